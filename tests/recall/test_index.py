@@ -15,7 +15,7 @@ from winnowed.recall.retrievers.keyword import K1, B
 from winnowed.store import entries
 from winnowed.store.index import vectors
 from winnowed.store.index.arrays import best
-from winnowed.store.index.layout import pack_vector
+from winnowed.store.index.layout import POSTING, pack_vector
 from winnowed.store.index.postings import Postings
 from winnowed.store.schema.entries import entries as entry_table
 from winnowed.text.terms import terms
@@ -155,7 +155,7 @@ def test_best_is_a_sort(values, count):
 def test_postings_find_each_row_however_they_were_merged(rows):
     postings, asked = Postings(), [2**32 - 1, 7, 0]
     for row, keys in enumerate(rows):
-        postings.add(np.array(keys, np.uint32), np.full(len(keys), row), np.full(len(keys), 2))
+        postings.add(np.array([row]), [np.array([(key, 2) for key in keys], POSTING).tobytes()])
         which, found, counts = postings.find(asked)
         expected = [
             (n, r, 2) for n, key in enumerate(asked) for r in range(row + 1) if key in rows[r]

@@ -118,14 +118,14 @@ def _for_the_past(
         return OUT_OF_DATE["ended"]
     if search.plan.periods:
         return 0.0
-    successor = search.index.row_of.get(search.index.successors.get(memory, ""), 0)
+    successor = search.index.successor(memory)
     return max(ASKED_FOR_THE_PAST, current.get(successor, -np.inf) - choice.score + _JUST_AHEAD)
 
 
 def _replacement(search: Search, row: int) -> tuple[int, int] | None:
     """The entry to show for the version of a memory that holds, and that version."""
     index, passed = search.index, set()
-    while (successor := index.row_of.get(index.successors.get(row, ""))) and row not in passed:
+    while (successor := index.successor(row)) and row not in passed:
         passed.add(row)
         row = successor
         if search.seen[row] and standing_of(search, row) == "current":

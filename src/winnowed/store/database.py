@@ -1,9 +1,10 @@
 """What SQLite and Postgres have in common: scoped transactions and clear errors."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 from sqlalchemy import Connection, Engine, select, text
 from sqlalchemy.exc import DBAPIError
@@ -12,7 +13,7 @@ from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from winnowed.domain.scope import Scope
 from winnowed.errors import StoreError
 from winnowed.store.schema.core import store_info
-from winnowed.store.transaction import Transaction
+from winnowed.store.transaction import READER_OPTION, Transaction
 
 _NEXT_REVISION = text(
     "INSERT INTO scopes (tenant, user_id, revision) VALUES (:tenant, :user_id, 1) "
@@ -42,6 +43,17 @@ class Database(ABC):
     @abstractmethod
     def purge(self) -> None:
         """Clear deleted text out of logs and free space."""
+
+    @abstractmethod
+    def driver_rows(self, cursor: Any, statement: str, parameters: Any) -> Generator[Any]:
+        """Run a query on the driver's cursor, without holding its whole result."""
+
+    def execute_for_reader(self, cursor: Any, sql: str, parameters: Any, context: Any) -> bool:
+        """The engine's `do_execute` listener, for `Transaction.stream`."""
+        if reader := context.execution_options.get(READER_OPTION):
+            with closing(self.driver_rows(cursor, sql, parameters)) as rows:
+                reader(rows)
+        return reader is not None
 
     @contextmanager
     def connect(self, tenant: str | None = None, *, write: bool = False) -> Iterator[Connection]:

@@ -1,6 +1,6 @@
 """The shared database: PostgreSQL with pgvector, behind a pool and row-level security."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -17,6 +17,7 @@ from winnowed.store.database import Database
 POOL_SIZE = 10
 POOL_OVERFLOW = 20
 MAX_CONNECT_SECONDS = 10
+STREAMED_ROWS = 200
 
 # A read sees one snapshot, as on SQLite. A write holds the user's lock, and must see the write
 # that it waited for.
@@ -58,7 +59,7 @@ class PostgresDatabase(Database):
             use_native_hstore=False,
         )
         self.engine.dialect.statement_compiler = _Compiler
-        event.listen(self.engine, "do_execute", _execute_in_binary)
+        event.listen(self.engine, "do_execute", self.execute_for_reader)
 
     @contextmanager
     def connect(self, tenant: str | None = None, *, write: bool = False) -> Iterator[Connection]:
@@ -97,6 +98,12 @@ class PostgresDatabase(Database):
                 steps.append(f"SET LOCAL ROLE {policies.TENANT_ROLE}")
         connection.exec_driver_sql("; ".join(steps), execution_options={"no_parameters": True})
 
+    def driver_rows(self, cursor: Any, statement: str, parameters: Any) -> Generator[Any]:
+        # As text, every byte of a blob would be sent as two. Before libpq 17, rows come singly.
+        size = STREAMED_ROWS if psycopg.capabilities.has_stream_chunked() else 1
+        rows: Generator[Any] = cursor.stream(statement, parameters, binary=True, size=size)
+        return rows
+
     def explain(self, error: BaseException) -> str:
         for kind, remedy in _REMEDIES.items():
             if isinstance(error, kind):
@@ -120,11 +127,3 @@ class _Compiler(PGCompiler_psycopg):
         """A key's cast has a collation, which is a syntax error in BETWEEN unless enclosed."""
         cast = super().render_bind_cast(type_, dbapi_type, sqltext)  # type: ignore[no-untyped-call]
         return f"({cast})" if getattr(dbapi_type, "collation", None) else str(cast)
-
-
-def _execute_in_binary(cursor: Any, statement: str, parameters: Any, context: Any) -> bool:
-    """Honour the option `binary_rows`. As text, every byte of a blob is sent as two."""
-    if not context.execution_options.get("binary_rows"):
-        return False
-    cursor.execute(statement, parameters, binary=True)
-    return True

@@ -1,7 +1,7 @@
 """The embedded database: one SQLite file that several processes share."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
@@ -44,6 +44,7 @@ class SqliteDatabase(Database):
             hide_parameters=True,
         )
         event.listen(self.engine, "connect", _configure)
+        event.listen(self.engine, "do_execute", self.execute_for_reader)
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not self.path.exists():
@@ -74,6 +75,9 @@ class SqliteDatabase(Database):
         queue = self._writing if write else nullcontext()
         with queue, super().connect(tenant, write=write) as connection:
             yield connection
+
+    def driver_rows(self, cursor: Any, statement: str, parameters: Any) -> Generator[Any]:
+        yield from cursor.execute(statement, parameters)
 
     def explain(self, error: BaseException) -> str:
         code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])

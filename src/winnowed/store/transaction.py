@@ -1,6 +1,6 @@
 """A transaction bound to one scope. Statements built through it cannot reach another user."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -21,6 +21,8 @@ from winnowed.domain.scope import Scope
 
 T = TypeVar("T")
 Condition = ColumnElement[bool]
+RowReader = Callable[[Iterator[tuple[Any, ...]]], None]
+READER_OPTION = "row_reader"
 MAX_PARAMETERS = 5_000
 
 
@@ -45,6 +47,11 @@ class Transaction:
     def rows(self, statement: Executable, **parameters: Any) -> Sequence[Row[*tuple[Any, ...]]]:
         """Run a query. A prebuilt one may bind `scope_tenant` and `scope_user`."""
         return self.connection.execute(statement, self.parameters(**parameters)).all()
+
+    def stream(self, statement: Executable, reader: RowReader, **parameters: Any) -> None:
+        """Hand `reader` the driver's own rows as they arrive. It must not use this transaction."""
+        options = {READER_OPTION: reader}
+        self.connection.execute(statement, self.parameters(**parameters), execution_options=options)
 
     def parameters(self, **more: Any) -> dict[str, Any]:
         return {"scope_tenant": self.scope.tenant, "scope_user": self.scope.user_id, **more}

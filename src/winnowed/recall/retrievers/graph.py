@@ -102,9 +102,7 @@ class Graph:
         index, keyword = self._search.index, self._keyword
         asked = {term_key(name) for name in self._search.plan.names}
         for seed in top(rough, _SEEDS, 0).tolist():
-            names = [
-                key for key in index.names.gather(np.array([seed]))[0].tolist() if key not in asked
-            ]
+            names = [key for key in index.names_in(seed) if key not in asked]
             if not names:
                 continue
             which, rows, _ = index.mentions.find(names)

@@ -1,6 +1,6 @@
 """Arrays that grow, and the few operations on them that search repeats."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -29,27 +29,6 @@ class Growing:
         self.values = self._buffer[:needed]
 
 
-class Ragged:
-    """A run of items for each row."""
-
-    def __init__(self, dtype: DTypeLike, *shape: int) -> None:
-        self._items = Growing(dtype, *shape)
-        self._bounds = Growing(np.intp)
-        self._bounds.extend(np.zeros(1))
-
-    def extend(self, items: NDArray[Any], counts: Rows) -> None:
-        self._bounds.extend(len(self._items.values) + np.cumsum(counts))
-        self._items.extend(items)
-
-    def gather(self, rows: Rows) -> tuple[NDArray[Any], Rows]:
-        """The items of these rows, end to end, and how many each has."""
-        starts = self._bounds.values[rows]
-        counts = self._bounds.values[rows + 1] - starts
-        places = np.repeat(starts - (counts.cumsum() - counts), counts)
-        places += np.arange(len(places))
-        return self._items.values.take(places, axis=0), counts
-
-
 class Codes(Generic[T]):
     """Numbers each distinct value in order of arrival. None is always 0."""
 
@@ -59,9 +38,17 @@ class Codes(Generic[T]):
     def __len__(self) -> int:
         return len(self.code_of)
 
-    def encode(self, values: Iterable[T | None]) -> Rows:
+    def encode(self, values: Sequence[T | None]) -> Rows:
         known = self.code_of
-        return np.array([known.setdefault(value, len(known)) for value in values], np.intp)
+        for value in dict.fromkeys(values):
+            known.setdefault(value, len(known))
+        return np.fromiter(map(known.__getitem__, values), np.intp, len(values))
+
+
+def joined(blobs: Sequence[bytes], dtype: np.dtype[Any]) -> tuple[NDArray[Any], Rows]:
+    """The items of many packed arrays, end to end, and how many each has."""
+    counts = np.fromiter(map(len, blobs), np.intp, len(blobs)) // dtype.itemsize
+    return np.frombuffer(b"".join(blobs), dtype), counts
 
 
 def distinct(rows: Rows) -> Rows:

@@ -2,6 +2,9 @@
 
 import threading
 from collections import OrderedDict
+from collections.abc import Iterator
+from itertools import islice
+from typing import Any
 
 from sqlalchemy import bindparam, select
 
@@ -15,14 +18,13 @@ from winnowed.store.transaction import Transaction, in_chunks, in_scope
 _ENCODER = select(store_info.c.value).where(store_info.c.name == "encoder").scalar_subquery()
 _STATE = select(scopes.c.revision, _ENCODER).where(*in_scope(scopes))
 _RESET = select(entries.c.revision).where(*in_scope(entries), entries.c.id == RESET)
-_COMMITTED = (
-    select(*(entries.c[name] for name in LOADED))
-    .where(*in_scope(entries), entries.c.revision <= bindparam("last"))
-    .execution_options(binary_rows=True)
+_COMMITTED = select(*entries.c[LOADED]).where(
+    *in_scope(entries), entries.c.revision <= bindparam("last")
 )
 _CHANGED = _COMMITTED.where(entries.c.revision >= bindparam("first"))
 _WRITTEN = select(entries.c.id).where(*in_scope(entries), entries.c.revision == bindparam("last"))
-_LOAD_ROWS = 20_000
+# Few enough to stay in the processor's cache while they are taken apart.
+_LOAD_ROWS = 1_000
 # An empty index costs about as much memory as this many entries.
 _OVERHEAD = 16
 
@@ -75,11 +77,14 @@ def _catch_up(index: ScopeIndex, tx: Transaction, committed: int) -> None:
     known, index.revision = 0 if was_reset or mostly_dead else index.revision, 0
     if not known:
         index.clear()
-    changed = tx.connection.execute(_CHANGED, tx.parameters(first=known + 1, last=committed))
-    for part in changed.partitions(_LOAD_ROWS):
-        index.apply(part)
-        if index.unsure:
-            index.unsure.difference_update(row[0] for row in part)
+
+    def take(rows: Iterator[tuple[Any, ...]]) -> None:
+        while part := list(islice(rows, _LOAD_ROWS)):
+            index.apply(part)
+            if index.unsure:
+                index.unsure.difference_update(row[0] for row in part)
+
+    tx.stream(_CHANGED, take, first=known + 1, last=committed)
     for chunk in in_chunks(index.unsure):
         index.apply(tx.rows(_COMMITTED.where(entries.c.id.in_(chunk)), last=committed))
     # What this transaction has rewritten hides its committed version, and may yet be rolled back.

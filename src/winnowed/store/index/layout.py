@@ -109,9 +109,9 @@ def pack_vector(vector: NDArray[np.float32]) -> bytes:
     return np.rint(vector * (127 / max(np.abs(vector).max(), 1e-12))).astype(np.int8).tobytes()
 
 
-def sign_bits(rows: NDArray[Any]) -> NDArray[np.uint64]:
-    """One bit for each component that is positive, padded to whole 64-bit words."""
-    packed = np.packbits(rows > 0, axis=1)
+def sign_bits(rows: NDArray[Any], above: float | NDArray[Any] = 0) -> NDArray[np.uint64]:
+    """One bit for each component that is positive, or above a point, in whole 64-bit words."""
+    packed = np.packbits(rows > above, axis=1)
     if spare := -packed.shape[1] % 8:
         packed = np.pad(packed, ((0, 0), (0, spare)))
     return packed.view("<u8")

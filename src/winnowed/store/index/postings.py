@@ -1,11 +1,12 @@
 """Which rows hold a term, and how often."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from winnowed.store.index.arrays import Rows
+from winnowed.store.index.arrays import Rows, joined
+from winnowed.store.index.layout import POSTING
 
 # A posting is one number: the term's key, then the row, then the count. Sorting groups them.
 _COUNT_BITS, _ROW_BITS = 6, 26
@@ -19,10 +20,14 @@ class Postings:
         self._runs: list[NDArray[np.uint64]] = []
         self._unsorted: list[NDArray[np.uint64]] = []
 
-    def add(self, keys: NDArray[Any], rows: Rows, counts: NDArray[Any]) -> None:
-        packed = keys.astype(np.uint64) << np.uint64(32)
-        packed |= (rows << _COUNT_BITS | np.minimum(counts, _MOST_COUNT)).astype(np.uint64)
-        self._unsorted.append(packed)
+    def add(self, rows: Rows, blobs: Sequence[bytes]) -> None:
+        """Take in each row's terms, as `pack_terms` packed them."""
+        postings, sizes = joined(blobs, POSTING)
+        low = np.repeat((rows << _COUNT_BITS).astype(np.uint32), sizes)
+        low |= np.minimum(postings["count"].copy(), _MOST_COUNT)
+        halves = np.empty((len(low), 2), "<u4")
+        halves[:, 0], halves[:, 1] = low, postings["term"]
+        self._unsorted.append(halves.view("<u8").ravel())
 
     def find(self, keys: list[int]) -> tuple[Rows, Rows, Rows]:
         """For each posting of these terms: the term's place in `keys`, the row and the count."""

@@ -4,7 +4,7 @@ import json
 import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from itertools import islice
+from itertools import compress, islice
 from typing import Any
 
 import numpy as np
@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from winnowed.domain.scope import Scope
 from winnowed.models.encoder import Vector
-from winnowed.store.index.arrays import Codes, Growing, Mask, Ragged, Rows, best
+from winnowed.store.index.arrays import Codes, Growing, Mask, Rows, best
 from winnowed.store.index.layout import MEMORY, MESSAGE, POSTING, TRAITS, Facets, term_key
 from winnowed.store.index.postings import Postings
 from winnowed.store.index.vectors import Vectors
@@ -50,13 +50,11 @@ class ScopeIndex:
         self.row_of: dict[str, int] = {}
         self.unsure: set[str] = set()
         """Entries to read again, because an open write hid them when the index last caught up."""
-        self.successors: dict[int, str] = {}
         self.sessions = Codes[str]()
         self.speakers = Codes[str]()
         self.terms = Postings()
         self.mentions = Postings()
-        self.names = Ragged(np.uint32)
-        self.names.extend(np.zeros(0), np.zeros(1, np.intp))
+        self._names = [b""]
         self.vectors: Vectors | None = None
         self._speakers_read = 0
         self._speakers_by_term: dict[str, list[int]] = {}
@@ -69,6 +67,8 @@ class ScopeIndex:
         for column in self._columns.values():
             column.extend(np.zeros(1))
         self._citing, self._cited = Growing(np.intp), Growing(np.intp)
+        self._links: list[Any] = [None]
+        self._links_read = 0
         self._awaited: defaultdict[str, list[int]] = defaultdict(list)
         self._unlinked_sessions: set[int] = set()
 
@@ -82,6 +82,8 @@ class ScopeIndex:
     @property
     def citations(self) -> tuple[Rows, Rows]:
         """Pairs of a memory's row and the row of a message that it came from."""
+        if self._links_read < len(self):
+            self._cite()
         return self._citing.values, self._cited.values
 
     @property
@@ -110,6 +112,15 @@ class ScopeIndex:
                 self._speakers_by_term.setdefault(part, []).append(code)
         self._speakers_read = len(self.speakers)
         return self._speakers_by_term.get(term, [])
+
+    def successor(self, row: int) -> int:
+        """The row of the memory that replaced this one, or `NOWHERE`."""
+        return self.row_of.get((self._links[row] or "").partition("\n")[0], NOWHERE)
+
+    def names_in(self, row: int) -> list[int]:
+        """The keys of the names that a row mentions."""
+        keys: list[int] = np.frombuffer(self._names[row], POSTING)["term"].tolist()
+        return keys
 
     def visible(self, scope: Scope | None) -> Mask:
         """The live rows that a scope's agent and project may see."""
@@ -182,7 +193,7 @@ class ScopeIndex:
         if self.vectors is not None:
             self.vectors.extend(vectors, words)
         self.ids += ids
-        self.row_of.update(zip(ids, rows.tolist(), strict=True))
+        self.row_of.update(zip(ids, range(first, len(self)), strict=True))
 
         traits = np.frombuffer(b"".join(packed), TRAITS)
         values = {name: traits[name] for name in TRAITS.names or ()} | {
@@ -197,28 +208,25 @@ class ScopeIndex:
             column.extend(values[name])
         self._unlinked_sessions.update(values["session"][traits["kind"] == MESSAGE].tolist())
 
-        counted, sizes = _unpack(postings)
-        self.terms.add(counted["term"], np.repeat(rows, sizes), counted["count"])
-        counted, sizes = _unpack(names)
-        self.mentions.add(counted["term"], np.repeat(rows, sizes), counted["count"])
-        self.names.extend(counted["term"], sizes)
-        self._cite(first, ids, links)
-
-    def _cite(self, first: int, ids: Sequence[str], links: Sequence[str | None]) -> None:
-        for arrived in filter(self._awaited.__contains__, ids):
+        self.terms.add(rows, postings)
+        self.mentions.add(rows, names)
+        self._names += names
+        self._links += links
+        for arrived in filter(self._awaited.__contains__, ids if self._awaited else ()):
             self._cited.values[self._awaited.pop(arrived)] = self.row_of[arrived]
+
+    def _cite(self) -> None:
+        """Done on first need, by when the messages have mostly arrived."""
+        unread = self._links[self._links_read :]
         citing: list[int] = []
         cited: list[int] = []
-        for row, packed in enumerate(links, first):
-            if packed:
-                successor, *sources = packed.split("\n")
-                if successor:
-                    self.successors[row] = successor
-                for source in sources:
-                    if source not in self.row_of:
-                        self._awaited[source].append(len(self._cited.values) + len(cited))
-                    citing.append(row)
-                    cited.append(self.row_of.get(source, NOWHERE))
+        for row, packed in compress(enumerate(unread, self._links_read), unread):
+            for source in packed.split("\n")[1:]:
+                if not (message := self.row_of.get(source, NOWHERE)):
+                    self._awaited[source].append(len(self._cited.values) + len(cited))
+                citing.append(row)
+                cited.append(message)
+        self._links_read = len(self)
         self._citing.extend(np.array(citing))
         self._cited.extend(np.array(cited))
 
@@ -232,8 +240,3 @@ class ScopeIndex:
         self["before"][rows] = self["after"][rows] = NOWHERE
         self["before"][rows[1:][together]] = rows[:-1][together]
         self["after"][rows[:-1][together]] = rows[1:][together]
-
-
-def _unpack(blobs: Sequence[bytes]) -> tuple[NDArray[Any], Rows]:
-    sizes = np.fromiter(map(len, blobs), np.intp, len(blobs)) // POSTING.itemsize
-    return np.frombuffer(b"".join(blobs), POSTING), sizes

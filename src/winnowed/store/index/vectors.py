@@ -8,14 +8,14 @@ from numpy.typing import NDArray
 
 from winnowed.errors import StoreError
 from winnowed.models.encoder import Vector
-from winnowed.store.index.arrays import Growing, Mask, Ragged, Rows, top
+from winnowed.store.index.arrays import Growing, Mask, Rows, joined, top
 from winnowed.store.index.layout import sign_bits
 
 EXACT_ROWS = 4_000
 """Up to this many rows, every cosine is computed."""
 _SHORTEST_LIST, _LONGEST_LIST = 1_000, 4_000
 _SAMPLE = 160
-_BLOCK = 128
+_BLOCK = 256
 _BIT_BLOCK = 16_384
 
 
@@ -29,7 +29,7 @@ class Vectors:
         self._count: Any = np.uint8 if dimensions < 500 else np.uint16
         self._bytes = Growing(np.int8, dimensions)
         self._scales = Growing(np.float32)
-        self._words = Ragged(np.uint64, self._width)
+        self._words: list[bytes | None] = []
         self._centre: Vector | None = None
         self._signs = [Growing(np.uint64) for _ in range(self._width)]
         self.extend([None] * rows, [None] * rows)
@@ -40,18 +40,17 @@ class Vectors:
 
     def extend(self, vectors: Sequence[bytes | None], words: Sequence[bytes | None]) -> None:
         nothing = bytes(self.dimensions)
-        joined = np.frombuffer(b"".join([vector or nothing for vector in vectors]), np.int8)
-        if len(joined) != len(vectors) * self.dimensions:
+        flat = np.frombuffer(b"".join([vector or nothing for vector in vectors]), np.int8)
+        if len(flat) != len(vectors) * self.dimensions:
             raise StoreError("The store holds vectors of two encoders. Run `winnowed reembed`.")
-        rows = joined.reshape(-1, self.dimensions)
+        rows = flat.reshape(-1, self.dimensions)
         self._bytes.extend(rows)
+        squares = np.empty(len(rows), np.float32)
         for start in range(0, len(rows), _BLOCK):
             block = rows[start : start + _BLOCK].astype(np.float32)
-            lengths = np.sqrt(np.einsum("ij,ij->i", block, block))
-            self._scales.extend((lengths > 0) / np.maximum(lengths, 1))
-        sketches = np.frombuffer(b"".join(filter(None, words)), "<u8").reshape(-1, self._width)
-        sizes = np.array([len(sketch or b"") for sketch in words], np.intp)
-        self._words.extend(sketches, sizes // (8 * self._width))
+            np.vecdot(block, block, out=squares[start : start + _BLOCK])
+        self._scales.extend((squares > 0) / np.maximum(np.sqrt(squares), 1))
+        self._words += words
 
     def has(self, rows: Rows) -> Mask:
         return self._scales.values[rows] > 0
@@ -92,7 +91,8 @@ class Vectors:
 
         A row with no word sketches gets NaN.
         """
-        sketches, counts = self._words.gather(rows)
+        held = [self._words[row] or b"" for row in rows.tolist()]
+        sketches, counts = joined(held, np.dtype(("<u8", (self._width,))))
         matches = np.full((len(words), len(rows)), np.nan, np.float32)
         if len(sketches) and len(words):
             signs, masks = _strong_signs(words)
@@ -121,11 +121,16 @@ class Vectors:
         if self._centre is None:
             embedded = np.flatnonzero(self.present)
             self._centre = self.of(embedded[:: len(embedded) // 4096 | 1]).mean(axis=0)
-        total = len(self._scales.values)
-        for start in range(len(self._signs[0].values), total, _BLOCK):
-            bits = sign_bits(self.of(np.arange(start, min(start + _BLOCK, total))) - self._centre)
-            for number, column in enumerate(self._signs):
-                column.extend(bits[:, number])
+        done = len(self._signs[0].values)
+        rows, scales = self._bytes.values[done:], self._scales.values[done:, None]
+        bits = np.empty((len(rows), self._width), np.uint64)
+        for start in range(0, len(rows), _BLOCK):
+            part = slice(start, start + _BLOCK)
+            block = rows[part].astype(np.float32)
+            block *= scales[part]
+            bits[part] = sign_bits(block, above=self._centre)
+        for column, more in zip(self._signs, bits.T, strict=True):
+            column.extend(more)
         return self._centre
 
 
