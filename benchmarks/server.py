@@ -12,7 +12,6 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import cycle, islice
 from pathlib import Path
@@ -21,7 +20,7 @@ import numpy as np
 import psycopg
 
 from benchmarks.datasets import Session, read_histories
-from benchmarks.servers import new_key, postgres, server
+from benchmarks.servers import new_key, postgres, server, under_load
 from winnowed import Brain
 from winnowed.store.copying import copy_store
 from winnowed.store.opening import open_database
@@ -118,21 +117,10 @@ def rate(
     """Recalls a second."""
     brains = [opened() for _ in range(clients)]
     brains[0].recall("warm")
-    started = time.perf_counter()
-
-    def ask(number: int) -> int:
-        for done, question in enumerate(cycle(questions[number::clients])):
-            if time.perf_counter() - started >= seconds:
-                return done
-            brains[number].recall(question)
-        return 0
-
-    with ThreadPoolExecutor(clients) as pool:
-        total = sum(pool.map(ask, range(clients)))
-    taken = time.perf_counter() - started
+    _, a_second = under_load([brain.recall for brain in brains], questions, seconds)
     for brain in brains:
         brain.close()
-    return round(total / taken, 1)
+    return round(a_second, 1)
 
 
 def resident_bytes(pid: int) -> int:

@@ -3,8 +3,11 @@
 import os
 import subprocess
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from itertools import count
 from pathlib import Path
 from typing import IO, Any
 
@@ -52,3 +55,25 @@ def server(store: str, *options: str, **settings: Any) -> Iterator[tuple[str, in
         if not (announced := process.stdout.readline()):
             sys.exit("The server did not start. Run `winnowed serve` on this store to see why.")
         yield announced.split()[-1], process.pid
+
+
+def under_load(
+    clients: Sequence[Callable[[str], object]],
+    questions: Sequence[str],
+    seconds: float,
+    at_least: int = 0,
+) -> tuple[list[float], float]:
+    """Each client asks again once answered. Returns each call's ms, and the calls a second."""
+    numbers, started = count(), time.perf_counter()
+
+    def keep_asking(ask: Callable[[str], object]) -> list[float]:
+        taken = []
+        while (number := next(numbers)) < at_least or time.perf_counter() - started < seconds:
+            asked = time.perf_counter()
+            ask(questions[number % len(questions)])
+            taken.append((time.perf_counter() - asked) * 1000)
+        return taken
+
+    with ThreadPoolExecutor(len(clients)) as pool:
+        every = [each for taken in pool.map(keep_asking, clients) for each in taken]
+    return every, len(every) / (time.perf_counter() - started)

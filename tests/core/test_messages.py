@@ -26,6 +26,14 @@ def test_resending_changes_nothing(any_brain):
     again = any_brain.extract(CHAT, session_id="s")
     assert (again.stored, again.skipped) == (0, len(CHAT))
     assert list(any_brain.memories()) == before
+    assert [job.id for job in any_brain.jobs()] == [any_brain.job(again.id).id]
+
+
+def test_a_call_that_stores_nothing_has_a_job_that_can_be_found(brain):
+    brain.scoped(project="one").extract(CHAT, session_id="s")
+    other = brain.scoped(project="other")
+    for job in (other.extract([], session_id="s"), other.extract([], session_id="new")):
+        assert other.job(job.id).status == "done"
 
 
 def test_a_call_without_a_session_is_named_by_its_content(brain):

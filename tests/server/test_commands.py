@@ -1,13 +1,16 @@
 import json
 import signal
+import socket
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 
 import httpx
 import pytest
+from sqlalchemy import make_url
 
 from tests.helpers import files_holding, user
 from winnowed import Brain, ConflictError, StoreError
@@ -66,6 +69,40 @@ def test_serve_finishes_its_requests_and_saves_usage_when_told_to_stop(cli, stor
     assert {json.loads(line)["level"] for line in log.splitlines()} == {"info"}
     counted = {row["operation"] for row in cli("tenants", "usage", "default", "--json").json}
     assert counted == {"extract", "job", "stats"}
+
+
+def test_a_worker_waits_for_postgres_but_not_for_a_wrong_name(cli, postgres_url):
+    address = make_url(postgres_url)
+    missing = address.set(database="missing").render_as_string(hide_password=False)
+    assert "does not exist" in cli("--store", missing, "worker").err
+
+    with Brain(postgres_url, background=False) as brain, socket.socket() as door:
+        job = brain.extract([user("I keep bees.")], wait=False)
+        door.bind(("127.0.0.1", 0))
+        behind = address.set(host="127.0.0.1", port=door.getsockname()[1]).render_as_string(False)
+        command = [sys.executable, "-m", "winnowed", "--store", behind, "worker"]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+            try:
+                assert process.stderr.readline().startswith("Waiting for postgresql://")
+                door.listen()
+                target = (address.host, address.port or 5432)
+                threading.Thread(target=forward, args=(door, target), daemon=True).start()
+                assert brain.job(job.id, wait=60).status == "done"
+            finally:
+                process.kill()
+
+
+def forward(door, target):
+    def pump(source, sink):
+        with suppress(OSError), source, sink:
+            while data := source.recv(65536):
+                sink.sendall(data)
+
+    with suppress(OSError):
+        while True:
+            ends = door.accept()[0], socket.create_connection(target)
+            for pair in (ends, ends[::-1]):
+                threading.Thread(target=pump, args=pair, daemon=True).start()
 
 
 def test_migrate_goes_to_postgres_and_back(cli, store, brain, postgres_url, tmp_path):

@@ -1,4 +1,5 @@
 import secrets
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -22,6 +23,17 @@ UNPROTECTED = text(
     WHERE attname = 'tenant' AND relkind = 'r' AND NOT (relrowsecurity AND relforcerowsecurity)
     """
 )
+# Rows live or dead, and then every byte of the database's files, its catalogues included.
+ROWS_HOLDING = """
+    SELECT relname FROM pg_class, generate_series(0, pg_relation_size(oid) / 8192 - 1) AS page,
+        heap_page_items(get_raw_page(oid::regclass::text, page))
+    WHERE relkind = 'r' AND relnamespace = 'public'::regnamespace
+        AND position(%(text)s IN t_data) > 0
+"""
+FILES_HOLDING = """
+    SELECT relname FROM pg_class
+    WHERE position(%(text)s IN pg_read_binary_file(pg_relation_filepath(oid))) > 0
+"""
 
 
 @pytest.fixture(params=["superuser", "owner"])
@@ -112,6 +124,34 @@ def test_names_too_long_to_index_are_the_callers_fault(postgres_url):
         with pytest.raises(LimitError, match="shorter"):
             brain.extract([user("Hello.")], session_id=name[512:])
         assert brain.stats().messages == 0
+
+
+def test_forgetting_vacuums_and_a_rewrite_then_leaves_no_byte_in_any_table():
+    import psycopg
+
+    with new_database() as url, Brain(url) as brain, psycopg.connect(url, autocommit=True) as sql:
+
+        def holding(query):
+            sql.execute("CHECKPOINT")
+            return {name for (name,) in sql.execute(query, {"text": b"anzibarin"})}
+
+        sql.execute("CREATE EXTENSION pageinspect")
+        said = ["I keep bees.", "My sister Zanzibarina lives in Quito.", "I work at Acme."]
+        brain.extract([user(text) for text in said], session_id="s")
+        brain.reflect("s")
+        sql.execute("ANALYZE")
+        assert {"messages", "entries"} <= holding(ROWS_HOLDING) <= holding(FILES_HOLDING)
+
+        # A reader that began before the erasure only delays the vacuum.
+        with brain.backend.resources.database.read(brain.scope) as tx:
+            tx.count(messages)
+            brain.forget(entity="Zanzibarina")
+        for thread in threading.enumerate():
+            if thread.name == "winnowed-vacuum":
+                thread.join()
+        assert holding(ROWS_HOLDING) == set()
+        sql.execute(f"VACUUM FULL {', '.join(whole_schema().tables)}")
+        assert holding(FILES_HOLDING) == set()
 
 
 def test_hnsw_finds_the_exact_top_ten_with_and_without_a_filter(postgres_store, postgres_url):

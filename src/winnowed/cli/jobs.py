@@ -21,8 +21,14 @@ def worker(
     as_json: JsonFlag = False,
 ) -> None:
     """Work the queued jobs of every user in the store."""
+    from winnowed.config import load_settings
     from winnowed.engine.embedded import Engine
+    from winnowed.store.opening import wait_for_database
 
+    if not drain:
+        store = context.obj.store
+        settings = load_settings(**({} if store is None else {"store": store}))
+        wait_for_database(settings.store, settings.timeout)
     with open_brain(context) as brain:
         if not isinstance(engine := brain.backend, Engine):
             raise ConfigError(

@@ -47,8 +47,10 @@ def extract(
     with workspace.write() as tx:
         positions = _store_new(tx, intake.turns, session_id, at)
         unfinished = jobs.unfinished(tx, session_id) if positions.start else []
+        # With nothing to store or wait for, the session's last job stands in, and nothing changes.
+        standing_in = None if positions or not wait else jobs.latest_id(tx, session_id)
         job = Job(
-            id=new_id("job"),
+            id=standing_in or new_id("job"),
             session_id=session_id,
             status="done" if not positions else "running" if wait else "queued",
             stored=len(positions),
@@ -56,12 +58,11 @@ def extract(
             masked=intake.masked,
             created_at=now,
         )
-        # A caller that does not wait will ask after the job, so even an empty one must exist.
-        if positions or not wait:
+        if standing_in:
+            tx.connection.rollback()
+        else:
             due = lease_end(workspace.settings) if wait else now
             _add_job(tx, job, positions, due if positions else None)
-        else:
-            tx.connection.rollback()
     if not wait:
         workspace.resources.wake_worker()
         return job

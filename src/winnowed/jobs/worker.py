@@ -52,11 +52,12 @@ class Worker:
 
     def run(self, *, until_idle: bool = False) -> int:
         """Work jobs until stopped, or until none is open. Returns how many were tried."""
-        tried = 0
+        tried, last_fault = 0, None
         while not self._stopped.is_set():
             self._woken.clear()
             try:
-                if self._work_next():
+                worked, last_fault = self._work_next(), None
+                if worked:
                     tried += 1
                     continue
                 if until_idle and not self.has_work():
@@ -64,7 +65,9 @@ class Worker:
             except StoreError as error:
                 if until_idle:
                     raise
-                log.warning("Cannot reach the job queue; will try again. %s", error)
+                if str(error) != last_fault:
+                    log.warning("Cannot reach the job queue; will keep trying. %s", error)
+                last_fault = str(error)
             self._woken.wait(POLL_SECONDS)
         return tried
 

@@ -44,6 +44,10 @@ class Database(ABC):
     def purge(self) -> None:
         """Clear deleted text out of logs and free space."""
 
+    def is_away(self) -> bool:
+        """Whether its server is down, or is starting or stopping."""
+        return False
+
     @abstractmethod
     def driver_rows(self, cursor: Any, statement: str, parameters: Any) -> Generator[Any]:
         """Run a query on the driver's cursor, without holding its whole result."""

@@ -49,6 +49,13 @@ def unfinished(tx: Transaction, session_id: str) -> list[Row[Any]]:
     return list(tx.rows(_UNFINISHED, session=session_id))
 
 
+def latest_id(tx: Transaction, session_id: str) -> str | None:
+    """Of the session's jobs that this scope sees."""
+    query = tx.select(jobs, func.max(jobs.c.id)).where(jobs.c.session_id == session_id)
+    latest: str | None = tx.rows(query.where(*tx.visible(jobs)))[0][0]
+    return latest
+
+
 def change(tx: Transaction, job_id: str, **values: Any) -> None:
     tx.connection.execute(_CHANGE, tx.parameters(job=job_id, **values))
 

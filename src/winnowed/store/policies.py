@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sqlalchemy import JSON, Connection, Table, Text, text
+from sqlalchemy import JSON, Connection, LargeBinary, Table, Text, text
 
 from winnowed.store.schema import whole_schema
 from winnowed.store.schema.base import Key
@@ -18,6 +18,13 @@ _RULE = (
     f"tenant = (SELECT current_setting('{TENANT_SETTING}', true)) "
     f"OR (SELECT current_setting('{EVERY_TENANT_SETTING}', true) = 'on')"
 )
+_KEYS_OF_WORDS = {
+    "entity_aliases": ("key",),
+    "memories": ("subject", "attribute"),
+    "note_folders": ("path",),
+    "payloads": ("namespace", "key"),
+    "relations": ("predicate",),
+}
 _BYPASSES = text("SELECT rolsuper OR rolbypassrls FROM pg_roles WHERE rolname = current_user")
 _PROTECTION = text(
     """
@@ -67,7 +74,8 @@ def _protect(table: Table) -> Iterator[str]:
     yield f"CREATE POLICY {POLICY} ON {name} USING ({_RULE})"
     for column in table.c:
         # The planner's statistics keep samples of a column, which would outlive `forget`.
-        if isinstance(column.type, Text | JSON) and column.type is not Key:
+        content = isinstance(column.type, Text | JSON | LargeBinary) and column.type is not Key
+        if content or column.name in _KEYS_OF_WORDS.get(table.name, ()):
             yield f'ALTER TABLE {name} ALTER COLUMN "{column.name}" SET STATISTICS 0'
 
 

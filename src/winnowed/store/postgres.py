@@ -5,7 +5,8 @@ from contextlib import contextmanager
 from typing import Any
 
 import psycopg
-from psycopg import errors, sql
+from psycopg import errors, pq, sql
+from psycopg.conninfo import make_conninfo
 from sqlalchemy import Connection, create_engine, event, make_url
 from sqlalchemy.dialects.postgresql.psycopg import PGCompiler_psycopg
 from sqlalchemy.exc import ArgumentError, DBAPIError
@@ -13,6 +14,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 from winnowed.errors import ConfigError, LimitError
 from winnowed.store import policies
 from winnowed.store.database import Database
+from winnowed.store.vacuum import Vacuum
 
 POOL_SIZE = 10
 POOL_OVERFLOW = 20
@@ -42,6 +44,7 @@ class PostgresDatabase(Database):
         self.name = address.set(drivername="postgresql", query={}).render_as_string()
         self._lock_timeout = f"SET LOCAL lock_timeout = {max(1, round(timeout * 1000))}"
         self._takes_role: bool | None = None
+        self._vacuum = Vacuum(self)
         defaults = {
             "application_name": "winnowed",
             "client_encoding": "UTF8",
@@ -119,7 +122,15 @@ class PostgresDatabase(Database):
         return f"{cause}. Run `winnowed doctor`."
 
     def purge(self) -> None:
-        """Postgres reuses dead rows' space and recycles its log on its own schedule."""
+        """Postgres overwrites the freed space, and recycles its log, on its own schedule."""
+        self._vacuum.request()
+
+    def is_away(self) -> bool:
+        """As `pg_isready` judges: a server that refuses the password is not away."""
+        _, settings = self.engine.dialect.create_connect_args(self.engine.url)
+        settings.pop("context", None)
+        answer = pq.PGconn.ping(make_conninfo(**settings).encode())
+        return answer in (pq.Ping.NO_RESPONSE, pq.Ping.REJECT)
 
 
 class _Compiler(PGCompiler_psycopg):
