@@ -20,7 +20,7 @@ from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
 from winnowed.write.extraction import CONTEXT_MESSAGES, extract_findings
 from winnowed.write.grounding import ground_own_words
-from winnowed.write.reconcile import settle
+from winnowed.write.reconcile import read_ahead, settle
 
 # Token vectors take about 400 bytes a character, so a long call is worked in several batches.
 BATCH_CHARS = 150_000
@@ -73,14 +73,17 @@ def analyse(workspace: Workspace, batch: Sequence[Message], earlier: Sequence[Me
     texts = {message.key: message.text for message in batch if entries.wants_vector(message)}
     encodings = workspace.encoder.start_encoding(texts)
     searchable = entries.message_entries(batch)
-    findings, private = _without_private(extract_findings(workspace, batch, encodings, earlier))
+    kept = batch if workspace.settings.keep_messages else []
+    revisions = plan_revisions(workspace, kept, earlier)
+    found = extract_findings(workspace, batch, encodings, earlier)
+    findings, private = _without_private([read_ahead(each) for each in found])
     findings, tokens = list(map(ground_own_words, findings)), TokenUse()
     if workspace.settings.llm:
         from winnowed.write.llm import rewrite_findings
 
         findings, tokens = rewrite_findings(workspace, findings, encodings)
     on_record = [message for message in batch if message.key not in private]
-    retained = on_record if workspace.settings.keep_messages else []
+    retained = [message for message in kept if message.key not in private]
     discarded = {message.key for message in batch} - {message.key for message in retained}
     return Analysis(
         on_record=on_record,
@@ -88,7 +91,7 @@ def analyse(workspace: Workspace, batch: Sequence[Message], earlier: Sequence[Me
         discarded=discarded,
         encodings=dict(encodings),
         findings=findings,
-        revisions=plan_revisions(workspace, retained, earlier),
+        revisions=plan_revisions(workspace, retained, earlier) if private else revisions,
         tokens=tokens,
     )
 

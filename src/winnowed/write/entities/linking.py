@@ -16,15 +16,10 @@ from winnowed.text.aliases import alias_key
 from winnowed.write.entities.relating import SPEAKER
 from winnowed.write.entities.spotting import spot
 
-_DENIAL = ("n't", " not ", " never ", "no longer", "used to", " might ", " if ")
-
 
 def link_entities(tx: Transaction, stated: Sequence[tuple[Memory, str]], now: datetime) -> None:
     """Record the names and relations in new memories, given each with its statement."""
-    spotted = [
-        (memory, spot(statement, denies=any(cue in statement for cue in _DENIAL)))
-        for memory, statement in stated
-    ]
+    spotted = [(memory, spot(statement)) for memory, statement in stated]
     names = {name for _, found in spotted for name in found.names}
     names |= {memory.speaker for memory, _ in spotted if memory.speaker}
     names |= {found.opener for _, found in spotted if found.opener}

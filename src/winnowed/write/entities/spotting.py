@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 from winnowed.domain.entities import EntityKind
@@ -11,6 +12,7 @@ from winnowed.text.roles import ANIMALS, ROLES
 from winnowed.write.entities.relating import SPEAKER, relations_in
 
 _SCANNED_CHARS = 2_000
+_DENIAL = ("n't", " not ", " never ", "no longer", "used to", " might ", " if ")
 
 _PARTICLES = word_set("""& al bin da de del den der di la le of van von""")
 _TITLES = word_set("""dr miss mr mrs ms prof professor sir""")
@@ -63,8 +65,9 @@ class Spotted:
     """A capitalised first word, which is a name only if an entity is already called that."""
 
 
-def spot(statement: str, *, denies: bool = False) -> Spotted:
-    """With `denies`, as for "I no longer work at Acme", names are found but no relation is."""
+@lru_cache(maxsize=1 << 11)
+def spot(statement: str) -> Spotted:
+    """In a denial, such as "I no longer work at Acme", names are found but no relation is."""
     words = _WORD.findall(statement[:_SCANNED_CHARS].replace("’", "'").replace("(Asked:", "("))
     names: list[str] = []
     skeleton: list[str] = []
@@ -85,7 +88,7 @@ def spot(statement: str, *, denies: bool = False) -> Spotted:
             )
     first = words[0] if words and skeleton[0] != "#0" else ""
     opener = first if first.istitle() and first.lower() not in _OPENERS | _NOT_NAMES else None
-    if not names or denies:
+    if not names or any(cue in statement for cue in _DENIAL):
         return Spotted(kinds, [], opener)
     text = " ".join(skeleton).replace(" '", "'").replace(" ,", ",")
     relations = relations_in(text, names)

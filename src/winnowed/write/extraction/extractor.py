@@ -37,7 +37,7 @@ def extract_findings(
     messages: Sequence[Message],
     encodings: Mapping[str, Encoding],
     earlier: Sequence[Message],
-) -> list[Finding]:
+) -> Iterator[Finding]:
     """Find the candidates, directives and rejections in consecutive messages of one session.
 
     `encodings` is keyed by message key, and `earlier` holds the turns before the first message.
@@ -89,16 +89,14 @@ class Extractor:
         messages: Sequence[Message],
         encodings: Mapping[str, Encoding],
         earlier: Sequence[Message] = (),
-    ) -> list[Finding]:
-        findings: list[Finding] = []
+    ) -> Iterator[Finding]:
         off_the_record: set[str] = set()
         for turn in turns(messages, earlier, off_the_record):
             found = self._of_turn(turn, encodings.get(turn.message.key))
             if any(isinstance(each, Directive) and each.action == "private" for each in found):
                 off_the_record.add(turn.message.key)
             found.sort(key=lambda each: each.span.start if each.span else 0)
-            findings += found if len(found) <= _MOST_ITEMISED else _summarised(found)
-        return findings
+            yield from found if len(found) <= _MOST_ITEMISED else _summarised(found)
 
     def _of_turn(self, turn: Turn, encoding: Encoding | None) -> list[Finding]:
         message = turn.message

@@ -10,9 +10,12 @@ from winnowed.domain.ids import new_id
 from winnowed.domain.messages import Message
 from winnowed.domain.reports import Fate, Stage
 from winnowed.store import changes
+from winnowed.store.index.packing import memory_wording
 from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
+from winnowed.write.entities.spotting import spot
 from winnowed.write.reconcile.arrivals import as_memory
+from winnowed.write.reconcile.claims.claim import parse_claim
 from winnowed.write.reconcile.directives import Executor
 from winnowed.write.reconcile.judge.readings import Parties, Reading, parties
 from winnowed.write.reconcile.judge.relations import AGREEING, Relation, Verdict
@@ -29,6 +32,15 @@ from winnowed.write.reconcile.withdrawing import (
 )
 
 KEPT_OUT = "the speaker later asked to forget this"
+
+
+def read_ahead(finding: Finding) -> Finding:
+    """Do the parsing that `settle` will need, which is cached, while the encoder is still busy."""
+    if isinstance(finding, Candidate):
+        parse_claim(finding.statement)
+        spot(finding.statement)
+        memory_wording(finding.text)
+    return finding
 
 
 def settle(
