@@ -11,6 +11,16 @@ NOW = datetime.fromisoformat("2025-05-21T21:30:00-07:00")
 
 # The first day, and the last where it differs.
 OCCURRED = {
+    "We met on Chinese New Year 2023": "2023-01-22",
+    "We visit on Diwali": "2025-10-20",
+    "We met on Hanukkah 2024": "2024-12-26",
+    "Signed Aug/01/2021": "2021-08-01",
+    "Signed 23-2021-September": "2021-09-23",
+    "Signed 5/3/'21": "2021-05-03",
+    "It was due last 6/12": "2024-06-12",
+    "I pushed it 2d ago": "2025-05-19",
+    "I'm back in two weeks on Monday": "2025-06-02",
+    "It ends 1 year 2 months 3 days from today": "2026-07-24",
     "We fly home 6/22": "2025-06-22",
     "The deadline is 9-18-25": "2025-09-18",
     "I'll be back on 22.06": "2025-06-22",

@@ -59,6 +59,15 @@ MASKED = {
         "«781 1704» office",
     ],
     "password": [
+        "I log in as jmartin92 with «Tr0mbone!Sky» and then it spins",
+        "«Peanut&Jelly4» <- thats the password for the pdf",
+        'echo "deploy:«Kq7mzPlum»" | chpasswd',
+        'WiFi.begin("Workshop", "«solder1ron»");',
+        "keytool -genkey -storepass «andr0idKs»",
+        "mật khẩu là «phobo2023»",
+        "user,password,role\namir,«Falc0nRidge»,admin\nbea,«marmalade»,viewer",
+        "got the 2fa text, it says «738 204»",
+        "my seed is «ripple amber lunar oyster cactus velvet noble drift spoon eagle pen thumb»",
         "my password is «hunter2»",
         "my passwrod is «fakeTypo88»",
         "«6093» is the PIN for my SIM",
@@ -115,6 +124,11 @@ MASKED = {
     ],
 }
 KEPT = [
+    "2. **Netgear Orbi**: a fast Wi-Fi system with **Authentication** built in",
+    "I log in to my PlayStation5 with OAuth2Client",
+    "| Site | Password |\n| --- | --- |\n| Bank | required |",
+    "I forgot my PIN in 2019, and my passcode costs 2500 dollars to reset",
+    "1. pwd: Shows the current folder",
     "I called it with 1, 2, 3, 4, 5, 6, 7",
     "y = x @ self.weights, and I work at yahoo",
     "the account has 1200345 followers",

@@ -12,7 +12,7 @@ from winnowed.text.patterns import word_set
 _HOLIDAYS = tuple(HOLIDAYS.values())
 _NEVER_NAMES = word_set("january february july september october november december")
 _BEFORE_YEAR = PREPOSITIONS - {"on", "about", "over", "for"}
-_BEFORE_HOLIDAY = word_set("at celebrate celebrated spend spent is was whens")
+_BEFORE_HOLIDAY = word_set("at celebrate celebrated spend spent is was whens happy merry")
 _LEAP_YEAR_REACH = 8
 _YEARS_AHEAD = 20
 
@@ -61,11 +61,15 @@ def _in_an_old_year(match: Match) -> Days | None:
 
 
 def _which_day(match: Match) -> Days | None:
+    return on_that_side(match, match["MONTH"], match["DAY"])
+
+
+def on_that_side(match: Match, month: int, day: int) -> Days | None:
     """Read "next 16 November" and "last May 3rd" as the nearest such day on that side."""
     tense = {-1: Tense.PAST, 1: Tense.FUTURE}.get(match["WHICH"], match.view.tense)
     if not match.after.can_follow_date:
         return None
-    days = in_some_year(match["MONTH"], match["DAY"], replace(match.view, tense=tense))
+    days = in_some_year(month, day, replace(match.view, tense=tense))
     return days and replace(days, floats=False)
 
 
@@ -177,6 +181,7 @@ def _bare_day(match: Match) -> Days | None:
         return None  # "the 0th element"
     if "ORDINAL" in day.tags:
         is_clear = match.view.expects_date and match.before.word in ("on", "by", "until", "for")
+        is_clear |= match.before.word == "back" and match.view.tense is Tense.FUTURE
         is_rank = day.is_word and not is_clear and (number < 4 or not is_placed(match))
         is_rank |= not match.says("the") and not is_clear
     else:
@@ -200,6 +205,7 @@ RULES: tuple[tuple[str, Resolver], ...] = (
     ("DAY -|/ MONTH -|/ YY", _day_of_month),
     ("YEAR -|/|,|.? MONTH -|/|.? DAY", _day_of_month),
     ("YEAR -|/|. DAY -|/|. MONTH", _day_of_month),
+    ("DAY -|/ YEAR -|/ MONTH", _day_of_month),
     ("MONTH .? DAY -|–|to|through|and the? DAY", _days_of_month),
     ("the? DAY -|–|to|through|and|until the? DAY of? MONTH", _days_of_month),
     ("the? DAY of? MONTH .|,? YY", _with_short_year),

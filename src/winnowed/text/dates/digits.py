@@ -3,13 +3,14 @@
 import re
 from datetime import date
 
-from winnowed.text.dates.absolute import full_year, in_some_year
+from winnowed.text.dates.absolute import full_year, in_some_year, on_that_side
 from winnowed.text.dates.days import Days, months_from, one_day
 from winnowed.text.dates.grammar import Match, Resolver
 from winnowed.text.patterns import word_set
 
 _BEFORE_SHORT_DATE = word_set("on by until till til since from due starting before through next")
 _FRACTIONS = word_set("1/2 1/3 2/3 1/4 3/4")
+_SHORT_DATE = re.compile(r"\d\d?/\d\d?")
 _BEFORE_VERSION = word_set("version release build v ver ip score ratio rated")
 
 
@@ -27,7 +28,8 @@ def _numeric(match: Match) -> Days | None:
         return None
     is_introduced = _is_introduced(match)
     if written.isdigit():
-        return one_day(date.fromisoformat(written)) if is_introduced else None
+        is_dated = is_introduced or match.before.word == "_"
+        return one_day(date.fromisoformat(written)) if is_dated else None
     if len(parts[0]) == 4:
         is_version = "." in written and len(written) < len("2024.01.02") and not is_introduced
         if is_version or numbers[0] < 1500:
@@ -61,11 +63,13 @@ def _two_numbers(match: Match) -> Days | None:
     if not (is_after_weekday or is_clear) or not match.after.can_follow_date:
         return None
     orders = [(month, day) for month, day in ((first, second), (second, first)) if month <= 12]
-    for month, day in orders:
-        days = in_some_year(month, day, match.view)
-        if days and (not is_after_weekday or days.start.weekday() == match["WEEKDAY"]):
-            return days
-    return None
+    options = [days for order in orders if (days := in_some_year(*order, match.view))]
+    if not is_after_weekday:
+        return next(iter(options), None)
+    fitting = (days for days in options if days.start.weekday() == match["WEEKDAY"])
+    # "Friday 9-5" gives hours, but "this Friday 7.6" is a date even if its weekday is mistaken.
+    is_mistaken = match.values("DOTTED") and second < 10 and "0" not in match.tokens[-1].word
+    return next(fitting, options[0] if options and is_mistaken else None)
 
 
 def _spaced_digits(match: Match) -> Days | None:
@@ -78,7 +82,15 @@ def _with_year(match: Match) -> Days | None:
     parts = match.token("NUMERIC").word.split("/")
     if len(parts) != 2 or not match.after.can_follow_date:
         return None
-    return one_day(date(match["YEAR"], *_month_first(*map(int, parts))))
+    year = match["YEAR"] if match.values("YEAR") else full_year(match["SHORT_YEAR"], match.view)
+    return one_day(date(year, *_month_first(*map(int, parts))))
+
+
+def _which_short_date(match: Match) -> Days | None:
+    written = match.token("NUMERIC").word
+    if not _SHORT_DATE.fullmatch(written) or written in _FRACTIONS or match.after.word == "of":
+        return None
+    return on_that_side(match, *_month_first(*map(int, written.split("/"))))
 
 
 def _month_first(first: int, second: int) -> tuple[int, int]:
@@ -92,6 +104,7 @@ RULES: tuple[tuple[str, Resolver], ...] = (
     ("WHICH? WEEKDAY ,? DOTTED", _two_numbers),
     ("YEAR DAY DAY", _spaced_digits),
     ("DAY DAY YEAR", _spaced_digits),
-    ("NUMERIC ,? YEAR", _with_year),
+    ("NUMERIC ,|/? YEAR|SHORT_YEAR", _with_year),
+    ("WHICH NUMERIC", _which_short_date),
     ("DOTTED", _two_numbers),
 )

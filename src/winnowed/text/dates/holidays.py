@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from dateutil.easter import easter
 
 from winnowed.text.dates.days import weekday_from
-from winnowed.text.dates.lunar import islamic_day, passover
+from winnowed.text.dates.lunar import diwali, hanukkah, islamic_day, lunar_new_year, passover
 
 Holiday = Callable[[int], date]
 _MONDAY, _TUESDAY, _THURSDAY, _FRIDAY, _SUNDAY = 0, 1, 3, 4, 6
@@ -91,6 +91,9 @@ HOLIDAYS: dict[str, Holiday] = {
     "passover|pesach": _from_passover(0),
     "rosh hashanah|rosh hashana": _from_passover(163),
     "yom kippur": _from_passover(172),
+    "hanukkah|chanukah|hanukah": hanukkah,
+    "chinese new year|lunar new year|spring festival|seollal": lunar_new_year,
+    "diwali|deepavali": diwali,
     "islamic new year": _islamic(1, 1),
     "start of ramadan|first day of ramadan": _islamic(9, 1),
     "eid|eid al fitr|eid ul fitr|eid el fitr": _islamic(10, 1),

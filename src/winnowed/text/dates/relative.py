@@ -55,6 +55,11 @@ def _ago(match: Match) -> Days:
     return _counted_from(match.view.today, match, -1)
 
 
+def _short_ago(match: Match) -> Days:
+    unit = Unit(match["SHORT_UNIT"])
+    return one_day(shift(match.view.today, -count_of(match), unit), unit // 2)
+
+
 def _ahead(match: Match) -> Days | None:
     # "I built it in three days" tells how long it took.
     if match.says("in") and (match.view.tense is Tense.PAST or match.before.word in _FREQUENCIES):
@@ -87,11 +92,12 @@ def _hours_ago(match: Match) -> Days:
 
 
 def _from_date(match: Match) -> Days | None:
+    first = match.tokens[0].word
     if match.says("before", "prior", "ahead", "ago"):
         return _counted_from(match.date.start, match, -1)
     if match.unit is Unit.WEEK and match.says("the"):
         return Days(match.date.end, match.date.end + ONE_WEEK)
-    if match.says("on") and match.unit is Unit.DAY:
+    if match.says("on") and (match.unit is Unit.DAY or "in" in (match.before.word, first)):
         return None  # "A week on Friday" counts from Friday; "in three days, on Friday" does not.
     origin = match.date.end - ONE_DAY if match.says("after") else match.date.start
     return _counted_from(origin, match, 1)
@@ -108,7 +114,10 @@ def _which_unit(match: Match) -> Days | None:
     if (match.says("the") and match.after.word == "of") or match.before.word in POSSESSIVES:
         return None  # "the last week of term", "my last day"
     is_told = match.view.tense is Tense.PAST
-    if unit is Unit.DAY and match.says("previous", "prior") and match.after.can_follow_date:
+    is_day_before = match.says("previous", "prior") or (
+        match.before.word == "back" and match.says("last", "past")
+    )
+    if unit is Unit.DAY and is_day_before and match.after.can_follow_date:
         return one_day((match.view.mentioned or today) - ONE_DAY)
     if is_told and match.says("the") and (step >= 0 or match.says("previous")):
         return None  # "The following year we moved" counts from a moment of the story.
@@ -133,7 +142,8 @@ def _window(match: Match) -> Days | None:
 
 def _current_unit(match: Match) -> Days | None:
     """The phrase "the month" means this one only inside a phrase, as in "the end of the month"."""
-    is_whole_day = match.unit is Unit.DAY and match.before.word == "for"
+    is_whole_day = match.unit is Unit.DAY and match.before.word in ("for", "back")
+    is_whole_day &= match.before.word == "for" or not match.after.is_word
     if (match.is_nested and match.before.word.endswith("of")) or is_whole_day:
         return calendar_unit(match.view.today, match.unit) if match.after.can_follow_date else None
     return None
@@ -265,6 +275,9 @@ RULES: tuple[tuple[str, Resolver], ...] = (
     (f"in? {_TWO_AMOUNTS} from now", _ahead),
     ("COUNT business|working UNIT from now", _ahead),
     (f"in? {_TWO_AMOUNTS} from|after|before DATE", _from_date),
+    (f"in? {_THREE_AMOUNTS} from now", _ahead),
+    (f"in? {_THREE_AMOUNTS} from|after|before DATE", _from_date),
+    ("COUNT SHORT_UNIT ago", _short_ago),
     ("COUNT business|working UNIT from|after|before DATE", _from_date),
     (f"{_AMOUNT} prior|ahead to|of DATE", _from_date),
     (f"{_AMOUNT} from now", _ahead),

@@ -67,7 +67,7 @@ _BY_TAG: dict[str, dict[str, float]] = {
     "ORDINAL": _RANKS,
     "DAY": {words: value for words, value in (_NUMBERS | _RANKS).items() if value <= 31},
     "YEAR": _SPOKEN_YEARS,
-    "OLD_YEAR": {"two thousand": 2000},
+    "OLD_YEAR": {"two thousand": 2000, "nineteen hundred": 1900},
     "UNIT": _phrases(
         {
             "day|days|night|nights": Unit.DAY,
@@ -79,6 +79,7 @@ _BY_TAG: dict[str, dict[str, float]] = {
             "decade|decades": Unit.DECADE,
         }
     ),
+    "SHORT_UNIT": {"d": Unit.DAY, "w": Unit.WEEK, "y": Unit.YEAR},
     "MINUTES": _phrases({"hour|hours|hr|hrs": 60, "minute|minutes|min|mins": 1}),
     "WHICH": _phrases(
         {
@@ -103,9 +104,9 @@ _BY_TAG: dict[str, dict[str, float]] = {
     | _phrases(
         {
             "day before yesterday|night before last": -2,
-            "yesterday|yday|last night|last evening": -1,
+            "yesterday|yday|yest|last night|last evening": -1,
             "today|todays|tonight|tonite|this morning|this afternoon|this evening": 0,
-            "eod|end of day|on this day|otd|current date|2day|2nite|2night": 0,
+            "eod|end of day|rest of the day|on this day|otd|current date|2day|2nite|2night": 0,
             "tomorrow|tomorrows|tmr|tmrw|tomorow|tommorow|tommorrow|tomm|tmw|2morrow|2moro": 1,
             "day after tomorrow|day after tmr|day after tmrw|overmorrow": 2,
         }
@@ -126,8 +127,8 @@ PHRASE_STARTS = frozenset(
     phrase.rsplit(" ", cut)[0] for phrase in TAGS for cut in range(1, phrase.count(" ") + 1)
 )
 
-_NEVER_ALONE = word_set("COUNT FEW DAY WHICH PART OTHER_COUNT YEAR OLD_YEAR QUARTER")
-_COMMON = word_set("this last before after good new international the half end current")
+_NEVER_ALONE = word_set("COUNT FEW DAY SHORT_UNIT WHICH PART OTHER_COUNT YEAR OLD_YEAR QUARTER")
+_COMMON = word_set("this last rest before after good new international the half end current")
 
 # A text with no digit and none of these words holds no date.
 TRIGGERS = word_set("weekend weekends thousand nineteen twenty").union(

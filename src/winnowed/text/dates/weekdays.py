@@ -127,7 +127,7 @@ RULES: tuple[tuple[str, Resolver], ...] = (
     ("the? WEEKDAY after|before next|last", _weekday_after_next),
     ("COUNT WEEKDAYS ago|back", _counted_weekday),
     ("COUNT WEEKDAYS from now|today", _counted_weekday),
-    ("the ORDINAL WEEKDAY", _nth_weekday),
+    ("the? ORDINAL WEEKDAY", _nth_weekday),
     ("NEARBY|WEEKDAY week", _week_after_day),
     ("a week NEARBY", _week_after_day),
 )

@@ -14,13 +14,22 @@ _ADDRESS = LazyPattern(rf"""
     (?P<top>[a-z]{{2,24}})(?![a-z\d])
 """)
 _SPOKEN = LazyPattern(r"""
-    (?<![\w.])[\w.]{1,40}(?:[ ](?:dot|underscore|dash|hyphen)[ ]\w{1,30}){0,3}(?:[ ]at[ ]|[ ]?@[ ]?)
-    (?: [\w-]{2,40}(?:[ ]dot[ ]\w{2,30})?[ ]dot[ ](?:com|org|net|edu|gov|io|[cdfnu][aehklr])
+    (?<![\w.])[\w.]{1,40}(?:[ ](?:dot|underscore|dash|hyphen)[ ]\w{1,30}){0,3}
+    (?:[ ](?:at|arroba|arobase|chiocciola)[ ]|[ ]?@[ ]?)
+    (?: [\w-]{2,40}(?:[ ]dot[ ]\w{2,30})?[ ](?:dot|punto|ponto|point|punkt)[ ]
+        (?:com|org|net|edu|gov|io|es|it|[cdfnu][aehklr])
       | (?P<provider>gmail|hotmail|outlook|yahoo|icloud|proton(?:mail)?|gmx)(?:\.[a-z]{2,3}){0,2}
     )\b
 """)
 _NO_WORD = LazyPattern(r"\w*(?:[\d_]|\.\w|[ ]?@|[ ](?:dot|underscore)[ ])")
-_SPOKEN_CUES = (" dot ", "gmail", "hotmail", "outlook", "yahoo", "icloud", "proton", "gmx")
+_AT_PROVIDER = LazyPattern(r"""
+    \b(?:gmail|hotmail|yahoo|icloud|protonmail)(?:[ ](?:address|id))?(?:[ ]is[ ]|['’]s[ ]|:[ ])
+    (?P<local>[a-z]{2,30}[\d._][\w.]{0,30}\w)(?![\w@%])
+""")
+_SPOKEN_CUES = (
+    *(" dot ", " punto ", " ponto ", "arobase", " punkt "),
+    *("gmail", "hotmail", "outlook", "yahoo", "icloud", "proton", "gmx"),
+)
 _FILE_TYPES = frozenset({"png", "jpg", "jpeg", "gif", "svg", "webp", "js", "css", "service"})
 _COMMON_ENDINGS = word_set("com org net edu gov io uk de fr es it nl ca au in br jp cn ru")
 
@@ -34,6 +43,8 @@ def find_emails(text: str, lowered: str) -> Iterator[Span]:
             if is_address and not _is_login(text, *found.span()):
                 yield Span(*found.span(), "email")
     if any(cue in lowered for cue in _SPOKEN_CUES):
+        for found in _AT_PROVIDER.compiled.finditer(text):
+            yield Span(*found.span("local"), "email")
         for found in _SPOKEN.compiled.finditer(text):
             # "ana92 at gmail" is an address, and "I work at yahoo" is not.
             if not found["provider"] or _NO_WORD.compiled.match(found[0]):

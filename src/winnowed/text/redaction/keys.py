@@ -68,6 +68,7 @@ _PLACES: tuple[tuple[str, SensitiveClass, LazyPattern], ...] = (
         LazyPattern(
             rf"""\b(?: (?:mysql|mariadb)\w{{0,5}}[ ][^\n]{{0,100}}?(?<=[ ])-p
                      | (?:sshpass|docker[ ]login|mongo\w{{0,7}})[^\n]{{0,100}}?[ ]-p[ ]?
+                     | (?:7za?|rar|unrar)[ ][^\n]{{0,100}}?(?<=[ ])-p
                      | redis-cli[^\n]{{0,100}}?[ ]-a[ ]
                      | (?:sqlcmd|mosquitto_\w+|unzip|zip)[ ][^\n]{{0,100}}?(?<=[ ])-P[ ]
                      | ldap[a-z]{{3,6}}[ ][^\n]{{0,200}}?(?<=[ ])-w[ ]
@@ -80,7 +81,15 @@ _PLACES: tuple[tuple[str, SensitiveClass, LazyPattern], ...] = (
     ("securestring", "password", LazyPattern(rf"-SecureString[ ](?:-String[ ])?{_QUOTED_OR_BARE}")),
     ("auth", "password", LazyPattern(rf"auth[ ]?=?[ ]?{_SECOND_ARGUMENT}")),
     (".login(", "password", LazyPattern(rf"\.login{_SECOND_ARGUMENT}")),
-    ("identified", "password", LazyPattern(r"identified[ ]by[ ]'(?P<value>[^'\n]{1,200})'")),
+    ("identified", "password", LazyPattern(r"""identified[ ]by[ ]["'](?P<value>[^"'\n]{1,200})""")),
+    ("sqlplus", "password", LazyPattern(r"sqlplus[ ](?:-\w[ ])?\w{1,40}/(?P<value>[^\s@]{1,100})")),
+    (
+        "client",
+        "secret",
+        LazyPattern(
+            r"""client[\w =.]{0,60}\(["'](?P<value>(?=[a-z]{0,20}\d)[a-z\d]{24,200})["']"""
+        ),
+    ),
 )
 _HARMLESS_PREFIX = re.compile(r"sha\d+-|AAAA[BCE]|[a-z]{2,8}_[A-Za-z\d]+$")
 _WORDS_AND_NUMBERS = re.compile(r"(?:(?:[A-Za-z]+\d{0,2}|\d{1,4})(?:[_/-]|$))+")

@@ -16,7 +16,8 @@ _FAR_REACH = 160
 _LABEL = LazyPattern(r"""
     (?<![a-z\[])(?=[^\W\d_])(?:
       (?P<government>
-        ssn|ss\s?\#|social\s+(?:security|insurance)|my\s+social|(?-i:SIN|TIN|EIN|NI|PAN|PPSN?|BSN)
+        ssn|ss\s?\#|social\s+(?:security|insurance)|my\s+social|social(?=\s(?:is|\#)|:)
+      | (?-i:SIN|TIN|EIN|NI|PAN|PPSN?|BSN)
       | national\s+(?:insurance|id\w*)|nino|passport|(?:driver'?’?s?'?|driving)\s+licen[cs]e
       | (?-i:DL)|tax\s?(?:id\w*|payer(?:\s+id)?|number|file|reference|code)|itin|utr|tfn|nhs
       | medicare|medicaid|aadhaa?r|cpf|dni|nie|nif|curp|pesel|nric|personnummer|codice\s+fiscale

@@ -14,6 +14,8 @@ from winnowed.text.redaction.numbers import find_numbers
 from winnowed.text.redaction.passwords import find_passwords
 from winnowed.text.redaction.repeats import KnownValues, is_worth_tracking
 from winnowed.text.redaction.spans import Policy, SensitiveClass, Span, mask_of
+from winnowed.text.redaction.surroundings import find_by_surroundings
+from winnowed.text.redaction.tables import find_cells
 
 # A mask can bring a label within reach of the next value, so the result is read again.
 _MOST_PASSES = 8
@@ -68,6 +70,8 @@ def _find(text: str, question: str) -> Iterator[Span]:
     yield from find_numbers(text)
     yield from find_dictated(text)
     yield from find_keys(text, lowered)
+    yield from find_cells(text)
+    yield from find_by_surroundings(text)
     yield from find_answers(text, question)
 
 

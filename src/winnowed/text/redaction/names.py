@@ -11,11 +11,15 @@ from winnowed.text.redaction.spans import SensitiveClass, Span
 _WORD_BREAK = re.compile(r"(?<=[a-z\d])(?=[A-Z])|[\W_]+")
 # Matched against the end of a name, so "password_policy" and "max_tokens" say nothing.
 _NAMES: tuple[tuple[SensitiveClass, str], ...] = (
-    ("password", r"\w*pass(?:word|wd|phrase|code)s?|pass|pwd|pw|psk|pin(?: code)?|mnemonic"),
+    (
+        "password",
+        r"\w*pass(?:word|wd|phrase|code)s?|(?:store|key|db|user|admin|root|master)?(?:pass|pwd|pw)"
+        r"|psk|pin(?: code)?|mnemonic",
+    ),
     (
         "secret",
         r"\w*secret|(?<!page )(?<!next )(?<!eos )(?<!pad )(?<!bos )\w*token|credentials?|auth"
-        r"|authorization|cookie|secret key base|(?:api|access|secret|private|signing|encryption"
+        r"|authorization|cookie|secret key base|\w+ salt|(?:api|access|secret|private|signing|encryption"
         r"|master|account|license|licence|auth|app|client|service|subscription|ssh) ?keys?",
     ),
     ("card", r"(?:credit|debit) ?card(?: number)?|(?:card|cc) ?(?:number|num|no)|cvv2?|cvc"),
@@ -34,9 +38,10 @@ _ASSIGNMENT = LazyPattern(r"""
 _PAIR = LazyPattern(r"""
     (?: \b(?:name|key)["']?[ ]?[:=][ ]?["']?(?P<name>[\w.-]{2,80})["']?,?\s{1,40}
         ["']?value["']?[ ]?[:=][ ]?
-      | \([ ]?["'](?P<argument>[\w.-]{2,80})["'],[ ]?(?=["'](?:[^"'\n]{1,200})["'][ ]?\))
+      | \([ ]?["']\#?(?P<argument>[\w.-]{2,80})["'],[ ]?(?=["'](?:[^"'\n]{1,200})["'][ ]?\))
       | \b(?:ENV|setx?|setenv|config[ ]set|configure[ ]set)[ ]
         (?P<variable>\w{1,40}[_.:][\w.]{1,40})[ ]
+      | (?<!\S)--?(?P<option>[a-z][\w-]{2,40})[ ](?!-)
     )""")
 _VALUE = LazyPattern(r"""
     \\?"(?P<double>(?:[^"\\\n]|\\[^"\n]|\\"(?![,}\s]|$)){0,4000})\\?"
@@ -44,7 +49,7 @@ _VALUE = LazyPattern(r"""
   | ["']?(?P<bare>(?:(?![&;][\w ]{1,30}=|</)[^\s"'`]){1,4000})
 """)
 _LONGEST_REREAD = 100
-_CUES = ("pass", "pw", "psk", "pin", "secret", "token", "key", "auth", "credential", "cv")
+_CUES = ("pass", "pw", "psk", "pin", "secret", "token", "key", "auth", "credential", "cv", "salt")
 
 
 @lru_cache(maxsize=1024)

@@ -27,6 +27,7 @@ _ISSUER = re.compile(
     r"|(?:1800|2131)\d{11}$|(?:50[123]8|5020|5893|6304|6759|676[1-3]|0604)\d{8,11}$"
 )
 _CODE_AFTER_EXPIRY = re.compile(r"[ ,|\n]{1,3}[01]\d[/|](?:20)?\d\d[ ,|\n]{1,3}(\d{3,4})\b")
+_SORT_CODE_AND_ACCOUNT = re.compile(r"(?<![\w-])\d\d-\d\d-\d\d[ ,/]{1,3}\d{8}(?![\w-])")
 _IBAN = LazyPattern(r"(?<![a-z\d])[a-z]{2}\d\d(?:[ -]?[a-z\d]){11,30}")
 _NUMBER = LazyPattern(rf"""
     {_START}
@@ -50,7 +51,7 @@ _OTHER_FIGURE = LazyPattern(r"""
     (?:19|20)\d\d([./-])\d\d?\1\d\d?(?:[ ]\d\d?)? | \d\d?([./-])\d\d?\2(?:19|20)\d\d(?:[ ]\d\d?)?
   | (?:19|20)\d\d[ ]?[/–-][ ]?(?:19|20)\d\d | \d{1,3}(?:\.\d{1,3}){3} | \d+\.\d+
   | [1-9]\d{0,2}(?:[ .]000){2,} | \d{1,3}00[ ]?[–-][ ]?\d{1,3}00 | \d(?:[ .]\d)+
-  | (?:19|20)\d\d[/-][01]\d
+  | (?:19|20)\d\d[/-][0-3]\d
 """)
 _CALLED_NUMBER = LazyPattern(r"\b(?:number|no|code|routing|acct|bsb)\b|\#")
 _UNIT = LazyPattern(r"""
@@ -80,6 +81,7 @@ def find_numbers(text: str) -> Iterator[Span]:
     if not _ENOUGH_DIGITS.search(text):
         return
     yield from _ibans(text)
+    yield from (Span(*found.span(), "bank") for found in _SORT_CODE_AND_ACCOUNT.finditer(text))
     yield from _national_numbers(text)
     yield from _cards(text)
     for found in _NUMBER.compiled.finditer(text):

@@ -4,8 +4,13 @@ import re
 from collections.abc import Iterator
 
 from winnowed.text.patterns import LazyPattern
-from winnowed.text.redaction.labels import label_before
-from winnowed.text.redaction.shapes import is_placeholder, is_reference, looks_like_password
+from winnowed.text.redaction.shapes import (
+    is_mixed,
+    is_placeholder,
+    is_reference,
+    looks_like_password,
+    trimmed,
+)
 from winnowed.text.redaction.spans import Span
 from winnowed.text.redaction.talk import FUNCTION_WORDS, is_talk
 
@@ -46,17 +51,12 @@ _LINK = LazyPattern(r"""
 _CHANGE_VERB = LazyPattern(r"\b(?:chang|set|reset|updat|switch|rotat)\w*[^.\n]{0,40}$")
 _QUOTED = LazyPattern(r"""(?:["“„«`]|\*\*|['‘])(?P<value>[^\n]{1,200}?)(?:["”“»`'’]|\*\*)(?!\w)""")
 _TOKEN = re.compile(r"[^\s]{1,200}")
-_REST_OF_SENTENCE = re.compile(
-    r"(?:[^.?!\n]|[.?!]\S|[.?!] (?=It|The new|New|Now|Try)){0,90}\S{0,60}"
-)
-_BARE_TOKEN = re.compile(r"""(?<=[\s("'`“])(?!\S*(?:\w\.\w|[=(\[{<]))[^\s"'`“]+""")
 _PLAIN_WORDS = re.compile(r"[^\W_][\w'’-]{0,40}(?: [^\W_][\w'’-]{0,40}){0,24}")
 _AFTERTHOUGHT = re.compile(
     r" (?:and|but|so|if|which|because|for|btw|by the way|now|please|lol|ok|until|though|in case"
     r"|unless|yesterday|today|last|this|with|without|all (?:lower|one)\w*|no spaces)\b",
     re.IGNORECASE,
 )
-_CLOSING = ".,;:?)\"'`”’"
 _HEDGES = ("think", "believe", "guess", "hope", "suppose")
 _VALUE = r"""["'`]?(?P<value>[^\s"'`]{4,100})"""
 _LOGIN = r"""(?:log(?:ged|ging|s)?[ -]?(?:in|on)(?:to)?|sign(?:ed|ing|s)?[ -]?in(?:to)?|ssh
@@ -70,8 +70,6 @@ _PLACES = (
     LazyPattern(rf"""\b(?:{_LOGIN}|cred(?:ential)?s|user(?:name)?|password)\b[^.\n/]{{0,50}}?
                      [ ][\w.@-]{{2,60}}(?:[ ]/[ ]|[/:]){_VALUE}"""),
     LazyPattern(rf"\bu:[ ]?\S{{1,60}}[\s,/]{{1,3}}p:[ ]?{_VALUE}"),
-    LazyPattern(rf"""\|[ ]?password[ ]{{0,20}}\|\n(?:[-|: ]{{3,200}}\n)?
-                     [^\n]{{0,200}}\|[ ]?{_VALUE}[ ]{{1,20}}\|"""),
     LazyPattern(r"(?:密码|密碼|パスワード|비밀번호)[是为為はが는:： ]{0,4}(?P<value>[!-~]{4,100})"),
 )  # fmt: skip
 _NEXT_CODE = LazyPattern(r"[,;\s]{1,4}(?:and[ ])?(?P<value>(?=[a-z-]{0,20}\d)[a-z\d-]{4,40})\b")
@@ -88,21 +86,25 @@ _WORD_PLACES = (
     LazyPattern(rf"""\b(?:g?mail|email|account|admin|root|login|laptop|router|steam|discord)
                      [ ]pass[ ]is[ ]{_WORD}(?![ ]?\w)"""),
 )
+# Wallets use 12 to 24 words of three to eight letters.
+_SEED_WORDS = LazyPattern(r"\b[a-z]{3,8}(?:[ ][a-z]{3,8}\b){11,23}", 0)
 
 
 def find_passwords(text: str, lowered: str) -> Iterator[Span]:
+    if any(cue in lowered for cue in ("seed", "wallet", "metamask", "ledger", "trezor")):
+        for found in _SEED_WORDS.compiled.finditer(text):
+            if sum(word in FUNCTION_WORDS for word in found[0].split()) <= 1:
+                yield Span(*found.span(), "password")
     if not any(cue in lowered for cue in _CUES):
         return
     for noun in _PASSWORD.compiled.finditer(text):
         if span := _value_after(text, noun):
             yield Span(*span, "secret" if noun["key"] else "password")
             yield from _rest_of_list(text, span[1]) if noun[0].endswith("codes") else ()
-        if not noun["key"] and noun[0].lower() != "pass":
-            yield from _strong_tokens_after(text, noun.end())
     for place in _PLACES:
         for found in place.compiled.finditer(text):
-            token = _trim(found["value"])
-            if looks_like_password(token) and _is_mixed(token):
+            token = trimmed(found["value"])
+            if looks_like_password(token) and is_mixed(token):
                 yield Span(found.start("value"), found.start("value") + len(token), "password")
     for place in _WORD_PLACES:
         for found in place.compiled.finditer(text):
@@ -116,27 +118,6 @@ def _rest_of_list(text: str, position: int) -> Iterator[Span]:
         yield Span(*found.span("value"), "password")
 
 
-def _strong_tokens_after(text: str, position: int) -> Iterator[Span]:
-    """However the sentence runs on after "password", a token like `Plum-7781x` in it is one."""
-    rest = _REST_OF_SENTENCE.match(text, position)
-    for found in _BARE_TOKEN.finditer(text, position, rest.end() if rest else position):
-        token = _trim(found[0])
-        is_strong = len(token) >= 8 and _is_mixed(token) and looks_like_password(token)
-        if is_strong and label_before(text, found.start()) != "harmless":
-            yield Span(found.start(), found.start() + len(token), "password")
-
-
-def _trim(token: str) -> str:
-    return token.rstrip(_CLOSING).removesuffix("**").rstrip(_CLOSING)
-
-
-def _is_mixed(token: str) -> bool:
-    """Without the noun right before it, a product name or a port must not pass for a password."""
-    has_letter = any(map(str.isalpha, token))
-    has_mark = any(char.isdigit() or char in "!@#$%^&*" for char in token.removesuffix("!"))
-    return len(token) >= 6 and has_letter and has_mark and "/" not in token
-
-
 def _value_after(text: str, noun: re.Match[str]) -> tuple[int, int] | None:
     link = _LINK.compiled.match(text, noun.end())
     if link is None and not text.startswith(" ", noun.end()):
@@ -146,24 +127,27 @@ def _value_after(text: str, noun: re.Match[str]) -> tuple[int, int] | None:
     if (quoted := _QUOTED.compiled.match(text, start)) and (is_password or link):
         value = quoted["value"]
         is_named = is_placeholder(value) or is_reference(value)
-        if not is_named and (is_password or (looks_like_password(value) and _is_mixed(value))):
+        if not is_named and (is_password or (looks_like_password(value) and is_mixed(value))):
             return quoted.span("value")
         return None
     found = _TOKEN.match(text, start)
-    token = _trim(found[0]) if found else ""
+    token = trimmed(found[0]) if found else ""
     if is_placeholder(token) or is_reference(token):
         return None
     is_stated = link is not None and is_password and _states_value(text, noun, link)
     if looks_like_password(token.removesuffix("!")) and not (is_stated and noun["phrase"]):
-        is_clear = is_stated or _is_mixed(token) or (is_password and token.isdigit())
+        is_clear = is_stated or is_mixed(token) or (is_password and token.isdigit())
         return (start, start + len(token)) if is_clear else None
     return _plain_value(text, start, len(token), bool(noun["phrase"])) if is_stated else None
 
 
 def _states_value(text: str, noun: re.Match[str], link: re.Match[str]) -> bool:
     """Saying "changed my password to X" gives it; "sent my password to Dana" does not."""
-    if noun[0].lower() == "passwords" or (
-        " = " in link[0] and not text.startswith(" ", noun.start() - 1)
+    is_command = noun[0] == "pwd" and text[link.end() : link.end() + 1].isupper()
+    if (
+        is_command
+        or noun[0].lower() == "passwords"
+        or (" = " in link[0] and not text.startswith(" ", noun.start() - 1))
     ):
         return False
     if link["change"] is None or len(link["change"]) > len(" to"):

@@ -26,6 +26,13 @@ _TECHNICAL = LazyPattern(r"""
   | win(?:dows)?1[01]|(?:office|microsoft|[mo])365|python[23]|\d{4}-\d\d-\d\d|\d\d?[:/]\d\d\S*
 """)
 _UNUSUAL = re.compile(r"\d|[!@#$%^&*+=~|]|[a-z][A-Z]")
+_CLOSING = ".,;:?)\"'`”’"
+# Names in code and of products that hold digits: "Base64Encoder", "OAuth2Client", "PlayStation5".
+_TECHNICAL_PART = LazyPattern(r"""
+    base\d\d|oauth|auth0|[us]?int\d|float\d|utf-?\d|sha-?\d|md5|aes\d|x509|ipv\d|ec2|i18n|2fa|log4
+  | (?-i:S3|V\d|[a-z]2[A-Z])|psycopg|sqlite|python|ubuntu|windows|server|office|station|galaxy|pixel
+  | macbook|error|exception|\dghz|-5g
+""")
 
 
 def is_placeholder(value: str) -> bool:
@@ -43,6 +50,30 @@ def looks_like_password(token: str) -> bool:
     if len(token) < 4 or not _UNUSUAL.search(token):
         return False
     return not (is_placeholder(token) or is_reference(token) or _matches(_TECHNICAL, token))
+
+
+def is_mixed(token: str) -> bool:
+    """Without the noun right before it, a product name or a port must not pass for a password."""
+    has_letter = any(map(str.isalpha, token))
+    has_mark = any(char.isdigit() or char in "!@#$%^&*" for char in token.removesuffix("!"))
+    return len(token) >= 6 and has_letter and has_mark and "/" not in token
+
+
+def looks_invented(token: str) -> bool:
+    """Whether a token mixes words, digits and signs as people do when a site makes them."""
+    has_digit = any(map(str.isdigit, token))
+    has_sign = any(char in "!@#$%^&*" for char in token[1:].removesuffix("!"))
+    has_cases = token.lower() != token != token.upper()
+    has_word = re.search(r"[a-z]{3}|[a-z]\d[a-z]", token) is not None
+    is_name = _TECHNICAL_PART.compiled.search(token) or re.fullmatch(r"[\da-f-]+", token)
+    is_name = is_name or re.search(r"[A-Z\d]-[a-z]+$", token)  # "GTX1080-equipped"
+    is_disguised = re.search(r"[a-z][0134][a-z]{2}", token) is not None
+    return has_word and not is_name and has_digit + has_sign + (has_cases or is_disguised) >= 2
+
+
+def trimmed(token: str) -> str:
+    """Without the punctuation of the sentence around it."""
+    return token.rstrip(_CLOSING).partition("**")[0].rstrip(_CLOSING)
 
 
 def looks_random(token: str) -> bool:
