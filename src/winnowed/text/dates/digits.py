@@ -63,13 +63,11 @@ def _two_numbers(match: Match) -> Days | None:
     if not (is_after_weekday or is_clear) or not match.after.can_follow_date:
         return None
     orders = [(month, day) for month, day in ((first, second), (second, first)) if month <= 12]
-    options = [days for order in orders if (days := in_some_year(*order, match.view))]
-    if not is_after_weekday:
-        return next(iter(options), None)
-    fitting = (days for days in options if days.start.weekday() == match["WEEKDAY"])
-    # "Friday 9-5" gives hours, but "this Friday 7.6" is a date even if its weekday is mistaken.
-    is_mistaken = match.values("DOTTED") and second < 10 and "0" not in match.tokens[-1].word
-    return next(fitting, options[0] if options and is_mistaken else None)
+    for month, day in orders:
+        days = in_some_year(month, day, match.view)
+        if days and (not is_after_weekday or days.start.weekday() == match["WEEKDAY"]):
+            return days
+    return None
 
 
 def _spaced_digits(match: Match) -> Days | None:

@@ -19,7 +19,8 @@ _NAMES: tuple[tuple[SensitiveClass, str], ...] = (
     (
         "secret",
         r"\w*secret|(?<!page )(?<!next )(?<!eos )(?<!pad )(?<!bos )\w*token|credentials?|auth"
-        r"|authorization|cookie|secret key base|\w+ salt|(?:api|access|secret|private|signing|encryption"
+        r"|authorization|cookie|secret key base|\w+ salt"
+        r"|(?:api|access|secret|private|signing|encryption"
         r"|master|account|license|licence|auth|app|client|service|subscription|ssh) ?keys?",
     ),
     ("card", r"(?:credit|debit) ?card(?: number)?|(?:card|cc) ?(?:number|num|no)|cvv2?|cvc"),

@@ -7,6 +7,7 @@ from winnowed.text.patterns import LazyPattern
 from winnowed.text.redaction.shapes import (
     is_mixed,
     is_placeholder,
+    is_product,
     is_reference,
     looks_like_password,
     trimmed,
@@ -104,7 +105,7 @@ def find_passwords(text: str, lowered: str) -> Iterator[Span]:
     for place in _PLACES:
         for found in place.compiled.finditer(text):
             token = trimmed(found["value"])
-            if looks_like_password(token) and is_mixed(token):
+            if looks_like_password(token) and is_mixed(token) and not is_product(token):
                 yield Span(found.start("value"), found.start("value") + len(token), "password")
     for place in _WORD_PLACES:
         for found in place.compiled.finditer(text):

@@ -59,14 +59,17 @@ def is_mixed(token: str) -> bool:
     return len(token) >= 6 and has_letter and has_mark and "/" not in token
 
 
+def is_product(token: str) -> bool:
+    return token.replace("_", "").isalnum() and _TECHNICAL_PART.compiled.search(token) is not None
+
+
 def looks_invented(token: str) -> bool:
     """Whether a token mixes words, digits and signs as people do when a site makes them."""
     has_digit = any(map(str.isdigit, token))
     has_sign = any(char in "!@#$%^&*" for char in token[1:].removesuffix("!"))
     has_cases = token.lower() != token != token.upper()
     has_word = re.search(r"[a-z]{3}|[a-z]\d[a-z]", token) is not None
-    is_name = _TECHNICAL_PART.compiled.search(token) or re.fullmatch(r"[\da-f-]+", token)
-    is_name = is_name or re.search(r"[A-Z\d]-[a-z]+$", token)  # "GTX1080-equipped"
+    is_name = is_product(token) or re.search(r"^[\da-f-]+$|[A-Z\d]-[a-z]+$", token)
     is_disguised = re.search(r"[a-z][0134][a-z]{2}", token) is not None
     return has_word and not is_name and has_digit + has_sign + (has_cases or is_disguised) >= 2
 

@@ -5,7 +5,13 @@ from collections.abc import Iterator
 
 from winnowed.text.patterns import LazyPattern
 from winnowed.text.redaction.labels import label_before
-from winnowed.text.redaction.shapes import is_mixed, looks_invented, looks_like_password, trimmed
+from winnowed.text.redaction.shapes import (
+    is_mixed,
+    is_product,
+    looks_invented,
+    looks_like_password,
+    trimmed,
+)
 from winnowed.text.redaction.spans import Span
 
 _CUE = LazyPattern(r"""
@@ -30,7 +36,8 @@ _TOKEN = re.compile(
 _MARK = re.compile(r"[\d!@#$%^&*]")
 _ACCOUNT = re.compile(r"[A-Za-z_][\w-]*[:/](?=[^/]+$)")
 _BEFORE_NAME = LazyPattern(r"""
-    \b(?:user[ _]?(?:name|id)?|in[ ]as|ssid|network|host|server|called|named|for|on|to|my|the|of|our)
+    \b(?:user[ _]?(?:name|id)?|in[ ]as|ssid|network|host|server|called|named
+        |for|on|to|my|the|of|our)
     ["']?(?:[ ]is|[ ]?[:=])?[ ]?["']?$
 """)
 _CHANGED_TO = re.compile(r"(?:from \S+|changed \w+|reset \w+) to $")
@@ -62,7 +69,9 @@ def _is_password(text: str, start: int, token: str) -> bool:
     if not cues or not looks_like_password(token) or label_before(text, start) == "harmless":
         return False
     is_quoted = text.endswith(("'", '"'), 0, start)
-    if not is_quoted and any(cue["noun"] and cue.end() <= start for cue in cues):
+    if not (is_quoted or is_product(token)) and any(
+        cue["noun"] and cue.end() <= start for cue in cues
+    ):
         return True
     lead = _BEFORE_NAME.compiled.search(text, max(0, start - 16), start)
     is_changed = _CHANGED_TO.search(text, max(0, start - 80), start) is not None

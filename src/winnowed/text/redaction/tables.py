@@ -25,9 +25,7 @@ def find_cells(text: str) -> Iterator[Span]:
         elif heading := _HEADING.fullmatch(line[0].rstrip()):
             mark = heading["mark"]
             names = line[0].split(mark)
-            is_prose = any(len(name.split()) > 3 for name in names) or (
-                not names[-1] and mark != "|"
-            )
+            is_prose = any(len(name.split()) > 3 for name in names) or line[0].endswith(",")
             columns = [] if is_prose else [class_of_name(name) for name in names]
         else:
             columns = []
