@@ -12,6 +12,7 @@ from winnowed.write.extraction.grammar import (
     FINITE,
     NOUNISH,
     PAST,
+    PREPOSITION,
     PRESENT,
     SPEAKER,
 )
@@ -48,6 +49,8 @@ _OWNED = rf"(?:my|our)\ (?:{NOUNISH}\ ){{0,4}}?{NOUNISH}(?:'s\b|\ (?:{ADVERB}\ )
 _NAMED = rf"""(?:the\ (?:{NOUNISH}\ ){{1,3}}?|(?-i:[A-Z][a-z]+\ ){{1,2}})(?:is|are|has|runs|uses
       |lives|works)\b"""
 _ASIDE = r"(?:by\ the\ way|btw|also|plus|anyway|actually|now|then|fyi|lately|recently)"
+# These open a phrase that leads up to a clause: "on my last trip, I ...".
+_FRONTED = rf"(?:(?!like|since|as\ (?!for)){PREPOSITION}|last|yesterday|when|regarding|back\ to)"
 
 _JOINT = LazyPattern(
     rf"""(?=[,;:\ \u2014\u2013])
@@ -57,7 +60,7 @@ _JOINT = LazyPattern(
          (?P<cause>(?:especially\ )?(?:because|since|as|given(?:\ that)?|considering(?:\ that)?
                    |seeing\ as|now\ that|cause|cuz|bc))\ )?
     )
-    (?=(?P<aside>{_ASIDE},?\ )?
+    (?=(?P<aside>{_ASIDE},?\ )?(?P<fronted>{_FRONTED}\ [^,]{{1,50}},\ (?=(?:i|we)\b))?
       (?:(?P<request>{REQUEST})|(?P<subject>{SPEAKER}|(?:he|she)\b|(?(cause)(?:my|our)\ |{_OWNED})
       |(?<=[,:]\ )(?P<spliced>{_NAMED}))
         |(?(link)(?:(?P<named>{_NAMED})|(?P<verb>(?:{ADVERB}\ )?(?:am|{PRESENT})\ (?!and\b|of\b)))
@@ -81,8 +84,8 @@ _ONLY_OPENING = LazyPattern(
     rf"{_OPENING}(?:{_ASIDE}|if\ so|for\ (?:example|instance)|that\ said|speaking\ of\ .*)"
 )
 _INTENTION = LazyPattern(
-    rf"""{_OPENING}(?:(?:i\ think\ )?i'll|i(?:'m|\ was)\ (?:{ADVERB}\ )?(?:thinking|interested
-      |excited|glad)|skip|keep|make|use)\b"""
+    rf"""{_OPENING}(?:(?:i\ think\ )?i'll|i(?:'m|\ was|'ve\ been)\ (?:{ADVERB}\ )?
+      (?:thinking|interested|excited|glad)|skip|keep|make|use)\b"""
 )
 _ROLE = LazyPattern(
     rf"""{_OPENING}as\ an?\ (?!kid|child|teen|result|rule|\w+\ note|treat|joke|start|reminder
@@ -113,7 +116,10 @@ _INTRODUCTION = LazyPattern(
 _CONDITION = LazyPattern(
     rf"""{_OPENING}(?:if|when|whenever|unless|once|until|after|before|while|whether|every\ time
     |any\ ?time|next\ time|unlike|as|in\ case|ever\ since|now\ that|last\ time|speaking\ of
-      |had\ i)\b"""
+      |had\ i|since\ i\ was|although|even\ though)\b"""
+)
+_LEADS_UP = LazyPattern(
+    rf"(?:^{_OPENING}|(?:[,:-]|\b(?:but|and|that|so))\ ){_FRONTED}\ [^,]{{1,80}}$"
 )
 # What follows these words stays under them, however many clauses it runs to.
 _FRAME = LazyPattern(
@@ -136,6 +142,7 @@ _PROTECTED = LazyPattern(
 )
 # Only this much of the clause so far is examined at each joint, which keeps long sentences linear.
 _WINDOW = 400
+_BEFORE_AS = ("such", "well", "ever", "same", "much", "long", "soon", "far")
 
 
 def mask_quotes(sentence: str) -> str:
@@ -151,6 +158,11 @@ def is_question(text: str) -> bool:
 def is_request(text: str) -> bool:
     """Whether a clause has the form of a question or of a request for help."""
     return text.endswith("?") or _REQUEST.compiled.match(text) is not None
+
+
+def is_passing(text: str) -> bool:
+    """Whether a clause is a request or a thought of the moment, which a fact may ride in."""
+    return is_request(text) or _INTENTION.compiled.match(text) is not None
 
 
 def split_clauses(text: str, span: Span, number: int) -> Iterator[Clause]:
@@ -189,9 +201,16 @@ def _carried_subject(left: str, joint: "re.Match[str]") -> str:
 
 def _separates(left: str, joint: "re.Match[str]") -> bool:
     stop, link = joint["stop"], (joint["link"] or "").lower()
+    if joint["fronted"] and not (joint["subject"] and (link or stop not in (None, ", "))):
+        return False
     if joint["cause"]:
-        passing = is_request(left) or _INTENTION.compiled.match(left)
-        return bool(joint["subject"] and passing) and not left.endswith(("such", "well", "ever"))
+        states = joint["subject"] and (
+            joint["subject"].lower() not in ("my ", "our ")
+            or _HAS_VERB.compiled.search(joint.string, joint.end(), joint.end() + _WINDOW)
+        )
+        if joint["cause"].lower() == "since" and "'ve been" in left:
+            return False
+        return bool(states and is_passing(left)) and not left.endswith(_BEFORE_AS)
     if stop and not link and (_ROLE.compiled.match(left) or _DIRECTIVE.compiled.match(left)):
         return True
     if not (stop or link or joint["aside"]):
@@ -201,6 +220,8 @@ def _separates(left: str, joint: "re.Match[str]") -> bool:
     if stop == ": ":
         # "Don't save this: I ..." is two clauses; "Translate: I ..." and "Update: I ..." are one.
         return bool(_ABOUT_MEMORY.compiled.search(left) or _LEAD_IN.compiled.match(left))
+    if stop == ", " and not link and _leads_up(left, joint):
+        return False
     if joint["request"]:
         asks = not joint["request"].lower().startswith(("please", "pls", "plz"))
         enough = not _ONLY_OPENING.compiled.fullmatch(left) and (
@@ -223,6 +244,12 @@ def _separates(left: str, joint: "re.Match[str]") -> bool:
         return False
     # "I go early so I can park" is one thought.
     return bool(stop) or link != "so"
+
+
+def _leads_up(left: str, joint: "re.Match[str]") -> bool:
+    """Whether a phrase belongs to the clause after it: "For the tent, which pegs?"."""
+    stated = joint["subject"] and not joint["aside"]
+    return bool(_LEADS_UP.compiled.search(left) and (stated or not _HAS_VERB.compiled.search(left)))
 
 
 def _is_run_on_question(left: str, joint: "re.Match[str]") -> bool:

@@ -3,7 +3,7 @@
 import re
 
 from winnowed.domain.scoring import SPECULATION, STATED_DIRECTLY
-from winnowed.text.patterns import LazyPattern, any_of
+from winnowed.text.patterns import LazyPattern, any_of, word_set
 from winnowed.text.redaction.spans import MASK
 from winnowed.write.extraction.grammar import FUNCTION_WORDS
 from winnowed.write.extraction.languages import common_words
@@ -14,7 +14,8 @@ _ALWAYS_FILLER = any_of(
     for~(?:the~)?(?:context|record)
     for~(?:future~)?reference just~so~you~know so~you~know in~case~it~(?:matters|helps) p\\.?s\\.?
     as~i~(?:mentioned|said)(?:~(?:earlier|before))? to~be~(?:honest|fair|clear)
-    (?:since|because)(?=~(?:i'm|i~am|i~have|i've|i'll|we're|my)\\b)
+    (?:since|because|now~that|given(?:~that)?|seeing~as)(?=~(?:i|we|my|our)\\b(?!~was)[^,]*$)
+    i~(?:just~|also~|do~)?(?:remember(?:ed)?|recall|reali[sz]ed?)(?:~that)?(?=~(?:i|we|my|our)\\b)
     (?:please~)?(?:remember|note|keep~in~mind|bear~in~mind|don'?t~forget)(?:~that|(?=[:,]|~(?:i|my|we|our)\\b))
     i~(?:should|forgot~to|wanted~to)~mention(?:~that)? the~thing~is(?:~that)?
     so(?!~far|~many|~much) instead(?!~of)"""
@@ -23,7 +24,8 @@ _FILLER_WITH_COMMA = any_of(
     """well yes no nope sure right hey hi hello thanks thank~you great cool wow sorry look listen
     see
     alright meanwhile again for~(?:example|instance) you~know i~mean of~course though weird
-    speaking~of~[^,]{1,50} on~(?:a|another)~(?:\\w+~)?note that~said side~note one~more~thing
+    (?:speaking~of|back~to)~[^,]{1,50} on~(?:a|another)~(?:\\w+~)?note
+    that~said side~note one~more~thing
     (?:big|good|bad|great|exciting|some)~news fun~fact guess~what heads~up quick~\\w+ like"""
 )
 _OPENING = LazyPattern(
@@ -58,82 +60,12 @@ _CALENDAR = LazyPattern(
 )
 _WORD = LazyPattern(r"[\w']+")
 # Words that only say what kind of secret was masked, or what to do with it.
-_ABOUT_SECRETS = frozenset(
-    [
-        "password",
-        "passwords",
-        "passphrase",
-        "passcode",
-        "pass",
-        "pwd",
-        "pin",
-        "key",
-        "token",
-        "secret",
-        "api",
-        "access",
-        "private",
-        "card",
-        "credit",
-        "debit",
-        "visa",
-        "mastercard",
-        "amex",
-        "number",
-        "no",
-        "account",
-        "bank",
-        "iban",
-        "routing",
-        "sort",
-        "code",
-        "social",
-        "security",
-        "ssn",
-        "passport",
-        "national",
-        "insurance",
-        "id",
-        "tax",
-        "licence",
-        "license",
-        "driver's",
-        "email",
-        "e",
-        "mail",
-        "address",
-        "phone",
-        "mobile",
-        "cell",
-        "telephone",
-        "contact",
-        "reach",
-        "call",
-        "text",
-        "write",
-        "send",
-        "use",
-        "login",
-        "log",
-        "wifi",
-        "new",
-        "current",
-        "work",
-        "personal",
-        "home",
-        "admin",
-        "root",
-        "db",
-        "database",
-        "expiry",
-        "expires",
-        "exp",
-        "cvv",
-        "cvc",
-        "changed",
-        "set",
-        "here's",
-    ]
+_ABOUT_SECRETS = word_set(
+    """password passwords passphrase passcode pass pwd pin key token secret api access private card
+    credit debit visa mastercard amex number no account bank iban routing sort code social security
+    ssn passport national insurance id tax licence license driver's email e mail address phone
+    mobile cell telephone contact reach call text write send use login log wifi new current work
+    personal home admin root db database expiry expires exp cvv cvc changed set here's"""
 )
 _HEDGED = 0.6
 _MOST_TAGS = 6
