@@ -1,92 +1,151 @@
-"""How much of the exact top ten pgvector's HNSW index finds, on embeddings of real messages.
+"""pgvector's HNSW index beside the scan in memory, in one large scope.
 
-    python -m benchmarks.server_hnsw FOLDER locomo.json longmemeval-s.jsonl.xz
+    python -m benchmarks.server_hnsw FOLDER locomo.json longmemeval-s.jsonl.xz [--entries N]
 
-Each vector is the opening of a user's message. FOLDER keeps them for the next run.
+FOLDER keeps the vectors, the database and its index for the next run.
 """
 
 import argparse
-import json
 import re
-import tempfile
-from collections.abc import Sequence
-from contextlib import closing
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
+from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
+from unittest.mock import patch
 
 import numpy as np
 
 from benchmarks.datasets import read_histories
+from benchmarks.recall_scale import workspace_of
 from benchmarks.servers import postgres
-from winnowed.config import DEFAULT_ENCODER, load_settings
-from winnowed.domain.scope import Scope
-from winnowed.models.encoder import load_encoder
-from winnowed.store import neighbours
-from winnowed.store.index.layout import pack_vector
-from winnowed.store.opening import open_database
-from winnowed.store.schema.entries import entries
+from winnowed import Brain
+from winnowed.domain.passages import Passage
+from winnowed.store import entries, neighbours
+from winnowed.store.index.arrays import best
+from winnowed.store.transaction import in_chunks
+from winnowed.workspace import Workspace
 
-OPENING_CHARS = 110
-GROUPS = 10
+SENTENCE_CHARS = range(25, 100)
+SENTENCES = 22_000
+QUESTIONS = 200
+AT = datetime(2026, 1, 1, tzinfo=UTC)
 
 
-def embed(paths: Sequence[Path], count: int, file: Path) -> None:
-    openings: dict[str, None] = {}
-    questions = []
+def read(paths: Sequence[Path], count: int) -> tuple[list[str], list[str]]:
+    """Distinct short sentences, and questions about the conversations that they come from."""
+    sentences: dict[str, None] = {}
+    questions: list[str] = []
     for history in (history for path in paths for history in read_histories(path)):
-        if len(openings) > count:
-            break
-        questions += [question.text for question in history.questions[::4]]
-        said = (m for s in history.sessions for m in s.messages if m["role"] == "user")
-        firsts = (re.split(r"(?<=[.?!]) ", message["content"])[0] for message in said)
-        openings |= dict.fromkeys(first[:OPENING_CHARS] for first in firsts)
-    encoder = load_encoder(DEFAULT_ENCODER, cache=load_settings().model_cache, threads=None)
-    texts = list(openings)[:count]
-    stored = [
-        np.frombuffer(pack_vector(encoding.pool()), np.int8)
-        for start in range(0, len(texts), 500)
-        for encoding in encoder.encode(texts[start : start + 500])
-    ]
-    np.savez(file, stored=stored, queries=[encoder.encode_query(text) for text in questions])
+        questions += [question.text for question in history.questions]
+        said = (message["content"] for each in history.sessions for message in each.messages)
+        parts = (part.strip() for text in said for part in re.split(r"(?<=[.?!]) |\n", text))
+        sentences |= dict.fromkeys(part for part in parts if len(part) in SENTENCE_CHARS)
+        if len(sentences) >= count:
+            step = max(1, len(questions) // QUESTIONS)
+            return list(sentences)[:count], questions[::step]
+    sys.exit(f"These files hold only {len(sentences):,} sentences.")
 
 
-def agreement(url: str, stored: np.ndarray, queries: np.ndarray) -> dict[str, float]:
-    scope, report = Scope(), {"vectors": len(stored), "queries": len(queries)}
-    unit = stored / np.linalg.norm(stored.astype(np.float32), axis=1, keepdims=True)
-    rows = (
-        {"id": str(n), "revision": 1, "session_id": str(n % GROUPS), "vector": vector.tobytes()}
-        for n, vector in enumerate(stored)
-    )
-    with closing(open_database(url, 60)) as database:
-        with database.write(scope) as tx:
-            tx.insert(entries, rows)
-        neighbours.build(database, scope, stored.shape[1])
-        filters = {"no filter": ((), 1), "a tenth": ((entries.c.session_id == "0",), GROUPS)}
-        for name, (conditions, step) in filters.items():
-            agreed = 0
-            for query in queries:
-                exact = {str(n * step) for n in np.argsort(-(unit[::step] @ query))[:10]}
-                with database.read(scope) as tx:
-                    found = neighbours.nearest(database, tx, query, 10, *conditions)
-                agreed += len(exact & {id for id, _ in found})
-            report[name] = round(agreed / len(queries) / 10, 4)
-    return report
+def seed(workspace: Workspace, sentences: Sequence[str], count: int) -> None:
+    """Each sentence, and then random pairs, whose vector is the mean of the two by length."""
+    if workspace.index().row_of:
+        return
+    encoded = map(workspace.encoder.encode, in_chunks(sentences, 1_000))
+    vectors = np.array([encoding.pool() for part in encoded for encoding in part])
+    vectors *= np.array([len(sentence) for sentence in sentences])[:, None]
+    pairs = np.random.default_rng(0).integers(len(sentences), size=(count - len(sentences), 2))
+    groups = [[number] for number in range(len(sentences))] + pairs.tolist()
+    with workspace.write() as tx:
+        for part in in_chunks(enumerate(groups)):
+            texts = {str(id): " ".join(sentences[n] for n in group) for id, group in part}
+            passages = [Passage(id=id, kind="document", text=texts[id], at=AT) for id in texts]
+            meanings = {str(id): vectors[group].sum(axis=0) for id, group in part}
+            entries.index_passages(tx, passages, meanings)
+
+
+def timed(
+    search: Callable[[Any], Iterable[str]], queries: Iterable[Any]
+) -> tuple[list[set[str]], float]:
+    """Each query's ids, and the median milliseconds."""
+    found, taken = [], []
+    for query in queries:
+        started = time.perf_counter()
+        found.append(set(search(query)))
+        taken.append((time.perf_counter() - started) * 1000)
+    return found, float(np.median(taken))
+
+
+def table(title: str, results: dict[str, tuple[list[set[str]], float]]) -> None:
+    """The first result is the one that the others are held to."""
+    expected, _ = next(iter(results.values()))
+    print(f"\n| {title} | Share of the exact top ten | p50, ms |\n| --- | --- | --- |")
+    for name, (found, milliseconds) in results.items():
+        share = sum(map(len, map(set.intersection, expected, found))) / sum(map(len, expected))
+        print(f"| {name} | {share:.1%} | {milliseconds:.1f} |")
+
+
+def compare_searches(workspace: Workspace, questions: Sequence[str]) -> None:
+    index = workspace.index()
+    assert index.vectors is not None
+    vectors, everything = index.vectors, np.arange(len(index))
+
+    def exact(query: np.ndarray) -> list[str]:
+        return [index.ids[row] for row in best(vectors.cosines(everything, query), 10)]
+
+    def shortlist(query: np.ndarray) -> list[str]:
+        rows, cosines = vectors.nearest(query, index["alive"])
+        return [index.ids[row] for row in rows[best(cosines, 10)]]
+
+    queries = [workspace.encoder.encode_query(question) for question in questions]
+    with workspace.read() as tx:
+
+        def graph(query: np.ndarray) -> list[str]:
+            return (neighbours.nearest(workspace.database, tx, query, 50) or [])[:10]
+
+        searches = {"Every cosine": exact, "Sign bits, then cosines": shortlist, "HNSW": graph}
+        table("Nearest vectors", {name: timed(each, queries) for name, each in searches.items()})
+
+
+def compare_recalls(brain: Brain, questions: Sequence[str]) -> None:
+    def recalls(large_scope: int, exact_rows: int) -> tuple[list[set[str]], float]:
+        with (
+            patch("winnowed.store.neighbours.LARGE_SCOPE", large_scope),
+            patch("winnowed.store.index.vectors.EXACT_ROWS", exact_rows),
+        ):
+            return timed(
+                lambda text: (hit.id for hit in brain.recall(text, abstain=False)), questions
+            )
+
+    never = sys.maxsize
+    limits = {"Every cosine": (never, never), "Sign bits, then cosines": (never, 0), "HNSW": (0, 0)}
+    table("A whole recall", {name: recalls(*each) for name, each in limits.items()})
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("folder", type=Path)
     parser.add_argument("data", type=Path, nargs="+")
-    parser.add_argument("--vectors", type=int, default=25_000)
+    parser.add_argument("--entries", type=int, default=110_000)
     options = parser.parse_args()
-    options.folder.mkdir(parents=True, exist_ok=True)
-    if not (file := options.folder / f"vectors-{options.vectors}.npz").exists():
-        embed(options.data, options.vectors, file)
-    with tempfile.TemporaryDirectory() as cluster:
-        url = postgres("start", Path(cluster))
-        try:
-            print(json.dumps(agreement(url, **np.load(file)), indent=2))
-        finally:
-            postgres("stop", Path(cluster))
+
+    sentences, questions = read(options.data, min(SENTENCES, options.entries))
+    url = postgres("start", options.folder)
+    try:
+        with Brain(url, user_id=f"{options.entries} entries") as brain:
+            workspace = workspace_of(brain)
+            seed(workspace, sentences, options.entries)
+            started = time.perf_counter()
+            neighbours.build(
+                workspace.database, brain.scope, len(workspace.encoder.encode_query("a"))
+            )
+            print(f"{options.entries:,} entries, {len(questions)} questions.")
+            print(f"The index was ready after {time.perf_counter() - started:.0f} s.")
+            compare_searches(workspace, questions)
+            compare_recalls(brain, questions)
+    finally:
+        postgres("stop", options.folder)
 
 
 if __name__ == "__main__":
