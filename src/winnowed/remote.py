@@ -1,5 +1,6 @@
 """Runs operations on a Winnowed server, with the same records and errors as in process."""
 
+import logging
 import random
 import secrets
 import time
@@ -23,6 +24,8 @@ MAX_CONNECT_SECONDS = 10
 
 _GATEWAY_STATUSES = (502, 503, 504)
 _UNNAMED = Scope()
+_PROTECTIVE_SETTINGS = ("redaction", "keep_messages", "message_days")
+log = logging.getLogger(__name__)
 
 
 class Remote:
@@ -39,7 +42,10 @@ class Remote:
             raise ConfigError(f"The server's URL is not valid: {error}.") from None
         if not address.host:
             raise ConfigError("The server's URL has no host. Write it as https://HOST:PORT.")
-        self._address = str(address).rstrip("/")
+        self._address = str(address).rstrip("/").removesuffix("/v1")
+        for name in _PROTECTIVE_SETTINGS:
+            if name in settings.model_fields_set:
+                log.warning("`%s` has no effect on a remote brain. Set it on the server.", name)
         headers = {"Content-Type": "application/json"}
         if key:
             headers["Authorization"] = f"Bearer {key}"

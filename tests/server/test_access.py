@@ -98,3 +98,19 @@ def test_only_a_key_for_the_whole_tenant_reads_its_usage_and_audit_trail(server)
     assert [event["operation"] for event in other.get("/v1/audit").json()["items"]] == [
         "create_key"
     ]
+
+
+def test_a_tenant_lists_its_own_users_and_spaces_but_not_the_forgotten(any_server):
+    server = any_server
+    key = server.key()
+    admin, api = server.brain(key), server.http(key)
+    others = admin.space("board"), server.brain(server.key("globex"), user_id="eve")
+    for brain in (*(admin.scoped(user_id=name) for name in ("ana", "bob", "zoë")), *others):
+        brain.remember("I keep bees.")
+    admin.scoped(user_id="bob").forget(everything=True)
+
+    first = api.get("/v1/users?limit=2").json()
+    rest = api.get("/v1/users", params={"limit": 2, "cursor": first["next_cursor"]}).json()
+    listed = [(each["user_id"], each["space"]) for each in first["items"] + rest["items"]]
+    assert (listed, rest["next_cursor"]) == ([("ana", None), (None, "board"), ("zoë", None)], None)
+    assert server.http(server.key(user_id="ana")).get("/v1/users").status_code == 403

@@ -159,3 +159,9 @@ def test_a_silent_server_times_out():
         with pytest.raises(winnowed.RemoteError, match="did not answer within"):
             brain.stats()
         released.set()
+
+
+def test_a_client_is_warned_that_its_protective_settings_are_the_servers(server, caplog):
+    with Brain(f"{server.url}/v1/", api_key=server.key(), keep_messages=False) as brain:
+        assert brain.stats().messages == 0
+    assert "`keep_messages` has no effect" in caplog.text

@@ -15,6 +15,14 @@ def test_the_earlier_api(api):
     assert search(api, user_id="bob")["results"] == []
 
 
+def test_null_is_unset_and_the_sdks_names_are_understood(api):
+    body = {"messages": PORTO, "session_id": "s", "group_ids": None, "infer": None, "wait": True}
+    assert api.post("/v1/memories", json=body).json()["result"]["session_id"] == "s"
+    [hit] = search(api, top_k=1, include=None, mode=None)["data"]
+    assert len(hit["categories"]) == len(set(hit["categories"]))
+    assert "It takes query, limit, " in search(api, count=1)["detail"]
+
+
 def test_statements_are_stored_without_the_gate(api):
     for body in (
         {"memory": "Deploys go out on Tuesdays."},

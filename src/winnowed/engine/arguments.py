@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from winnowed.domain.limits import MAX_NESTING, UNSTORABLE
 from winnowed.domain.time import checked_time
@@ -31,3 +31,12 @@ def plain(value: Any, depth: int = 0) -> Any:
 
 def with_offset(value: Any) -> Any:
     return checked_time(value) if isinstance(value, datetime) else value
+
+
+def first_problem(model: type[BaseModel], error: ValidationError) -> str:
+    """The name at fault, and what is wrong with it."""
+    problem = error.errors()[0]
+    where, cause = ".".join(map(str, problem["loc"])), problem["msg"]
+    if problem["type"] == "extra_forbidden" and len(problem["loc"]) == 1:
+        cause = f"there is none of that name. It takes {', '.join(model.model_fields) or 'none'}"
+    return f"{where!r}: {cause}."

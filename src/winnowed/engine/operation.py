@@ -7,7 +7,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar, get_type
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, create_model
 
-from winnowed.engine.arguments import plain, with_offset
+from winnowed.engine.arguments import first_problem, plain, with_offset
 from winnowed.errors import InputError
 from winnowed.workspace import Workspace
 
@@ -88,9 +88,8 @@ class Operation(Generic[P, R]):
         try:
             checked = self.arguments.model_validate(plain(given))
         except ValidationError as error:
-            problem = error.errors()[0]
-            where = ".".join(map(str, problem["loc"]))
-            raise InputError(f"{self.name}: bad argument {where!r}: {problem['msg']}.") from None
+            problem = first_problem(self.arguments, error)
+            raise InputError(f"{self.name}: bad argument {problem}") from None
         return {name: with_offset(getattr(checked, name)) for name in given}
 
 

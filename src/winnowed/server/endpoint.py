@@ -11,7 +11,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from winnowed.domain.reports import Job
 from winnowed.domain.scope import Scope
-from winnowed.engine.arguments import plain
+from winnowed.engine.arguments import first_problem, plain
 from winnowed.engine.operation import Operation
 from winnowed.errors import InputError
 from winnowed.server.service import Visit
@@ -119,6 +119,4 @@ def checked(model: type[M], given: Mapping[str, Any]) -> M:
     try:
         return model.model_validate(plain(given))
     except ValidationError as error:
-        problem = error.errors()[0]
-        where = ".".join(map(str, problem["loc"]))
-        raise InputError(f"Bad field {where!r}: {problem['msg']}.") from None
+        raise InputError(f"Bad field {first_problem(model, error)}") from None

@@ -15,7 +15,7 @@ from winnowed.server.endpoint import Endpoint, Reply, checked
 from winnowed.server.limits import first_of_month
 from winnowed.server.paging import Page, decode_cursor, encode_cursor
 from winnowed.server.service import Visit
-from winnowed.store import audit
+from winnowed.store import audit, entries
 
 
 class KeyQuery(BaseModel):
@@ -26,7 +26,7 @@ class UsageQuery(KeyQuery):
     since: date | None = Field(None, description="Unset: the first of this month, in UTC.")
 
 
-class AuditQuery(KeyQuery):
+class PageQuery(KeyQuery):
     limit: int = Field(100, ge=1, le=10_000)
     cursor: str | None = None
 
@@ -45,6 +45,14 @@ class UsageReport:
     days: list[Usage]
 
 
+@dataclass(frozen=True, slots=True)
+class Holder:
+    """A user, or else a shared space."""
+
+    user_id: str | None
+    space: str | None
+
+
 def own_key(visit: Visit, query: KeyQuery) -> OwnKey:
     """What the caller's key allows."""
     return OwnKey(visit.principal.id, visit.principal.grant)
@@ -60,13 +68,23 @@ def usage(visit: Visit, query: UsageQuery) -> UsageReport:
     return UsageReport(visit.principal.quota, requests, size, days)
 
 
-def audit_trail(visit: Visit, query: AuditQuery) -> Page[AuditEvent]:
+def audit_trail(visit: Visit, query: PageQuery) -> Page[AuditEvent]:
     """The tenant's writes, refused calls and changes of keys, newest first."""
     tenant = _whole_tenant(visit)
     before = decode_cursor(query.cursor) if query.cursor else None
     with visit.service.database.connect(tenant) as connection:
         events = audit.events(connection, tenant, before, query.limit)
     return Page(events, encode_cursor(events[-1].id) if len(events) == query.limit else None)
+
+
+def users(visit: Visit, query: PageQuery) -> Page[Holder]:
+    """The tenant's users and shared spaces that hold something, in order of name."""
+    tenant = _whole_tenant(visit)
+    after = decode_cursor(query.cursor) if query.cursor else ""
+    with visit.service.database.connect(tenant) as connection:
+        found = entries.holders(connection, tenant, after, query.limit)
+    items = [Holder(None if each.space else each.user_id, each.space) for each in found]
+    return Page(items, encode_cursor(found[-1].user_id) if len(found) == query.limit else None)
 
 
 def _whole_tenant(visit: Visit) -> str:
@@ -97,6 +115,7 @@ class TenantEndpoint(Endpoint):
 
 ENDPOINTS = (
     TenantEndpoint("/v1/key", own_key),
+    TenantEndpoint("/v1/users", users),
     TenantEndpoint("/v1/usage", usage),
     TenantEndpoint("/v1/audit", audit_trail),
 )

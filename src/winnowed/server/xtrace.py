@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, TypeAdapter, model_validator
 
 from winnowed.brain import Brain
 from winnowed.domain.hits import Hit
@@ -25,14 +25,24 @@ _ALIASES = {"app_id": "project"}
 _CAPTURED = {"source", "url", "conversation_id", "title", "messages", "metadata"}
 
 
-class AddRequest(BaseModel):
+class _Body(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _null_means_unset(cls, given: dict[str, Any]) -> dict[str, Any]:
+        """Many clients send every optional field."""
+        return {name: value for name, value in given.items() if value is not None}
+
+
+class AddRequest(_Body):
     messages: list[dict[str, Any]] | None = Field(
         None, description="Each has `role` and `content`, and may have `name`, `id` and `date`."
     )
     memory: str | None = Field(None, description="One statement to store, instead of messages.")
-    conv_id: str | None = Field(None, description="The session.")
+    conv_id: str | None = Field(
+        None, description="The session.", validation_alias=AliasChoices("conv_id", "session_id")
+    )
     source: str | None = Field(None, description="For a capture: the site, such as `chatgpt`.")
     url: str | None = Field(None, description="For a capture: the page.")
     conversation_id: str | None = Field(None, description="For a capture: the site's own id.")
@@ -46,11 +56,9 @@ class AddRequest(BaseModel):
     output_format: str | None = Field(None, description="Accepted, and has no effect.")
 
 
-class SearchRequest(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class SearchRequest(_Body):
     query: str
-    limit: int = 10
+    limit: int = Field(10, validation_alias=AliasChoices("limit", "top_k"))
     group_ids: list[str] = Field([], description="Spaces to search beside the user's memory.")
     mode: Literal["compose", "retrieve"] = Field("compose", description="`compose` adds `context`.")
     include: list[str] = Field([], description="Accepted, and has no effect.")
@@ -212,7 +220,7 @@ def _found(hit: Hit, scope: Scope) -> Found:
         user_id=scope.user_id,
         agent_id=hit.agent_id,
         conv_id=hit.session_id,
-        categories=[name for name in (hit.category, *hit.tags) if name],
+        categories=[name for name in dict.fromkeys((hit.category, *hit.tags)) if name],
         score=hit.score,
         created_at=hit.at,
         updated_at=hit.at,

@@ -6,11 +6,12 @@ from importlib import import_module
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Executable, Row, bindparam, select
+from sqlalchemy import Connection, Executable, Row, bindparam, exists, select
 
 from winnowed.domain.memory import Memory
 from winnowed.domain.messages import Message
 from winnowed.domain.passages import Passage
+from winnowed.domain.scope import Scope
 from winnowed.models.encoder import Encoding, Vector
 from winnowed.store.index.layout import RESET, STATUSES, TRAITS
 from winnowed.store.index.packing import (
@@ -21,12 +22,14 @@ from winnowed.store.index.packing import (
     passage_entry,
     wants_vector,
 )
+from winnowed.store.schema.core import scopes
 from winnowed.store.schema.entries import entries
 from winnowed.store.transaction import Transaction, in_chunks, in_scope
 
 __all__ = [
     "cards",
     "clear",
+    "holders",
     "index_memories",
     "index_messages",
     "index_passages",
@@ -111,6 +114,15 @@ def reset_indexes(tx: Transaction) -> None:
 def cards(tx: Transaction, ids: Iterable[str]) -> dict[str, Row[Any]]:
     """What hits show. An entry that has been removed meanwhile is left out."""
     return {row[0]: row for chunk in in_chunks(ids) for row in tx.rows(_CARDS, ids=chunk)}
+
+
+def holders(connection: Connection, tenant: str, after: str, limit: int) -> list[Scope]:
+    """A tenant's scopes in which recall could find something, in order of user id."""
+    own = entries.c.tenant == tenant, entries.c.user_id == scopes.c.user_id
+    holds = exists().where(*own, entries.c.traits.is_not(None))
+    query = select(scopes.c.user_id).where(scopes.c.tenant == tenant, scopes.c.user_id > after)
+    names = connection.scalars(query.where(holds).order_by(scopes.c.user_id).limit(limit))
+    return [Scope(tenant, name) for name in names]
 
 
 def write(tx: Transaction, written: Sequence[Entry], meanings: Meanings) -> None:
