@@ -29,6 +29,13 @@ def test_each_decision_can_be_undone(any_brain, day, decision, active):
     assert [each.id for each in any_brain.reviews()] == [review.id]
 
 
+def test_reviews_can_be_asked_for_by_either_memory(brain, day):
+    review = disagree(brain, day)
+    for ids in ([review.old.id], ["mem_other", review.new.id]):
+        assert brain.reviews(memory_ids=ids) == [review]
+    assert brain.reviews(memory_ids=["mem_other"]) == brain.reviews(memory_ids=[]) == []
+
+
 def test_a_review_is_private_and_lapses_with_its_memory(brain, day):
     review = disagree(brain, day)
     with pytest.raises(NotFoundError):

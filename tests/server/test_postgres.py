@@ -23,6 +23,7 @@ UNPROTECTED = text(
     WHERE attname = 'tenant' AND relkind = 'r' AND NOT (relrowsecurity AND relforcerowsecurity)
     """
 )
+UNFINISH_GRAPHS = "UPDATE pg_index SET indisvalid = false WHERE indexrelid::regclass::text ~ 'hnsw'"
 # Rows live or dead, and then every byte of the database's files, its catalogues included.
 ROWS_HOLDING = """
     SELECT relname FROM pg_class, generate_series(0, pg_relation_size(oid) / 8192 - 1) AS page,
@@ -146,9 +147,7 @@ def test_forgetting_vacuums_and_a_rewrite_then_leaves_no_byte_in_any_table():
         with brain.backend.resources.database.read(brain.scope) as tx:
             tx.count(messages)
             brain.forget(entity="Zanzibarina")
-        for thread in threading.enumerate():
-            if thread.name == "winnowed-vacuum":
-                thread.join()
+        finish("winnowed-vacuum")
         assert holding(ROWS_HOLDING) == set()
         sql.execute(f"VACUUM FULL {', '.join(whole_schema().tables)}")
         assert holding(FILES_HOLDING) == set()
@@ -179,3 +178,43 @@ def test_hnsw_finds_the_exact_top_ten_with_and_without_a_filter(postgres_store, 
                 found = neighbours.nearest(database, tx, query, 10, *conditions)
             agreed += len(exact & {id for id, _ in found})
         assert agreed >= 0.98 * 500
+
+
+def test_recall_in_a_large_scope_builds_the_graph_index_and_then_follows_writes(
+    url_as_each_role, monkeypatch
+):
+    answered, search = [], neighbours.nearest
+
+    def watched(*arguments):
+        answered.append(search(*arguments))
+        return answered[-1]
+
+    with Brain(url_as_each_role, user_id=secrets.token_hex(4)) as brain:
+        said = ["I keep bees on the roof.", "My sister is a vet.", "I drive an old Volvo."]
+        brain.extract([user(text) for text in said], session_id="s")
+        scanned = brain.recall("What do I drive?")
+        monkeypatch.setattr(neighbours, "LARGE_SCOPE", 2)
+        monkeypatch.setattr(neighbours, "nearest", watched)
+        # The first search scans, and starts the build.
+        assert texts(brain.recall("What do I drive?")) == texts(scanned) != []
+        finish("winnowed-hnsw")
+        assert texts(brain.recall("What do I drive?")) == texts(scanned)
+        assert (answered[0], scanned[0].id in dict(answered[1])) == (None, True)
+
+        new = brain.remember("I play the cello.")
+        assert brain.recall("Who plays cello?", abstain=False)[0].id == answered[-1][0][0] == new.id
+        brain.forget(new.id)
+        assert new.id not in [hit.id for hit in brain.recall("Who plays cello?", abstain=False)]
+        assert new.id not in dict(answered[-1])
+
+        # An index that is being built, or whose build was cut short, is no damage.
+        with brain.backend.resources.database.connect(write=True) as connection:
+            if connection.scalar(text("SELECT current_setting('is_superuser') = 'on'")):
+                connection.execute(text(UNFINISH_GRAPHS))
+        assert brain.doctor().ok
+
+
+def finish(name):
+    for thread in threading.enumerate():
+        if thread.name == name:
+            thread.join()

@@ -19,9 +19,10 @@ from winnowed.store.transaction import Condition, Transaction
 
 Repair = Literal["rebuild", "delete"]
 _LIVE = entries.c.traits.is_not(None)
+# An HNSW index is not valid until it is built, and recall starts an interrupted build again.
 _INVALID_INDEXES = (
     "SELECT c.relname FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid "
-    "WHERE NOT i.indisvalid AND pg_table_is_visible(c.oid)"
+    "WHERE NOT i.indisvalid AND pg_table_is_visible(c.oid) AND c.relname !~ '^entries_hnsw_'"
 )
 
 

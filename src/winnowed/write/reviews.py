@@ -1,6 +1,9 @@
 """Work the review queue, undo changes, and rescue what the gate refused."""
 
 from dataclasses import replace
+from typing import Annotated
+
+from pydantic import Field
 
 from winnowed.domain.findings import Span
 from winnowed.domain.memory import Memory
@@ -13,7 +16,7 @@ from winnowed.store import decisions, messages
 from winnowed.store import reviews as queue
 from winnowed.store.schema import core
 from winnowed.store.schema import memories as tables
-from winnowed.store.transaction import Condition, Transaction
+from winnowed.store.transaction import MAX_PARAMETERS, Condition, Transaction
 from winnowed.workspace import Workspace
 from winnowed.write.extraction import describe_statement
 from winnowed.write.intake import mask_statement
@@ -26,15 +29,18 @@ def reviews(
     workspace: Workspace,
     status: ReviewStatus | None = "open",
     *,
+    memory_ids: Annotated[list[str] | None, Field(max_length=MAX_PARAMETERS)] = None,
     limit: Count | None = None,
     offset: Count = 0,
 ) -> list[Review]:
     """Disagreements between memories, newest first. `status=None` gives decided ones too."""
+    column = tables.reviews.c
     with workspace.read() as tx:
-        chosen = [tables.reviews.c.status == status] if status else []
-        return queue.find(
-            tx, *(queue.waiting(tx) if status == "open" else chosen), limit=limit, offset=offset
-        )
+        of_status = [column.status == status] if status else []
+        chosen = queue.waiting(tx) if status == "open" else of_status
+        if memory_ids is not None:
+            chosen.append(column.old_id.in_(memory_ids) | column.new_id.in_(memory_ids))
+        return queue.find(tx, *chosen, limit=limit, offset=offset)
 
 
 def accept(workspace: Workspace, review_id: str) -> Review:
