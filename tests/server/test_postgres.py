@@ -218,3 +218,21 @@ def finish(name):
     for thread in threading.enumerate():
         if thread.name == name:
             thread.join()
+
+
+def test_a_stream_that_breaks_off_leaves_the_pool_usable(postgres_store):
+    _, database = postgres_store
+    endless = text("SELECT pg_backend_pid(), generate_series(1, 1000000000)")
+
+    def give_up(rows):
+        raise KeyError(next(rows))
+
+    def lose_the_server(rows):
+        administer(f"SELECT pg_terminate_backend({next(rows)[0]})")
+        list(rows)
+
+    for reader, error in ((give_up, KeyError), (lose_the_server, StoreError)):
+        with pytest.raises(error), database.read(Scope()) as tx:
+            tx.stream(endless, reader)
+        with database.read(Scope()) as tx:
+            assert tx.rows(select(1)) == [(1,)]

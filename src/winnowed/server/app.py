@@ -63,7 +63,7 @@ def create_app(engine: Engine, options: ServerOptions | None = None) -> FastAPI:
             allow_origins=options.allowed_origins,
             allow_methods=["*"],
             allow_headers=["*"],
-            expose_headers=["Location", "Retry-After"],
+            expose_headers=["Location", "Retry-After", "Idempotency-Replayed", "X-Request-Id"],
         )
     app.add_middleware(Edge, options=options, metrics=metrics)
     return app
