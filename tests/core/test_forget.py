@@ -51,6 +51,14 @@ def test_the_text_is_in_no_byte_and_does_not_come_back(tmp_path, how):
         assert not brain.recall("Zebediah")
 
 
+def test_a_restatement_in_other_forms_of_its_words_goes_from_another_session(any_brain):
+    memory = any_brain.remember("Zoe studies glassblowing techniques in Murano.")
+    told = assistant("You said that ZOË was studying a glassblowing technique at murano. Enjoy it.")
+    any_brain.extract([user("Hello"), told], session_id="later")
+    any_brain.forget(memory.id)
+    assert any_brain.transcript("later")[1].text.split() == ["[…]", "Enjoy", "it."]
+
+
 def test_all_versions_go(brain, store):
     brain.extract([user("I live in Ljubljana.")], at=JANUARY)
     brain.extract([user("I moved to Valparaiso last week.")], at=MARCH)

@@ -15,7 +15,7 @@ class DriftConfig:
     periods: int = 6
     """How many successive windows one check measures."""
     significance: float = 0.01
-    """For each kind, so that all four together raise a false alarm at most 4% of the time."""
+    """For each kind, in the latest window, and again in all the earlier windows together."""
     data: float = 0.001
     """Squared maximum mean discrepancy between the windows' vectors."""
     concept: float = 0.4

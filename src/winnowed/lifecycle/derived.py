@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -11,16 +12,17 @@ from winnowed.lifecycle.artifacts.reading import chain_of
 from winnowed.lifecycle.artifacts.revisions import embed_chains, index_chains
 from winnowed.lifecycle.documents.passages import embed_chunks, passage_of
 from winnowed.lifecycle.episodes.writing import rewrite_stale
+from winnowed.lifecycle.narrowing import holding_a_phrase
+from winnowed.lifecycle.wording import GAP
 from winnowed.store import artifacts, documents, entries, episodes, memories
 from winnowed.store.derived import invalidate, whole_user
 from winnowed.store.schema import episodes as tables
-from winnowed.store.transaction import Transaction, in_chunks
+from winnowed.store.transaction import Condition, Transaction, in_chunks
 from winnowed.workspace import Workspace
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
-GAP = "[forgotten]"
 _MAKES = ("creates", "updates")
 _PAGE = 500
 # A shorter fragment, such as "yes", is part of texts that have nothing to do with it.
@@ -75,8 +77,8 @@ def erase_derived(
         tx.update(tables.artifacts, asked, label="", rationale="", request_key=None)
     for chunk in in_chunks(keys):
         tx.delete(tables.artifact_mentions, tables.artifact_mentions.c.message_key.in_(chunk))
-    if pattern := _pattern_for(fragments, names):
-        _cut_everywhere(tx, pattern)
+    if sought := _sought(fragments, list(names)):
+        _cut_everywhere(tx, sought)
 
 
 def refresh_derived(workspace: Workspace) -> int:
@@ -105,34 +107,45 @@ def _wipe_episodes_naming(tx: Transaction, artifact_ids: list[str]) -> None:
     invalidate(tx, {mention.message_key for mention in artifacts.mentions_of(tx, ids)})
 
 
-def _pattern_for(fragments: Iterable[str], names: Iterable[str]) -> re.Pattern[str] | None:
+@dataclass(frozen=True, slots=True)
+class _Sought:
+    phrases: list[str]
+    pattern: re.Pattern[str]
+
+    def rows(self, tx: Transaction, table: Table, *columns: str) -> Iterator[Row[Any]]:
+        """The rows that may hold a phrase in these columns."""
+        return every_row(tx, table, holding_a_phrase(table.c[columns], self.phrases))
+
+
+def _sought(fragments: Iterable[str], names: list[str]) -> _Sought | None:
     """Matches the fragments in any letter case and however they are wrapped, and whole names."""
     bare = {fragment.strip().rstrip(".!?。") for fragment in fragments}
     telling = [f for f in bare if len(f.encode()) >= MIN_FRAGMENT_BYTES]
     ways = [r"\s+".join(map(re.escape, f.split())) for f in sorted(telling, key=len, reverse=True)]
     for name in sorted(names, key=len, reverse=True):
         ways.append(r"(?<![a-z0-9])" + r"\s+".join(map(re.escape, name.split())) + "(?![a-z0-9])")
-    return re.compile(re.sub("['’]", "['’]", "|".join(ways)), re.IGNORECASE) if ways else None
+    pattern = re.compile(re.sub("['’]", "['’]", "|".join(ways)), re.IGNORECASE)
+    return _Sought([*telling, *names], pattern) if ways else None
 
 
-def _cut_everywhere(tx: Transaction, pattern: re.Pattern[str]) -> None:
-    for row in every_row(tx, tables.episodes):
+def _cut_everywhere(tx: Transaction, sought: _Sought) -> None:
+    for row in sought.rows(tx, tables.episodes, "title", "summary", "discussed", "decided", "open"):
         lines = (row.title, row.summary, *row.discussed, *row.decided, *row.open)
-        if any(map(pattern.search, lines)):
+        if any(map(sought.pattern.search, lines)):
             episodes.blank(tx, [row.id], "stale")
-    for row in _cut(tx, tables.artifacts, pattern, "text", "heading", "label", "rationale"):
+    for row in _cut(tx, tables.artifacts, sought, "text", "heading", "label", "rationale"):
         _wipe_episodes_naming(tx, [row.id])
         artifacts.unindex(tx, [row.root_id])
-    for row in _cut(tx, tables.document_chunks, pattern, "text", "section"):
+    for row in _cut(tx, tables.document_chunks, sought, "text", "section"):
         entries.remove(tx, [row.id])
         tx.update(tables.document_chunks, tables.document_chunks.c.id == row.id, stale=True)
-    _cut(tx, tables.documents, pattern, "title")
+    _cut(tx, tables.documents, sought, "title")
 
 
-def _cut(tx: Transaction, table: Table, pattern: re.Pattern[str], *columns: str) -> list[Row[Any]]:
-    """Replace the pattern in these columns, and return the rows that held it."""
-    changed = []
-    for row in every_row(tx, table):
+def _cut(tx: Transaction, table: Table, sought: _Sought, *columns: str) -> list[Row[Any]]:
+    """Replace what is sought in these columns, and return the rows that held it."""
+    changed, pattern = [], sought.pattern
+    for row in sought.rows(tx, table, *columns):
         texts = {name: getattr(row, name) for name in columns}
         if cut := {n: pattern.sub(GAP, text) for n, text in texts.items() if pattern.search(text)}:
             tx.update(table, table.c.id == row.id, **cut)
@@ -140,8 +153,8 @@ def _cut(tx: Transaction, table: Table, pattern: re.Pattern[str], *columns: str)
     return changed
 
 
-def every_row(tx: Transaction, table: Table) -> Iterator[Row[Any]]:
-    query, last = tx.select(table).order_by(table.c.id).limit(_PAGE), ""
+def every_row(tx: Transaction, table: Table, *conditions: Condition) -> Iterator[Row[Any]]:
+    query, last = tx.select(table).where(*conditions).order_by(table.c.id).limit(_PAGE), ""
     while rows := tx.rows(query.where(table.c.id > last)):
         yield from rows
         last = rows[-1].id

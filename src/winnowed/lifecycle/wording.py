@@ -1,5 +1,8 @@
 """Quoting what people wrote."""
 
+GAP = "[…]"
+"""Stands where forgotten text was."""
+
 
 def clip(text: str, size: int) -> str:
     """The text on one line, cut at a word if it is longer than `size`."""

@@ -12,7 +12,7 @@ from winnowed.errors import NotFoundError
 from winnowed.store.schema.memories import change_steps, changes, withdrawals
 from winnowed.store.transaction import Condition, Transaction, in_scope
 
-StepKind = Literal["state", "added", "cited", "hidden", "queued"]
+StepKind = Literal["state", "added", "cited", "lent", "hidden", "queued"]
 
 _WITHDRAWN_SINCE = select(withdrawals).where(
     *in_scope(withdrawals), withdrawals.c.at > bindparam("since", type_=withdrawals.c.at.type)

@@ -80,7 +80,8 @@ def _is_chatter(hit: Hit) -> bool:
 
 def _evidence(brain: Brain, hits: Sequence[Hit], query: str) -> Callable[[int], Context]:
     conflicts = defaultdict(list)
-    for review in brain.reviews() if any(hit.kind == "memory" for hit in hits) else ():
+    ids = [hit.id for hit in hits if hit.kind == "memory"]
+    for review in brain.reviews(memory_ids=ids) if ids else ():
         conflicts[review.old.id].append(review.new.text)
         conflicts[review.new.id].append(review.old.text)
     words = terms(query)

@@ -63,10 +63,12 @@ def drift(
     with workspace.read() as tx:
         index = workspace.index(tx)
         drawn = {end: draw(tx, index, end, window) for end in ends}
+    # The earlier windows share one chance of a false alarm; else one check in five would raise one.
+    tests = dict.fromkeys(ends, len(ends) - 1) | {last: 1}
     measured = [
         each
         for end, both in drawn.items()
-        for each in measure(both.sample, both.by_entity, end, config)
+        for each in measure(both.sample, both.by_entity, end, config, tests[end])
     ]
     read = frozenset().union(*(both.memory_ids for both in drawn.values()))
     with workspace.write() as tx:

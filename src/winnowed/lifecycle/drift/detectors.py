@@ -44,11 +44,12 @@ def measure(
     by_entity: Mapping[str, Sequence[Observation]],
     at: datetime,
     config: DriftConfig,
+    tests: int = 1,
 ) -> list[Measurement]:
-    """Every kind that the windows hold enough memories to test."""
+    """Every kind that the windows hold enough memories to test, as one of `tests` such pairs."""
     if not _is_enough(sample):
         return []
-    test = _Test(sample, at, config)
+    test = _Test(sample, at, config, tests)
     vectors = np.stack([each.vector for each in sample])
     whiten = statistics.whitener(vectors)
     words, spelling = _words(sample)
@@ -66,7 +67,7 @@ def measure(
     )
     return [
         test.of("data", data, moved_words, size=distance),
-        *_concepts(by_entity, whiten, at, config),
+        *_concepts(by_entity, whiten, at, config, tests),
         test.of("schema", schema, _movers(sample, types, {})),
         test.of("vocabulary", vocabulary, moved_words),
     ]
@@ -76,7 +77,7 @@ class _Test:
     """A permutation test that is one of `tests`, and allows for the others by Bonferroni's rule."""
 
     def __init__(
-        self, sample: Sequence[Observation], at: datetime, config: DriftConfig, tests: int = 1
+        self, sample: Sequence[Observation], at: datetime, config: DriftConfig, tests: int
     ) -> None:
         self._at, self._config, self._tests = at, config, tests
         self._recent = np.array([each.recent for each in sample])
@@ -107,12 +108,13 @@ def _concepts(
     whiten: Callable[[Floats], Floats],
     at: datetime,
     config: DriftConfig,
+    tests: int,
 ) -> list[Measurement]:
     """Each entity that drifted or, if none did, the one that came nearest."""
     testable = {entity: sample for entity, sample in by_entity.items() if _is_enough(sample)}
     measured = []
     for entity, sample in testable.items():
-        test = _Test(sample, at, config, len(testable))
+        test = _Test(sample, at, config, tests * len(testable))
         vectors = np.stack([each.vector for each in sample])
         words, spelling = _words(sample)
         moved = test.of(

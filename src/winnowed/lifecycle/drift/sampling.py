@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from random import Random
 from typing import TypeVar
 
 from winnowed.domain.entities import OWNER
@@ -71,4 +72,6 @@ def draw(tx: Transaction, index: ScopeIndex, end: datetime, window: timedelta) -
 
 
 def _spread(items: Sequence[T], most: int) -> Sequence[T]:
-    return items if len(items) <= most else [items[i * len(items) // most] for i in range(most)]
+    """Not every nth, which would fall into step with a source that repeats itself."""
+    places = Random(0).sample(range(len(items)), min(most, len(items)))  # noqa: S311
+    return [items[place] for place in sorted(places)]

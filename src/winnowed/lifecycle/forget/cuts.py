@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 
 from winnowed.domain.memory import Memory
 from winnowed.domain.messages import Message
+from winnowed.lifecycle.wording import GAP
 from winnowed.text.cues import names_in
 from winnowed.text.sentences import sentences
 from winnowed.text.terms import fold, terms
 
 Cut = tuple[int, int]
-GAP = "[…]"
 REPLY_REACH = 2
 """An assistant's turn this soon after a statement is a reply to it."""
 RESTATED_SHARE = 0.75
@@ -31,6 +31,8 @@ class Echoes:
         codes = (word for word in self._words if len(word) > 3 and not word.isalpha())
         self._names = {*names, *codes} - speaker
         self._enough = max(2, RESTATED_SHARE * len(self._words))
+        self.may_lack = max(0, int(len(self._words) - self._enough)) + 1
+        """How many of its words a restatement can seem to lack, with one spelled another way."""
         self._verbatim = fold(memory.text).strip(" .!")
 
     def in_message(self, message: Message) -> list[Cut]:

@@ -1,25 +1,23 @@
 """Work out all that has to go when a memory, message, session or entity is forgotten."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from sqlalchemy import ColumnElement, Table, or_
+from sqlalchemy import ColumnElement, or_
 
 from winnowed.domain.memory import Memory
 from winnowed.domain.messages import Message
 from winnowed.errors import NotFoundError
 from winnowed.lifecycle.forget.cuts import Cut, Echoes, naming, sentences_where, sparing
+from winnowed.lifecycle.narrowing import holding, holding_most
 from winnowed.store import entities, memories, messages
 from winnowed.store.schema import core
 from winnowed.store.schema import memories as memory_tables
 from winnowed.store.transaction import Transaction
-from winnowed.text.terms import STOP_WORDS
 
 T = TypeVar("T", Memory, Message)
-SEARCH_WORDS = 3
 
 
 @dataclass(slots=True)
@@ -56,9 +54,8 @@ def for_memories(tx: Transaction, doomed: Sequence[Memory]) -> Plan:
         ]
         echoes = Echoes(memory, origins)
         nearby = core.messages.c.session_id.in_({origin.session_id for origin in origins})
-        for message in _messages_where(
-            tx, or_(nearby, _holding(core.messages, _key_words(memory)))
-        ):
+        restating = holding_most(core.messages.c.text, memory.text, echoes.may_lack)
+        for message in _messages_where(tx, or_(nearby, restating)):
             if found := echoes.in_message(message):
                 plan.cut(message, sparing(found, _spans_cited(tx, message, gone)))
     return plan
@@ -89,10 +86,10 @@ def for_entity(tx: Transaction, name: str) -> Plan:
     names = _aliases(tx, name)
     has_name = naming(names)
     table = memory_tables.memories
-    in_text = memories.find(tx, or_(_holding(table, names), _holding(table, names, "speaker")))
+    in_text = memories.find(tx, or_(holding(table.c.text, names), holding(table.c.speaker, names)))
     plan = _with_sources(tx, [m for m in in_text if has_name(f"{m.text} {m.speaker or ''}")])
     plan.names = names
-    spoken = or_(_holding(core.messages, names), _holding(core.messages, names, "name"))
+    spoken = or_(holding(core.messages.c.text, names), holding(core.messages.c.name, names))
     for message in _messages_where(tx, spoken):
         if has_name(message.name or ""):
             plan.cut_whole([message])
@@ -127,24 +124,6 @@ def _spans_cited(tx: Transaction, message: Message, ignoring: set[str]) -> list[
     surviving = set(memories.ids_citing(tx, [message.key])) - ignoring
     sources = (source for cited in memories.sources_of(tx, surviving).values() for source in cited)
     return [(source.start, source.end) for source in sources if source.message_key == message.key]
-
-
-def _key_words(memory: Memory) -> list[str]:
-    """A restatement holds at least one of a memory's longest words."""
-    words = {word for word in re.findall(r"\w+", memory.text) if word.lower() not in STOP_WORDS}
-    return sorted(words, key=lambda word: (-len(word), word))[:SEARCH_WORDS] or [memory.text]
-
-
-def _holding(table: Table, words: Iterable[str], column: str = "text") -> ColumnElement[bool]:
-    # SQLite folds case only in ASCII, so other scripts are asked for in each usual case.
-    spellings = {
-        form
-        for word in words
-        for form in (
-            (word,) if word.isascii() else (word, word.lower(), word.title(), word.upper())
-        )
-    }
-    return or_(*(table.c[column].icontains(form, autoescape=True) for form in sorted(spellings)))
 
 
 def _messages_where(tx: Transaction, condition: ColumnElement[bool]) -> list[Message]:

@@ -69,9 +69,8 @@ def _is_password(text: str, start: int, token: str) -> bool:
     if not cues or not looks_like_password(token) or label_before(text, start) == "harmless":
         return False
     is_quoted = text.endswith(("'", '"'), 0, start)
-    if not (is_quoted or is_product(token)) and any(
-        cue["noun"] and cue.end() <= start for cue in cues
-    ):
+    is_named = any(cue["noun"] and cue.end() <= start for cue in cues)
+    if is_named and not (is_quoted or is_product(token)):
         return True
     lead = _BEFORE_NAME.compiled.search(text, max(0, start - 16), start)
     is_changed = _CHANGED_TO.search(text, max(0, start - 80), start) is not None
