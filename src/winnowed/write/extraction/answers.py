@@ -18,7 +18,9 @@ _YES = any_of(
     that's~right agreed sounds~good go~ahead go~for~it (?:let's~)?do~(?:it|that) please(?:~do)?
     (?:i|we)~(?:do|am|are|have|did|can|was)(?=\\W*$|,) it~is(?=\\W*$)"""
 )
-_NO = any_of("no nope nah never not~really (?:i|we)~(?:don't|do~not|haven't) i'm~not")
+_NO = any_of(
+    "no nope nah never not~really not~any~?more no~longer (?:i|we)~(?:don't|do~not|haven't) i'm~not"
+)
 _POLAR = LazyPattern(rf"(?:(?P<yes>(?:{_YES}\b\W*)+)|(?:{_NO}(?:[,.!]\W*|$))+)(?P<rest>.*)")
 _FILLER = LazyPattern(
     r"(?:(?:um+|uh+|oh|well|hmm+|ok|okay|so|probably|i\ think|i\ guess|just)\b\W*)*"
@@ -27,7 +29,9 @@ _LEAD = LazyPattern(
     r"(?:it'?s|it\ is|that'?s|that\ would\ be|that'd\ be|they're|let's\ (?:go\ with|use))\ "
 )
 _OWN_CLAUSE = LazyPattern(
-    rf"""\b(?:{SPEAKER}|you\b|(?:he|she|it|they|that|there)(?:'|\ {FINITE}\b)|\w\ {AUXILIARY}\b
+    rf"""\b(?:{SPEAKER}|you\b|(?:he|she|it|they|that|there)(?:'|\ {FINITE}\b)
+      |let\ me|^(?:that|this|it)\ \w+s\ \w
+      |\w+\ (?-i:{AUXILIARY})\ \w
       |(?:my|our|the)\ (?:\w+\ ){{1,3}}{FINITE}\ )"""
 )
 _NO_ANSWER = LazyPattern(
@@ -35,17 +39,19 @@ _NO_ANSWER = LazyPattern(
       |sorry
     |hold\ on|wait|wow|haha|lol|good|great|fine|nice|cool|awesome|perfect|hi\b|hello|hey|nothing
     |yay|ugh|aw+\b|omg|whoa|oops|congrat|totally|same|me\ too|right\b|true\b|glad|love\ |sounds
-      |what\ a)"""
+      |what\ a|(?:an?\ |really\ |very\ |so\ |super\ )+
+        (?:great(?!\ dane)|good|helpful|useful|lot\ of|relief|shame))"""
 )
 _ORDINAL = LazyPattern(
     r"""(?:(?:let's|i'll|we'll)\ (?:go\ with|take|do|use)\ |go\ with\ )?(?:the\ |option\ |number[ ]
       |\#)?
-    (?P<which>first|former|1st|1|a|second|2nd|2|b|third|3rd|3|c|last|latter)
-    (?:\ (?:one|option|choice))?(?:,?\ (?:please|thanks|i\ think))?$"""
+    (?P<which>first|former|1st|1|a|second|2nd|2|b|third|3rd|3|c|middle|last|latter)
+    (?:\ (?:one|option|choice))?(?:,?\ (?:please|thanks|i\ think)
+      |(?:(?<=one)|(?<=option)),\ .*)?$"""
 )
 _PLACES = (
     dict.fromkeys(("first", "former", "1st", "1", "a"), 0)
-    | dict.fromkeys(("second", "2nd", "2", "b"), 1)
+    | dict.fromkeys(("second", "2nd", "2", "b", "middle"), 1)
     | dict.fromkeys(("third", "3rd", "3", "c"), 2)
     | dict.fromkeys(("last", "latter"), -1)
 )
@@ -55,13 +61,16 @@ _LIST_ITEM = LazyPattern(
 )
 _LAST_OPTION = LazyPattern(
     rf""",?\ or\ (?:{PREPOSITION}\ )?(?P<option>[^?]{{1,60}}?)
-      (?P<tail>\ (?:for|as|when|in)\ .*?)?[.?]?$"""
+      (?P<tail>\ (?:for|as|when|in|across|on|to|with)\ .*?)?[.?]?$"""
 )
 _QUESTION_LEAD = LazyPattern(
     rf"""(?:.*[,:;\u2014-]\ ?(?=(?:wh\w+|how|any|{AUXILIARY})\b))?(?:(?:and|so|also|but|now)\ )?
-    (?:(?:can|could|may)\ (?:you\ tell\ me|you\ confirm|i\ (?:ask|have|get))\ )?"""
+    (?:(?:can|could|may)\ (?:you\ (?:tell\ me|confirm|share|let\ me\ know|remind\ me(?:\ of)?)
+      |i\ (?:ask|have|get))\ |do\ you\ (?:know|remember)\ (?=your|wh))?"""
 )
 _TWO_QUESTIONS = LazyPattern(rf",\ (?:and|or)\ (?:{AUXILIARY}|wh\w+|how)\b")
+_WHICH_ONE = LazyPattern(r"is\ (?:your\ ([\w ]+?)\ still\ |.+\ your\ ([\w ]+)$)")
+_YES_OR_NO = LazyPattern(rf"{AUXILIARY}\ (?!.*\b(?:any|wh\w+|how)\b)")
 _PLACE = LazyPattern(r"city|town|country|state|area|region|company")
 _ACCEPTS = LazyPattern(
     rf"""(?:(?:{_YES}|ok|okay|great|good|fine|perfect)\b\W*)*(?:let's\ |we'll\ )?
@@ -84,6 +93,7 @@ _OPEN = LazyPattern(
     rf"(?P<wh>wh\w+|how)(?P<about>(?:\ [\w-]+){{0,4}}?)(?:'s|\ (?P<aux>{AUXILIARY}))\ (?P<rest>.+)"
 )
 _STARTS_WITH_PREPOSITION = LazyPattern(rf"{PREPOSITION}\b")
+_SETTING = LazyPattern(r"\ (?:in|for|at|on|with|when)\ ")
 _ENDS_WITH_PREPOSITION = LazyPattern(rf".*\b(?:{PREPOSITION}|called|named)$")
 
 
@@ -113,7 +123,7 @@ def is_short_answer(text: str) -> bool:
     if _ORDINAL.compiled.match(answer):
         return True
     if polar := _POLAR.compiled.match(answer):
-        answer = polar["rest"]
+        answer = _bare(polar["rest"])
         if not answer:
             return True
     return bool(
@@ -136,12 +146,13 @@ def complete(turn: str, question: Span, reply: str) -> str | None:
         if chosen or not answer.isdigit():
             return chosen
     if polar := _POLAR.compiled.match(answer):
-        return _polar(asked, bool(polar["yes"]), polar["rest"])
+        return _polar(asked, bool(polar["yes"]), _bare(polar["rest"]))
     if _TWO_QUESTIONS.compiled.search(asked):
         return None
     if offer := _offer(asked):
         return _with_option(offer, answer)
-    return _open(asked, answer)
+    # Anything but yes or no, said to a yes-or-no question, does not complete it.
+    return None if _YES_OR_NO.compiled.match(asked) else _open(asked, answer)
 
 
 def accepted(turn: str, reply: str) -> tuple[str, Span] | None:
@@ -175,6 +186,8 @@ def _statement(question: str, *, negated: bool = False) -> str | None:
         return None
     auxiliary, subject, rest = match[1].lower(), match[2], match[3]
     verb = f" {auxiliary} not" if negated else "" if auxiliary == "do" else f" {auxiliary}"
+    if negated and rest.startswith("still "):
+        verb, rest = "" if auxiliary == "do" else f" {auxiliary}", f"no longer {rest[6:]}"
     rest = rest if negated else re.sub(r"\b(?:any|ever) ", "", rest)
     return swap_persons(f"{subject}{verb} {rest}".strip())
 
@@ -182,6 +195,8 @@ def _statement(question: str, *, negated: bool = False) -> str | None:
 def _polar(asked: str, agreed: bool, detail: str) -> str | None:
     if proposal := _PROPOSAL.compiled.match(asked):
         said = f"We decided to {swap_persons(proposal[1])}" if agreed else None
+    elif detail and not agreed and (role := _WHICH_ONE.compiled.match(asked)):
+        return f"My {role[1] or role[2]} is {'now ' * ('still' in asked)}{detail}"
     elif " or " in asked and agreed and not detail:
         said = None
     elif asked.lower().startswith("any "):
@@ -260,6 +275,8 @@ def _open(asked: str, answer: str) -> str:
         ):
             subject, called = re.subn(r" (?:called|named)$", "", swap_persons(rest))
             return f"{subject} {auxiliary} {'called ' * called}{answer}"
+        if word in ("what", "which") and about and auxiliary in ("is", "are"):
+            return _described(about, auxiliary, swap_persons(rest), answer)
         return f"{swap_persons(asked)}: {answer}"
     if job := re.match(r"(he|she) does do(?: for (?:a living|work))?$", clause):
         described = re.match(r"(?i)\w+s (?:an?|the|at|in|for|\w+s)\b", answer)
@@ -277,4 +294,17 @@ def _open(asked: str, answer: str) -> str:
         return f"{clause} {answer} years old"
     if word in ("what", "which") and about:
         return f"The {about} {clause} is {answer}"
-    return f"{clause} {answer}" if word != "why" else f"{clause}: {answer}"
+    if about == "long" and not _STARTS_WITH_PREPOSITION.compiled.match(answer):
+        return f"{clause} for {answer}"
+    if word == "what" and (setting := _SETTING.compiled.search(clause)):
+        return f"{clause[: setting.start()]} {answer}{clause[setting.start() :]}"
+    return f"{clause} {answer}" if word != "why" and clause[-1].isalpha() else f"{clause}: {answer}"
+
+
+def _described(about: str, verb: str, rest: str, answer: str) -> str:
+    """Answer "Which `about` is `rest`?"."""
+    if _ENDS_WITH_PREPOSITION.compiled.match(rest):
+        subject, _, preposition = rest.rpartition(" ")
+        return f"{subject} {verb} {preposition} {answer}"
+    link = "of" if rest.startswith(("my ", "the ")) else f"that {verb}"
+    return f"The {about} {link} {rest} {verb} {answer}"

@@ -41,7 +41,7 @@ _COMMAND = any_of(
     forget~(?:that|it|what|about|the|my) don'?t~(?:save|store|remember) scratch~that"""
 )
 WANTING = rf"""(?:i(?:'m|\ am|\ was|'ve\ been)?|im)\ (?:{ADVERB}\ )?
-    (?:wonder|looking\ for|curious|hoping\ you|need\ (?:some|help|advice|a\b|to\ know)
+    (?:wonder|looking\ for\b|curious|hoping\ you|need\ (?:some|help|advice|a\b|to\ know)
       |want(?:ed)?\ (?:you|to\ (?:know|ask)))
   | i(?:'d|\ would)\ (?:like|love)\ (?:some|you|to\ (?:know|hear|ask))"""
 REQUEST = rf"(?:{_QUESTION}|{_COMMAND}\b|{WANTING})"
@@ -50,7 +50,8 @@ _NAMED = rf"""(?:the\ (?:{NOUNISH}\ ){{1,3}}?|(?-i:[A-Z][a-z]+\ ){{1,2}})(?:is|a
       |lives|works)\b"""
 _ASIDE = r"(?:by\ the\ way|btw|also|plus|anyway|actually|now|then|fyi|lately|recently)"
 # These open a phrase that leads up to a clause: "on my last trip, I ...".
-_FRONTED = rf"(?:(?!like|since|as\ (?!for)){PREPOSITION}|last|yesterday|when|regarding|back\ to)"
+_FRONTED = rf"""(?:(?!like|since|as\ (?!for)|with\ (?:an?|no|two|three|\d+)\ ){PREPOSITION}
+    |last|yesterday|when|regarding|back\ to)"""
 
 _JOINT = LazyPattern(
     rf"""(?=[,;:\ \u2014\u2013])
@@ -71,7 +72,9 @@ _HINT = LazyPattern(
     r"""[,;:\u2014\u2013]|\ (?:-|and|but|so|because|since|as|given|btw|also|can|wh|how|any|cause
       |by\ the|though|although|could|would)"""
 )
-_REQUEST = LazyPattern(rf"\W*(?:\w+,?\ ){{0,3}}?{REQUEST}")
+_REQUEST = LazyPattern(
+    rf"\W*(?:(?:\w+,?\ ){{0,3}}?{REQUEST}|(?:write|draft|plan|create|design|make|find)\ an?\ )"
+)
 _ASKS = LazyPattern(
     rf"(?:(?:so|and|but|hey|ok),?\ )?(?!had\b|(?:do|did)\ (?:it|that|this)){_QUESTION}"
 )
@@ -86,6 +89,10 @@ _ONLY_OPENING = LazyPattern(
 _INTENTION = LazyPattern(
     rf"""{_OPENING}(?:(?:i\ think\ )?i'll|i(?:'m|\ was|'ve\ been)\ (?:{ADVERB}\ )?
       (?:thinking|interested|excited|glad)|skip|keep|make|use)\b"""
+)
+_MUSING = LazyPattern(
+    rf"""{_OPENING}i(?:'m|\ was|'ve\ been)\ (?:{ADVERB}\ )?(?:thinking|reminiscing|wondering)
+      \ (?:back\ to|about)\ (?:my|our|an?|the|that|this)\ """
 )
 _ROLE = LazyPattern(
     rf"""{_OPENING}as\ an?\ (?!kid|child|teen|result|rule|\w+\ note|treat|joke|start|reminder
@@ -163,6 +170,11 @@ def is_request(text: str) -> bool:
 def is_passing(text: str) -> bool:
     """Whether a clause is a request or a thought of the moment, which a fact may ride in."""
     return is_request(text) or _INTENTION.compiled.match(text) is not None
+
+
+def is_musing(text: str) -> bool:
+    """Whether a clause only brings something up: "I was thinking about my aunt, who ..."."""
+    return _MUSING.compiled.match(text) is not None
 
 
 def split_clauses(text: str, span: Span, number: int) -> Iterator[Clause]:

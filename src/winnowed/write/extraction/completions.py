@@ -1,7 +1,7 @@
 """Statements that a turn makes only together with an earlier one: short answers and repairs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from winnowed.domain.findings import Span
 from winnowed.write.extraction.answers import accepted, complete, is_short_answer
@@ -81,11 +81,11 @@ def _answered(turn: Turn, clauses: Sequence[Clause]) -> Completion | None:
 def _with_person(found: Completion, turn: Turn) -> Completion | None:
     if loose_pronoun(found.statement):
         return None
-    if name_person(found.statement, ()) is not None:
+    if name_person(found.statement, "") is not None:
         return found
-    for words, source in turn.recent_words():
-        if named := name_person(found.statement, [words]):
-            return Completion(
-                as_sentence(named), found.span, (*found.context, source), found.corrects
+    for source in turn.recent_words():
+        if named := name_person(found.statement, source.words):
+            return replace(
+                found, statement=as_sentence(named), context=(*found.context, source.span)
             )
     return None

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from winnowed.domain.findings import Rejection, Span, Vector
-from winnowed.write.extraction.clauses import Clause, is_request
+from winnowed.write.extraction.clauses import Clause, is_passing
 from winnowed.write.extraction.gate import Verdict
-from winnowed.write.extraction.labels import Label
 from winnowed.write.extraction.references import (
     content_words,
     continues,
@@ -16,12 +16,16 @@ from winnowed.write.extraction.references import (
     name_thing,
     people,
 )
-from winnowed.write.extraction.turns import Turn
-from winnowed.write.extraction.wording import as_sentence, tidy
+from winnowed.write.extraction.topics import opener_of, topic_for
+from winnowed.write.extraction.turns import Said, Turn
+from winnowed.write.extraction.wording import as_sentence, tidy, with_topic
 
 _LOOK_BACK = 4
 _LONGEST_JOINED = 400
+_LONGEST_LEAD = 80
 _ENOUGH_CONTENT = 3
+_LEANS = 0.5
+_STEP = 0.7
 _DEPENDENT = "it does not stand alone"
 
 
@@ -35,74 +39,124 @@ class Draft:
     """Lifted from a request or completed from a question, and not said outright."""
     vector: Vector | None = None
 
+    def drawing_on(self, source: Said, statement: str) -> "Draft":
+        """Reworded from other words, which become a source if another turn holds them."""
+        elsewhere = source.span.message is not self.span.message
+        context = (*self.context, source.span) if elsewhere else self.context
+        return replace(self, statement=as_sentence(statement), context=context)
+
 
 def draft_statements(
     turn: Turn, clauses: Sequence[Clause], verdicts: Sequence[Verdict], kept: Sequence[int]
 ) -> Iterator[Draft | Rejection]:
-    """Draft the clauses at the indexes `kept`. One that leans on the last is joined to it."""
-    drafts: dict[int, Draft] = {}
+    """Draft the clauses at the indexes `kept`.
+
+    One that cannot be read alone has its pronouns replaced, or else is joined to the draft just
+    before it, or else is given its topic.
+    """
+    drafts: list[Draft] = []
     doubtful: list[Draft] = []
-    for index in kept:
-        clause = clauses[index]
+    # Each clause's words, with the pronouns resolved so far, for the clauses after it to draw on.
+    words = [clause.text for clause in clauses]
+    last_place = None
+    for index in sorted(kept, key=lambda index: clauses[index].start):
+        clause, verdict = clauses[index], verdicts[index]
         span = Span(turn.message, clause.start, clause.end)
         if not clause.english:
-            drafts[index] = Draft(" ".join(clause.text.split()), span, verdicts[index])
+            drafts.append(Draft(" ".join(clause.text.split()), span, verdict))
             continue
-        draft = Draft(tidy(clause.text), span, verdicts[index], implied=clause.host is not None)
         place = index if clause.host is None else clause.host
-        before = [clauses[at].text for at in range(place - 1, max(-1, place - 1 - _LOOK_BACK), -1)]
-        named = _with_person(draft, before, turn)
-        draft = named or draft
-        pronoun = loose_pronoun(draft.statement)
-        previous = drafts.get(place - 1)
-        fits = previous and len(previous.statement) + len(draft.statement) < _LONGEST_JOINED
-        if named and not pronoun and not (fits and continues(draft.statement)):
-            drafts[index] = draft
-        elif before and not previous and verdicts[place - 1].is_borrowed:
+        before = _said_before(turn, clauses, words, place)
+        draft = Draft(clause.text, span, verdict, implied=clause.host is not None)
+        draft, loose, leans = _resolved(draft, before, turn)
+        previous = drafts[-1] if last_place == place - 1 else None
+        if loose and place and not previous and verdicts[place - 1].is_borrowed:
             yield _refusal(draft, "it refers to something not asserted")
-        elif named and pronoun and (whole := _with_thing(draft, before, turn)):
-            drafts[index] = whole
-        elif fits:
-            drafts[index] = _joined(drafts.pop(place - 1), draft)
-        elif explained := _with_context(draft, clauses, verdicts, place, turn):
-            drafts[index] = explained
-        elif draft.verdict.small_talk or content_words(draft.statement) >= _ENOUGH_CONTENT:
+            continue
+        if leans and previous and len(previous.statement + draft.statement) < _LONGEST_JOINED:
+            draft = _joined(drafts.pop(), draft)
+        elif loose and (lead := _lead_of(clauses, place)):
+            draft = draft.drawing_on(before[0], f"{lead} {draft.statement}")
+        elif leans and (placed := _with_topic(draft, before, turn)):
+            draft = placed
+        elif loose:
             doubtful.append(draft)
-        else:
-            yield _refusal(draft, _DEPENDENT)
+            continue
+        drafts.append(draft)
+        words[place], last_place = draft.statement, place
     # A turn's only news is kept even with a loose end, if there is enough in it to be of use.
-    last_resort = None if drafts else max(doubtful, key=lambda d: d.verdict.score, default=None)
+    useful = [draft for draft in doubtful if _says_enough(draft)]
+    last_resort = None if drafts else max(useful, key=lambda d: d.verdict.score, default=None)
     yield from (
         draft if draft is last_resort else _refusal(draft, _DEPENDENT) for draft in doubtful
     )
-    yield from drafts.values()
+    yield from drafts
+
+
+def _said_before(
+    turn: Turn, clauses: Sequence[Clause], words: Sequence[str], place: int
+) -> list[Said]:
+    nearest_first = range(place - 1, max(-1, place - 1 - _LOOK_BACK), -1)
+    return [
+        Said(words[at], Span(turn.message, clauses[at].start, clauses[at].end), back * _STEP)
+        for back, at in enumerate(nearest_first)
+    ]
+
+
+def _says_enough(draft: Draft) -> bool:
+    return draft.verdict.small_talk or content_words(draft.statement) >= _ENOUGH_CONTENT
 
 
 def _refusal(draft: Draft, reason: str) -> Rejection:
     return Rejection(draft.span, "extract", reason, draft.verdict.score)
 
 
-def _with_person(draft: Draft, before: Sequence[str], turn: Turn) -> Draft | None:
+def _resolved(draft: Draft, before: list[Said], turn: Turn) -> tuple[Draft, bool, bool]:
+    """Tidy it and replace its pronouns. Also whether one is left, and whether it needs a topic."""
+    opener = opener_of(draft.statement)
+    draft = plain = replace(draft, statement=tidy(draft.statement[opener.end if opener else 0 :]))
+    if opener and opener.topic:
+        before = [Said(opener.topic, draft.span), *before]
+    named = _with_person(draft, before, turn)
+    draft = named or draft
+    if pronoun := loose_pronoun(draft.statement):
+        source = next(chain(before, turn.recent_words()), None)
+        if source and (whole := name_thing(draft.statement, pronoun, source.words)):
+            draft, pronoun = draft.drawing_on(source, whole), None
+    loose = bool(pronoun or not named)
+    leans = loose or (draft == plain and _is_dependent(draft))
+    if opener and opener.topic and named and (leans or (opener.needed and draft == plain)):
+        return replace(draft, statement=with_topic(draft.statement, opener.topic)), False, False
+    return draft, loose, leans
+
+
+def _is_dependent(draft: Draft) -> bool:
+    return getattr(draft.verdict, "dependent", 0) > _LEANS or continues(draft.statement)
+
+
+def _with_person(draft: Draft, before: Sequence[Said], turn: Turn) -> Draft | None:
     statement = draft.statement
-    if before and lacks_subject(statement) and (mentioned := people(before[0])):
-        lowered = statement[0].lower() + statement[1:]
-        return replace(draft, statement=as_sentence(f"{mentioned[0]}: {lowered}"))
-    if (named := name_person(statement, before)) is not None:
-        return draft if named == statement else replace(draft, statement=as_sentence(named))
-    for words, source in turn.recent_words():
-        if named := name_person(statement, [words]):
-            return replace(draft, statement=as_sentence(named), context=(source,))
+    if before and lacks_subject(statement) and (mentioned := people(before[0].words)):
+        return draft.drawing_on(before[0], f"{mentioned[0]}: {statement[0].lower()}{statement[1:]}")
+    if name_person(statement, "") is not None:
+        return draft
+    sources = [*before, *turn.recent_words()]
+    # A capital letter alone may mark a game or a shop, so those who are surely people come first.
+    for sure in (True, False):
+        for source in sources:
+            if named := name_person(statement, source.words, sure=sure):
+                return draft.drawing_on(source, named)
     return None
 
 
-def _with_thing(draft: Draft, before: Sequence[str], turn: Turn) -> Draft | None:
-    pronoun = loose_pronoun(draft.statement)
-    sources = [(before[0], None)] if before else list(turn.recent_words())[:1]
-    for words, source in sources:
-        if pronoun and (named := name_thing(draft.statement, pronoun, words)):
-            context = (*draft.context, source) if source else draft.context
-            return replace(draft, statement=as_sentence(named), context=context)
-    return None
+def _lead_of(clauses: Sequence[Clause], place: int) -> str | None:
+    """The few words that a pronoun follows in its own sentence: "no sesame, I react to it"."""
+    if not place or clauses[place - 1].sentence != clauses[place].sentence:
+        return None
+    words = clauses[place - 1].text
+    lead = tidy(words.rpartition(", ")[2] if is_passing(words) else words)
+    plain = not (is_passing(lead) or loose_pronoun(lead)) and content_words(lead) > 0
+    return lead if plain and len(lead) < _LONGEST_LEAD else None
 
 
 def _joined(first: Draft, second: Draft) -> Draft:
@@ -111,22 +165,8 @@ def _joined(first: Draft, second: Draft) -> Draft:
     return replace(first, statement=statement, span=span, context=first.context + second.context)
 
 
-def _with_context(
-    draft: Draft, clauses: Sequence[Clause], verdicts: Sequence[Verdict], place: int, turn: Turn
-) -> Draft | None:
-    """Carry along the words that the pronoun points at: the clause before, or the question."""
-    if place and verdicts[place - 1].otherwise is not Label.PLEASANTRY:
-        clause = clauses[place - 1]
-        lead = tidy(clause.text.rpartition(", ")[2] if is_request(clause.text) else clause.text)
-        if is_request(lead) or loose_pronoun(lead) or len(lead) > _LONGEST_JOINED // 2:
-            return None
-        source = Span(turn.message, clause.start, clause.end)
-        return replace(draft, statement=f"{lead} {draft.statement}", context=(source,))
-    if (
-        turn.question
-        and turn.question.message.role == "assistant"
-        and not loose_pronoun(turn.question.text)
-    ):
-        statement = f'{draft.statement} (Asked: "{turn.question.text}")'
-        return replace(draft, statement=statement, context=(turn.question,))
-    return None
+def _with_topic(draft: Draft, before: Sequence[Said], turn: Turn) -> Draft | None:
+    pronoun = loose_pronoun(draft.statement)
+    sources = chain(before, turn.recent_words())
+    found = topic_for(draft.statement, pronoun[0].lower() if pronoun else "", sources)
+    return draft.drawing_on(found[1], with_topic(draft.statement, found[0])) if found else None

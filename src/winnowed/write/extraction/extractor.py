@@ -12,7 +12,7 @@ from winnowed.models.encoder import Encoder, Encoding
 from winnowed.text.dates import date_statement
 from winnowed.workspace import Workspace
 from winnowed.write.extraction.candidates import candidate_of
-from winnowed.write.extraction.clauses import is_request
+from winnowed.write.extraction.clauses import Clause, is_musing, is_request
 from winnowed.write.extraction.completions import completion_of
 from winnowed.write.extraction.directives import announces_privacy, directive_in
 from winnowed.write.extraction.drafts import Draft, draft_statements
@@ -145,7 +145,7 @@ class Extractor:
                 )
             elif passes:
                 kept.append(index)
-                if is_request(clause.text):
+                if is_request(clause.text) or _only_brings_up(reading.clauses, index):
                     hosts.add(index)
             else:
                 yield Rejection(span, "gate", REASONS[verdict.otherwise], verdict.score)
@@ -185,6 +185,15 @@ class Extractor:
             return None
         statement = f"Correction: {found.statement}" if found.corrects else found.statement
         return Draft(statement, found.span, verdict, found.context, not found.corrects, vector)
+
+
+def _only_brings_up(clauses: Sequence[Clause], index: int) -> bool:
+    """Whether a clause is a musing that says little beyond the statements lifted out of it."""
+    host = clauses[index]
+    if not is_musing(host.text):
+        return False
+    lifted = sum(clause.end - clause.start for clause in clauses if clause.host == index)
+    return 2 * lifted > host.end - host.start
 
 
 def _summarised(findings: Sequence[Finding]) -> Iterator[Finding]:

@@ -6,33 +6,13 @@ from winnowed.text.patterns import LazyPattern
 from winnowed.write.extraction.gate import Verdict
 from winnowed.write.extraction.grammar import PAST, SELF
 from winnowed.write.extraction.labels import Label
-from winnowed.write.extraction.patterns import mentions
+from winnowed.write.extraction.patterns import hints, mentions
 from winnowed.write.extraction.reading import Reading
 
-_HINTS = (
-    *(
-        "dream",
-        "nightm",
-        "in my ",
-        "in our ",
-        "in the ",
-        "in this ",
-        "homework",
-        "riddle",
-        "problem",
-    ),
-    *(
-        "puzzle",
-        "teaser",
-        "suppos",
-        "imagin",
-        "hypothet",
-        "say ",
-        "assum",
-        "scenario",
-        "argu",
-        "advocate",
-    ),
+_HINTS = hints(
+    """dream nightm in~my~ in~our~ in~the~ in~this~ homework riddle problem puzzle teaser suppos
+    imagin hypothet say~ assum scenario argu advocate made-up made~up fictional fake sample reads~
+    goes~"""
 )
 _SARCASM_HINTS = ("🙄", "🙃", "😒", " /s", ". not", "! not", "sarcas", "said no")
 _OPENS = LazyPattern(
@@ -46,7 +26,9 @@ _OPENS = LazyPattern(
     | (?P<argued>\bdevil's\ advocate|\bargue\ the\ (?:other|opposite)\ side
       |\bfor\ (?:the\ sake\ of\ argument|argument's\ sake))
     | (?P<puzzle>\b(?:homework|riddle|(?:word|maths?|logic)\ (?:problem|puzzle)|brain\ ?teaser)\b
-      (?:\ (?:help|question|time))?(?::|\W*$)(?<!\?))
+      (?:\ (?:help|question|time))?(?::|\W*$)(?<!\?)
+      |\b(?:made[\ -]up|fictional|imaginary|fake|sample)\ (?:persona|character|customer|bio)s?\b
+      |\b(?:reads|goes)\ (?:like\ (?:so|this)|as\ follows))
     | (?P<supposed>^\W*(?:(?:ok|okay|so|now|and|but|just),?\ )?(?:suppose|imagine|assume
       |let's\ (?:say|assume|imagine)|say(?=\ (?:i|we)\b)|hypothetical\w*|scenario:)
         (?!\ (?:you|my\ surprise)))"""

@@ -12,6 +12,7 @@ from winnowed.write.extraction.grammar import (
     PAST,
     PERSON,
     PREPOSITION,
+    PRESENT,
     with_article,
 )
 from winnowed.write.extraction.phrases import (
@@ -34,8 +35,8 @@ _WHEN = rf"""(?:last|next|this|every|earlier|yesterday|today|tonight|tomorrow|ba
 _DID = rf"""(?:i|we)(?:
       (?:(?:'ve|\ have|\ had)\ (?:{ADVERB}\ )?been|'m|'re|\ am|\ are|\ was|\ were)
         \ (?:{ADVERB}\ )?\w+ing
-    | (?:'ve|\ have|\ had)?\ (?:{ADVERB}\ )?(?:{PAST}|own|use|have|take|love|run|drive|wear|keep
-        |teach|manage|maintain|rent|play|work|live|go|attend))\b
+    | (?:'ve|\ have|\ had)?\ (?:{ADVERB}\ )?
+      (?:{PAST}|(?!like|know|get|make|do|eat){PRESENT}|move|start|leave|fly|turn|retire))\b
     (?:(?:(?<=used)|(?<=planning)|(?<=meaning)|(?<=trying)|(?<=decided)|(?<=managed))\ to\ \w+)?"""
 
 _EMBEDDED = LazyPattern(
@@ -108,6 +109,8 @@ _PLACE_AND_TIME = LazyPattern(
     |(?:last|next|this|every)\ \w+|tomorrow|yesterday|in\ {_COUNT}\ (?:day|week|month)s?))*"""
 )
 _PLACE = LazyPattern(r"(?:\ (?:in|at)(?:\ (?!I\b|\w+day)(?-i:[A-Z])[\w'-]*)+)?")
+_ROUTINE = LazyPattern(r"\ (?:on\ \w+days(?:\ and\ \w+days)?|every\ \w+)\b")
+_NAMED = LazyPattern(r"(?<=[a-z]\ )(?-i:((?:[A-Z][a-z]+\ )?[A-Z][a-z]+)),\ $")
 _CAUSES = LazyPattern(r"\b(?:keep|kept|mak|help|let)\w*\ $")
 _GIVEN_UP = LazyPattern(r"\b(?:sold|lost|returned|gave|donated|quit|left|rid\ of|miss|replaced)\ $")
 _HINT = LazyPattern(r"\b(?:my|our|me|as\ an?|with|who)\b|.\ (?:i|we)\b")
@@ -258,9 +261,14 @@ def _belongings(words: str, masked: str) -> Iterator[Lifted]:
             # "Help my mom recover", "keep my room tidy": the last word is no part of the thing.
             thing = kin_in(thing) or thing.rpartition(" ")[0] or thing
         end = match.start("thing") + len(thing)
+        if kin_in(thing) == thing and (name := _NAMED.compiled.search(masked, 0, match.start())):
+            yield name.start(), end, f"{name[1]} is {match['who']} {thing}"
+            continue
         event = _EVENT.compiled.search(thing)
         setting = (_PLACE_AND_TIME if event else _PLACE).compiled.match(masked, end)
         rest = setting[0] if setting and (event or not is_time(setting[0])) else ""
+        if routine := _ROUTINE.compiled.match(masked, end):
+            rest = routine[0]
         if match["name"] and kin_in(thing) == match["thing"]:
             rest = match["name"]
         past = bool(event and (match["past"] or re.search(r"\b(?:last|yesterday)\b", rest)))

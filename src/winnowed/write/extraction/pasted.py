@@ -62,7 +62,7 @@ _DELIMITER = LazyPattern(r""" \"\"\" | ''' | -{3,} | " """)
 _LIST = LazyPattern(r"(?:[\ \t]*(?:[-*•]|\d{1,3}[.)])\ [^\n]*(?:\n|$))+")
 _OWN_VOICE_AGAIN = LazyPattern(
     r"""\W*(?:anyway|btw|by\ the\ way|for\ (?:context|reference|the\ record|background)|fyi|context
-    |as\ for\ me|personally|unrelated|separately|me,|(?:that|this)(?:'s|\ is|\ was)[ ]
+    |as\ for\ me|for\ my\ part|personally|unrelated|separately|me,|(?:that|this)(?:'s|\ is|\ was)[ ]
       (?:from|not|h))\b
     | .{0,300}\b(?:(?:how|what)\ (?:should|do|can)\ i|(?:can|could)\ you\ (?:help|draft|write|make)
       |help\ me|draft\ a|the\ above|reply|respond|thoughts\?|what\ do\ you\ think)"""

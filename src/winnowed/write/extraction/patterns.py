@@ -10,6 +10,11 @@ def straighten(text: str) -> str:
     return text
 
 
-def mentions(text: str, hints: tuple[str, ...]) -> bool:
-    """Whether any hint is in the text. Far quicker than the pattern that it guards."""
-    return any(map(text.lower().__contains__, hints))
+def hints(words: str) -> tuple[str, ...]:
+    """Space-separated pieces of text for `mentions`; `~` is a space inside one."""
+    return tuple(word.replace("~", " ") for word in words.split())
+
+
+def mentions(text: str, pieces: tuple[str, ...]) -> bool:
+    """Whether any piece is in the text. Far quicker than the pattern that it guards."""
+    return any(map(text.lower().__contains__, pieces))

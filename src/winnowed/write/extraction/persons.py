@@ -42,7 +42,8 @@ def swap_persons(text: str) -> str:
 
     def swap(match: "re.Match[str]") -> str:
         word, before = match["word"].lower(), match["before"] or ""
-        return before + ("me" if before and word == "you" else _SWAPPED[word])
+        is_object = before or match.end() >= len(text.rstrip("?"))
+        return before + ("me" if is_object and word == "you" else _SWAPPED[word])
 
     return _SECOND_OR_FIRST.compiled.sub(swap, text)
 

@@ -3,7 +3,19 @@
 from dataclasses import dataclass
 
 from winnowed.text.patterns import LazyPattern, word_set
-from winnowed.write.extraction.grammar import FUNCTION_WORDS, IRREGULAR_PAST, PERSON
+from winnowed.write.extraction.grammar import (
+    FUNCTION_WORDS,
+    IRREGULAR_PAST,
+    NOUNISH,
+    PAST,
+    PERSON,
+    PRESENT,
+)
+
+_NOUN = rf"""(?:{NOUNISH}|"Q+"|'Q+')"""
+#: A run of nouns, adjectives and masked titles. It ends before what is likely a verb or an adverb.
+NOUNS = rf"""{_NOUN}(?:\ (?!(?-i:{PAST}|last|next|yesterday|today|tonight|tomorrow|ago|lately|soon
+    |again|back|online|using|including|looking|{PRESENT}s(?=\ \w))\b){_NOUN}){{0,5}}"""
 
 _DETERMINERS = word_set("a an the my our his her their this that these those some")
 _NOT_NOUNS = (FUNCTION_WORDS - {"first", "one"}) | (

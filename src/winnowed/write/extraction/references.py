@@ -1,7 +1,7 @@
 """Replace pronouns with what they stand for, so that a clause can be read alone."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from winnowed.text.patterns import LazyPattern, any_of
 from winnowed.write.extraction.clauses import is_request, mask_quotes
@@ -15,18 +15,21 @@ from winnowed.write.extraction.grammar import (
     SPEAKER,
 )
 from winnowed.write.extraction.languages import common_words
+from winnowed.write.extraction.phrases import NOUNS, is_empty, is_time
 
 _NAME = r"(?-i:(?:(?:Dr|Mr|Mrs|Ms|Prof)\.?\ )?[A-ZÀ-Þ][a-zà-ÿ]+(?:\ [A-ZÀ-Þ][a-zà-ÿ]+)?)"
 _PERSON_MENTION = LazyPattern(
-    rf"""\b(?:(?P<owner>my|our|an?|the)\ (?P<role>(?:{NOUNISH}\ ){{0,3}}{PERSON})\b(?!'s\ (?!name)
-      |s\b)
+    rf"""\b(?:(?P<owner>my|our|an?|the)\ (?P<role>(?:{NOUNISH}\ ){{0,3}}{PERSON})
+      \b(?!\ (?:visit|park|food|bed|toy|appointment|shower|tree|litter|walker|group)s?\b)
       (?:(?:,|'s\ name\ is|,?\ (?:is\ )?(?:named|called)|\ is(?=\ {_NAME}\W*$))?[ ]
       (?P<called>{_NAME}))?
-    |(?P<name>{_NAME}))"""
+    |(?P<parent>m[ou]m|dad|grandma|grandpa|nan)(?=\ {FINITE}\b|'s\b)|(?P<name>{_NAME}))"""
 )
 _NOT_A_PERSON = LazyPattern(
     r"(?:\b(?:in|at|to|from|on|the|an?|of|near|use|using|last|next|this|my|our)\ |\")$"
 )
+_BEFORE_A_PERSON = LazyPattern(r"\b(?:with|met|told|asked|named|called|by|for|and|[,.])\ $")
+_AFTER_A_PERSON = LazyPattern(rf"'s\b|\ and\ i\b|,?\ who\b|\ (?:{ADVERB}\ )?{FINITE}\b")
 _MALE = LazyPattern(
     any_of("husband boyfriend father dad papa son brother grandpa grandad uncle nephew boy mr")
     + r"\b"
@@ -43,13 +46,8 @@ _FOLLOWED_BY_NOUN = LazyPattern(
 )
 _THING_MENTION = LazyPattern(
     rf"""(?P<title>"Q{{2,60}}"|'Q{{2,60}}')
-    |\b(?P<owner>my|our|an?|the|some|two|three)\ (?!(?:few|lot|bit|while|couple|way|same|way)\b)
-      (?P<noun>{NOUNISH}(?:\ (?!(?:{PAST}|last|next|yesterday|today|tonight|tomorrow|ago|lately
-      |soon)\b){NOUNISH}){{0,4}})
+    |\b(?P<owner>my|our|an?|the|some|two|three)\ (?P<noun>{NOUNS})
     |(?<=[a-z]\ )(?P<name>(?-i:[A-Z][\w-]+(?:\ [A-Z0-9][\w-]*){{0,3}}))"""
-)
-_TIME = LazyPattern(
-    r"\b(?:\w*day|week|weekend|month|year|morning|evening|night|time|hour|minute|moment|past)s?$"
 )
 _IT = LazyPattern(
     rf"""\b(?:it|its|they|them|their)\b
@@ -60,6 +58,8 @@ _IT = LazyPattern(
     |\b(?:that|this|those|these|there)(?=\W*$|\ (?:too|before|myself|as\ well|for|since|last
       |one)\b)"""
 )
+_TAKE_A_VERB = ("help ", "helped ", "helping ", "let ", "make ", "made ", "having ")
+_PERSONAL = ("it", "its", "they", "them", "their")
 # An "it" that stands for nothing.
 _EMPTY_IT = LazyPattern(
     r"""\bit(?:'s|\ is|\ was|\ has)?\ (?:been\ (?:\w+\ ){1,4}since|(?:takes|took|costs?)\ (?:me|us)
@@ -92,43 +92,59 @@ _TELEGRAPHIC = LazyPattern(
 )
 
 
-def people(text: str) -> list[str]:
-    """The people and pets that a text mentions, in order, each worded to stand as a subject."""
+def people(text: str, *, sure: bool = False) -> list[str]:
+    """The people and pets that a text mentions, in order, each worded to stand as a subject.
+
+    If `sure`, a bare name counts only where the words around it treat it as a person's.
+    """
     described, named = [], []
     for match in _PERSON_MENTION.compiled.finditer(text):
+        before = text[max(0, match.start() - 8) : match.start()]
         if match["role"]:
+            if sure and text.startswith("'s ", match.end()):
+                continue
             owner = match["owner"].lower()
             role = f"{'my' if owner in ('a', 'an') else owner} {match['role']}"
             described.append(f"{role} {match['called']}" if match["called"] else role)
+        elif match["parent"]:
+            described.append(f"my {match['parent'].lower()}")
         elif not (
-            match["name"].split()[0].lower() in common_words()
-            or _TIME.compiled.search(match["name"])
-            or _NOT_A_PERSON.compiled.search(text[max(0, match.start() - 8) : match.start()])
+            _is_common(match) or is_time(match["name"]) or _NOT_A_PERSON.compiled.search(before)
+        ) and (
+            not sure
+            or _BEFORE_A_PERSON.compiled.search(before)
+            or _AFTER_A_PERSON.compiled.match(text, match.end())
         ):
             named.append(match["name"])
     return described or named
 
 
-def name_person(clause: str, before: Iterable[str]) -> str | None:
-    """Name the "he" or "she" of a clause from the texts before it, nearest first.
+def _is_common(name: "re.Match[str]") -> bool:
+    """A common word is a name if it is introduced as one, or is one of two in a sentence."""
+    first, _, last = name["name"].partition(" ")
+    introduced = name.string.endswith(("called ", "named "), 0, name.start())
+    return first.lower() in common_words() and not (introduced or (last and name.start()))
+
+
+def name_person(clause: str, before: str, *, sure: bool = False) -> str | None:
+    """Name the "he" or "she" of a clause from a text before it.
 
     Returns the clause as it is if it needs no name, and None if none can be found.
     """
-    pronoun = _HE_OR_SHE.compiled.search(mask_quotes(clause))
+    pronoun = _HE_OR_SHE.compiled.search(clause) and _HE_OR_SHE.compiled.search(mask_quotes(clause))
     if not pronoun or people(clause[: pronoun.start()]):
         return clause
-    word = pronoun[1].lower()
+    word, rest = pronoun[1].lower(), clause[pronoun.end() :]
     other_sex = _FEMALE if word in ("he", "him", "his") else _MALE
-    for text in before:
-        fitting = [
-            one for one in people(text) if not other_sex.compiled.search(one.split("'s ")[-1])
-        ]
-        if fitting:
+    for one in people(before, sure=sure):
+        if not other_sex.compiled.search(one.split("'s ")[-1]) and one not in clause:
             owns = word == "his" or (
-                word == "her" and _FOLLOWED_BY_NOUN.compiled.match(clause, pronoun.end())
+                word == "her"
+                and _FOLLOWED_BY_NOUN.compiled.match(rest)
+                and not clause.endswith(_TAKE_A_VERB, 0, pronoun.start())
             )
-            ending = "'s" if owns else _expanded(pronoun[2], clause[pronoun.end() :])
-            return clause[: pronoun.start()] + fitting[0] + ending + clause[pronoun.end() :]
+            ending = "'s" if owns else _expanded(pronoun[2], rest)
+            return clause[: pronoun.start()] + one + ending + rest
     return None
 
 
@@ -162,15 +178,18 @@ def loose_pronoun(clause: str) -> "re.Match[str] | None":
 def name_thing(clause: str, pronoun: "re.Match[str]", previous: str) -> str | None:
     """Put the one thing that the previous clause mentions in the pronoun's place, if it is sure."""
     word = pronoun[0].lower()
-    plural = word in ("they", "them", "their", "these", "those")
     things = set(_things(previous))
-    # What a request merely asks for is not something that the speaker has.
-    if is_request(previous) and not all(thing.startswith(("my ", "our ", '"')) for thing in things):
-        return None
-    if len(things) != 1 or word not in ("it", "its", "they", "them", "their"):
+    if len(things) != 1 or word not in _PERSONAL:
         return None
     (thing,) = things
-    if thing.endswith("s") != plural:
+    # An earlier "it" that the thing does not explain is the likelier antecedent.
+    earlier = _IT.compiled.search(previous)
+    if "'s " in thing or (earlier and thing.rpartition(" ")[2] not in previous[: earlier.start()]):
+        return None
+    # What a request merely asks for is not something that the speaker has.
+    if is_request(previous) and not thing.startswith(("my ", "our ", '"')):
+        return None
+    if thing.endswith("s") != word.startswith("th") or thing.partition(" ")[2] in clause.split():
         return None
     rest = clause[pronoun.end() :]
     if contraction := re.match(r"'(?:s|re|ve|ll|d)\b", rest):
@@ -181,10 +200,12 @@ def name_thing(clause: str, pronoun: "re.Match[str]", previous: str) -> str | No
 
 def _things(text: str) -> Iterator[str]:
     for match in _THING_MENTION.compiled.finditer(mask_quotes(text)):
-        if match["noun"] and not _TIME.compiled.search(match["noun"]):
+        if is_time(match[0]) or is_empty(match[0]):
+            continue
+        if match["noun"]:
             owner = match["owner"].lower()
-            yield f"{owner if owner in ('my', 'our') else 'the'} {match['noun']}"
-        elif not match["noun"] and not _TIME.compiled.search(match[0]):
+            yield f"{owner if owner in ('my', 'our') else 'the'} {text[slice(*match.span('noun'))]}"
+        else:
             yield text[slice(*match.span())]
 
 

@@ -1,7 +1,7 @@
 """States that outlast a turn: a role-play, a story, or a paste announced for the next turn."""
 
 from winnowed.text.patterns import LazyPattern
-from winnowed.write.extraction.patterns import mentions, straighten
+from winnowed.write.extraction.patterns import hints, mentions, straighten
 from winnowed.write.extraction.reading import Reading
 
 _STARTS_PLAY = LazyPattern(
@@ -43,21 +43,10 @@ _ENDS_PLAY = LazyPattern(
       |that\ was\ fun
     |let'?s\ (?:stop|end|wrap)|(?:new|different|change\ of)\ (?:topic|subject)|unrelated)\b"""
 )
-_PLAY_HINTS = (
-    *(
-        "play",
-        "pretend",
-        "imagine",
-        "rehears",
-        "improv ",
-        "act ",
-        "mock",
-        "character",
-        "master",
-        "adventure",
-    ),
-    *(" rp", " dm", " gm", "l be ", "you be", "you're ", "you are ", "me speak", "l speak as"),
-    *("for this ", "for the game", "for the scene", "make-bel", "make bel", "l answer as"),
+_PLAY_HINTS = hints(
+    """play pretend imagine rehears improv~ act~ mock character master adventure ~rp ~dm ~gm l~be~
+    you~be you're~ you~are~ me~speak l~speak~as for~this~ for~the~game for~the~scene make-bel
+    make~bel l~answer~as"""
 )
 _FICTION_HINTS = ("writ", "continu", "creat", "tell me", "describe", "generate", "make up", "world")
 _ANNOUNCES_PASTE = LazyPattern(

@@ -6,6 +6,7 @@ from functools import cached_property, lru_cache
 
 from winnowed.domain.findings import Span
 from winnowed.domain.messages import Message
+from winnowed.text.sentences import sentences
 from winnowed.write.extraction.answers import last_question
 from winnowed.write.extraction.patterns import straighten
 from winnowed.write.extraction.persons import swap_persons
@@ -20,7 +21,18 @@ CONTEXT_MESSAGES = 40
 """How far back a turn's meaning can reach, whether it arrives alone or in a batch."""
 _RECENT = 4
 _TAIL = 600
+_TURN_DISTANCE = 2.5
 _AFTER_LONG_REPLY, _AMONG_PEOPLE = -6.0, 2.0
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    """Words that a later statement may lean on, put as its speaker would say them."""
+
+    words: str
+    span: Span
+    distance: float = 0
+    """Roughly how many clauses away they are."""
 
 
 @dataclass(frozen=True)
@@ -79,13 +91,24 @@ class Turn:
         since = sum(said.position > last.position for said in self.before[-_RECENT:])
         return self.message.position - last.position == since + 1 and test(last.text)
 
-    def recent_words(self) -> Iterator[tuple[str, Span]]:
-        """Where an antecedent may be, nearest first, worded from this speaker's side."""
+    def recent_words(self) -> Iterator[Said]:
+        """Where an antecedent may be outside the message, nearest first, a sentence at a time."""
         if self.question:
-            yield swap_persons(straighten(self.question.text)), self.question
-        for said in filter(self._is_own, reversed(self.before[-_RECENT:])):
-            span = Span(said, max(0, len(said.text) - _TAIL), len(said.text))
-            yield straighten(span.text), span
+            yield Said(swap_persons(straighten(self.question.text)), self.question, _TURN_DISTANCE)
+        yield from self._own_sentences
+
+    @cached_property
+    def _own_sentences(self) -> list[Said]:
+        found = []
+        for back, said in enumerate(filter(self._is_own, reversed(self.before[-_RECENT:]))):
+            distance = _TURN_DISTANCE + back
+            offset = max(0, len(said.text) - _TAIL)
+            words = straighten(said.text[offset:])
+            found += [
+                Said(words[start:end], Span(said, offset + start, offset + end), distance)
+                for start, end in reversed(sentences(words))
+            ]
+        return found
 
 
 def turns(

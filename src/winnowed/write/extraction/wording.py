@@ -18,13 +18,13 @@ _ALWAYS_FILLER = any_of(
     i~(?:just~|also~|do~)?(?:remember(?:ed)?|recall|reali[sz]ed?)(?:~that)?(?=~(?:i|we|my|our)\\b)
     (?:please~)?(?:remember|note|keep~in~mind|bear~in~mind|don'?t~forget)(?:~that|(?=[:,]|~(?:i|my|we|our)\\b))
     i~(?:should|forgot~to|wanted~to)~mention(?:~that)? the~thing~is(?:~that)?
-    so(?!~far|~many|~much) instead(?!~of)"""
+    (?:hi|hello|hey)(?=~(?:i|we|my|our)\\b) so(?!~far|~many|~much) instead(?!~of)"""
 ).replace("|\n", "|")
 _FILLER_WITH_COMMA = any_of(
     """well yes no nope sure right hey hi hello thanks thank~you great cool wow sorry look listen
     see
     alright meanwhile again for~(?:example|instance) you~know i~mean of~course though weird
-    (?:speaking~of|back~to)~[^,]{1,50} on~(?:a|another)~(?:\\w+~)?note
+    then on~(?:a|another)~(?:\\w+~)?note
     that~said side~note one~more~thing
     (?:big|good|bad|great|exciting|some)~news fun~fact guess~what heads~up quick~\\w+ like"""
 )
@@ -33,8 +33,10 @@ _OPENING = LazyPattern(
       |{_FILLER_WITH_COMMA}\ ?[,:!-]\ *)+"""
 )
 _INSIDE = LazyPattern(
-    r""",?\ (?:by\ the\ way|btw|fyi|tbh|lol|haha+)\b,?|,\ (?:actually|though|you\ know
-      |(?:but\ )?thanks(?:\ for\ [\w\ ]{1,30})?)(?=[.!]?$)"""
+    r"""(?:,\ by\ the\ way|\ by\ the\ way(?!\ \w)|,?\ (?:btw|fyi|tbh|lol|haha+))\b
+      (?:,(?!\ (?:i|it|we|they|he|she|that)\b))?
+    | ,\ so\ (?:maybe\ )?(?:something|somewhere|anything)\b.*
+    | ,\ (?:actually|though|you\ know|(?:but\ )?thanks(?:\ for\ [\w\ ]{1,30})?)(?=[.!]?$)"""
 )
 # These tell a correction from a change, so the statement keeps them and only the memory drops them.
 _CUES = LazyPattern(
@@ -45,7 +47,13 @@ _STUMBLE = LazyPattern(
     r"""\b(?-i:u+[mh]+|erm)\b,?\ |\b(i|i'm|my|the|we|an?),?\ (?:u+[mh]+,?\ )?(?=\1\ )
       |(?<=,\ )(?:you\ know|like),\ """
 )
-_AS_A = LazyPattern(r"(?:as|being)\ (?=(?:an?|someone)\ [^,]*$)")
+# A phrase that was split from a request, and that lacks only "I am" or "I have".
+_VERBLESS = LazyPattern(
+    r"""(?:as\ (?=an?\ |someone\ )
+    |(?:being|(?P<have>having|with(?=\ (?:an?|no|two|three|\d+)\ )))[ ]
+      (?!.*\ (?:is|was|has|i|we|\w+s\ me)\ ))(?=[^,]*$)"""
+)
+_STATED = LazyPattern(r"(?:i|we|my|our)\b[^,]*$")
 _LONE_I = LazyPattern(r"(?-i:(?<![\w./-])(?:i(?=\ |'(?:m|ve|ll|d)\b)|[iI](m|ve)(?=\ )))")
 _HEDGE = LazyPattern(
     r"\b(?:thinking\ (?:of|about)|considering|hop(?:e|ing)|probably|i\ think|i\ guess|likely)\b"
@@ -77,8 +85,10 @@ def tidy(clause: str) -> str:
     if (opening := _OPENING.compiled.match(text)) and opening.end() < len(text):
         text = text[opening.end() :]
     text = _INSIDE.compiled.sub("", text)
-    if role := _AS_A.compiled.match(text):
-        text = f"I am {text[role.end() :]}"
+    if text.endswith("?") and _STATED.compiled.match(text):
+        text = text[:-1]  # The mark belongs to the question that it was split from.
+    if role := _VERBLESS.compiled.match(text):
+        text = f"I {'have' if role['have'] else 'am'} {text[role.end() :]}"
     return as_sentence(_LONE_I.compiled.sub(lambda m: f"I'{m[1]}" if m[1] else "I", text))
 
 
@@ -94,6 +104,10 @@ def as_sentence(text: str) -> str:
     if first.islower() and first.removesuffix("'s") in common_words():
         text = text[0].upper() + text[1:]
     return text + "." if text[-1:].isalnum() or text.endswith((")", "]", "%")) else text
+
+
+def with_topic(statement: str, topic: str) -> str:
+    return f"{statement.rstrip('.!?')} (re: {topic})."
 
 
 def strength_of(statement: str) -> float:
