@@ -141,10 +141,10 @@ def complete(turn: str, question: Span, reply: str) -> str | None:
     asked = straighten(turn[slice(*question)]).rstrip("?")
     asked = asked[_skip(_QUESTION_LEAD, asked) :]
     answer = _bare(reply)
-    if ordinal := _ORDINAL.compiled.match(answer):
-        chosen = _choice(straighten(turn[-_TAIL:]), _PLACES[ordinal["which"].lower()])
-        if chosen or not answer.isdigit():
-            return chosen
+    if _ORDINAL.compiled.match(answer) and (
+        (choice := chosen(turn, reply)) or not answer.isdigit()
+    ):
+        return choice
     if polar := _POLAR.compiled.match(answer):
         return _polar(asked, bool(polar["yes"]), _bare(polar["rest"]))
     if _TWO_QUESTIONS.compiled.search(asked):
@@ -153,6 +153,12 @@ def complete(turn: str, question: Span, reply: str) -> str | None:
         return _with_option(offer, answer)
     # Anything but yes or no, said to a yes-or-no question, does not complete it.
     return None if _YES_OR_NO.compiled.match(asked) else _open(asked, answer)
+
+
+def chosen(turn: str, reply: str) -> str | None:
+    """The statement that "the second one" makes of the options in `turn`."""
+    ordinal = _ORDINAL.compiled.match(_bare(reply)) if len(reply) <= _LONGEST_ANSWER else None
+    return ordinal and _choice(straighten(turn[-_TAIL:]), _PLACES[ordinal["which"].lower()])
 
 
 def accepted(turn: str, reply: str) -> tuple[str, Span] | None:

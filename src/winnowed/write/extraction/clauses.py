@@ -49,6 +49,7 @@ _OWNED = rf"(?:my|our)\ (?:{NOUNISH}\ ){{0,4}}?{NOUNISH}(?:'s\b|\ (?:{ADVERB}\ )
 _NAMED = rf"""(?:the\ (?:{NOUNISH}\ ){{1,3}}?|(?-i:[A-Z][a-z]+\ ){{1,2}})(?:is|are|has|runs|uses
       |lives|works)\b"""
 _ASIDE = r"(?:by\ the\ way|btw|also|plus|anyway|actually|now|then|fyi|lately|recently)"
+_RUN_ON = r"(?:can|could|would)\ (?:you|u)\b|whats\b|(?:what|how)\ (?:do|should|can)\ i\b|any\ "
 # These open a phrase that leads up to a clause: "on my last trip, I ...".
 _FRONTED = rf"""(?:(?!like|since|as\ (?!for)|with\ (?:an?|no|two|three|\d+)\ ){PREPOSITION}
     |last|yesterday|when|regarding|back\ to)"""
@@ -61,6 +62,7 @@ _JOINT = LazyPattern(
          (?P<cause>(?:especially\ )?(?:because|since|as|given(?:\ that)?|considering(?:\ that)?
                    |seeing\ as|now\ that|cause|cuz|bc))\ )?
     )
+    (?(stop)|(?(link)|(?(cause)|(?={_ASIDE}|{_RUN_ON}))))
     (?=(?P<aside>{_ASIDE},?\ )?(?P<fronted>{_FRONTED}\ [^,]{{1,50}},\ (?=(?:i|we)\b))?
       (?:(?P<request>{REQUEST})|(?P<subject>{SPEAKER}|(?:he|she)\b|(?(cause)(?:my|our)\ |{_OWNED})
       |(?<=[,:]\ )(?P<spliced>{_NAMED}))
@@ -78,9 +80,7 @@ _REQUEST = LazyPattern(
 _ASKS = LazyPattern(
     rf"(?:(?:so|and|but|hey|ok),?\ )?(?!had\b|(?:do|did)\ (?:it|that|this)){_QUESTION}"
 )
-_RUN_ON_QUESTION = LazyPattern(
-    r"(?:can|could|would)\ (?:you|u)\b|whats\b|(?:what|how)\ (?:do|should|can)\ i\b|any\ "
-)
+_RUN_ON_QUESTION = LazyPattern(_RUN_ON)
 _HAS_VERB = LazyPattern(rf"\b(?:{SPEAKER}|(?:it|he|she|that|they)'(?:s|re)\b|(?<=\w\ ){FINITE}\b)")
 _OPENING = rf"\W*(?:(?:{_ASIDE}|and|but|so|oh|well|ok|okay|even|only),?\ ){{0,3}}"
 _ONLY_OPENING = LazyPattern(
@@ -147,6 +147,7 @@ _SIMPLE_PREDICATE = LazyPattern(
 _PROTECTED = LazyPattern(
     r""" "[^"]{1,600}" | \([^()]{1,300}\) | `[^`]{1,300}` | (?<!\w)'[^']{2,200}'(?!\w) """
 )
+_OPENING_MARKS = ('"', "(", "`", " '")
 # Only this much of the clause so far is examined at each joint, which keeps long sentences linear.
 _WINDOW = 400
 _BEFORE_AS = ("such", "well", "ever", "same", "much", "long", "soon", "far")
@@ -154,6 +155,8 @@ _BEFORE_AS = ("such", "well", "ever", "same", "much", "long", "soon", "far")
 
 def mask_quotes(sentence: str) -> str:
     """Blank out what stands in quotes or brackets, keeping the delimiters and every offset."""
+    if not any(map(f" {sentence}".__contains__, _OPENING_MARKS)):
+        return sentence
     return _PROTECTED.compiled.sub(lambda m: m[0][0] + "Q" * (len(m[0]) - 2) + m[0][-1], sentence)
 
 

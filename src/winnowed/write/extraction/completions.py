@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from winnowed.domain.findings import Span
-from winnowed.write.extraction.answers import accepted, complete, is_short_answer
+from winnowed.write.extraction.answers import accepted, chosen, complete, is_short_answer
 from winnowed.write.extraction.clauses import Clause, is_request
 from winnowed.write.extraction.reading import Reading, read
 from winnowed.write.extraction.references import loose_pronoun, name_person
@@ -13,6 +13,7 @@ from winnowed.write.extraction.turns import Turn
 from winnowed.write.extraction.wording import as_sentence, tidy
 
 _LONGEST_REPAIRED = 2000
+_OFFER_REACH = 800
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,13 +69,16 @@ def _answered(turn: Turn, clauses: Sequence[Clause]) -> Completion | None:
         asked = Span(turn.message, first.start, first.end)
         return Completion(tidy(f"{first.text[:-1]} is {reply.text}"), span, (asked,))
     question = turn.question
+    said = turn.prompt
     # Between people, a fragment that opens a longer turn is more often a reaction than an answer.
-    if question is None or (question.message.role == "user" and clauses[-1].sentence > 0):
+    if said is None or (said.role == "user" and clauses[-1].sentence > 0):
         return None
-    said = question.message
-    statement = complete(said.text, (question.start, question.end), reply.text)
+    if question:
+        statement = complete(said.text, (question.start, question.end), reply.text)
+    else:
+        statement = chosen(said.text, reply.text) if " " in reply.text else None
     # The options may stand before the question, so the end of the turn is the context.
-    offered = Span(said, max(0, question.start - 600), len(said.text))
+    offered = Span(said, max(0, len(said.text) - _OFFER_REACH), len(said.text))
     return Completion(tidy(statement), span, (offered,)) if statement else None
 
 

@@ -15,6 +15,7 @@ from winnowed.write.extraction.grammar import (
     PRESENT,
     with_article,
 )
+from winnowed.write.extraction.patterns import mentions
 from winnowed.write.extraction.phrases import (
     Phrase,
     hangs_from,
@@ -65,7 +66,7 @@ _SPOKEN_OF = LazyPattern(
     r"""\b(?:heard|thought|think|mention|said|discuss|ask|pasted|sent|gave|provid|describ|list(?!en)
       |shared|recommend|talk|outlin|want|need|look|wonder|was$|were$|did$)"""
 )
-_PARTICULAR = LazyPattern(r"\d|(?-i:\ [A-Z][a-z])|\b(?:my|our|last|next|ago)\b")
+_PARTICULAR = LazyPattern(r"\d|(?-i:\ [A-Z]\w)|\b(?:my|our|last|next|ago)\b")
 _DESCRIBED = LazyPattern(
     rf""",?\ (?P<word>who|which)(?!\ (?:i|we|you|my|our|the|he|she|they)\b)
       (?P<rest>(?:'s|\ ){_REST})"""
@@ -83,7 +84,7 @@ _ROLE = rf"""an?\ (?:{NOUNISH}\ ){{0,3}}?
 _AS_A = LazyPattern(
     rf"""(?:\bfor\ me\ as\ |(?:,|especially|me|know|do|consider|eat|take|expect|pay)\ as\ )
       (?P<role>{_ROLE}{_REST})
-    | \bfor\ (?P<like>(?:an?|someone)\ (?:(?!\ for\ )[^,?]){{3,60}}?)\ like\ (?:me|myself)\b
+    | \b(?:for|suits?|to)\ (?P<like>(?:an?|someone)\ (?:(?!\ for\ )[^,?]){{3,60}}?)\ like\ (?:me|myself)\b
     | \bfor\ someone\ like\ (?:me|myself),?\ (?P<such>(?:an?|who|with)\ {_REST})"""
 )
 _WITH_DEPENDANT = LazyPattern(
@@ -113,9 +114,9 @@ _ROUTINE = LazyPattern(r"\ (?:on\ \w+days(?:\ and\ \w+days)?|every\ \w+)\b")
 _NAMED = LazyPattern(r"(?<=[a-z]\ )(?-i:((?:[A-Z][a-z]+\ )?[A-Z][a-z]+)),\ $")
 _CAUSES = LazyPattern(r"\b(?:keep|kept|mak|help|let)\w*\ $")
 _GIVEN_UP = LazyPattern(r"\b(?:sold|lost|returned|gave|donated|quit|left|rid\ of|miss|replaced)\ $")
-_HINT = LazyPattern(r"\b(?:my|our|me|as\ an?|with|who)\b|.\ (?:i|we)\b")
 _STATEMENT = LazyPattern(r"(?:[\w']+,?\ ){0,4}(?:i|we|it|that)\b(?!\ (?:need|want))")
 _NOTABLE = LazyPattern(r"\d|(?-i:[A-Z])|^new\ ")
+_SPEAKERS = (" i ", " i'", " we ", " we'")
 _LONGEST_HOST = 600
 
 
@@ -124,8 +125,6 @@ def lift(clause: Clause, index: int, text: str) -> Iterator[Clause]:
     if clause.end - clause.start > _LONGEST_HOST:
         return
     words = text[clause.start : clause.end].rstrip(".")
-    if not _HINT.compiled.search(words):
-        return
     masked, taken = mask_quotes(words), list[range]()
     for find in (_own_doings, _descriptions, _roles, _belongings):
         for start, end, statement in find(words, masked):
@@ -138,7 +137,7 @@ def lift(clause: Clause, index: int, text: str) -> Iterator[Clause]:
 
 def _own_doings(words: str, masked: str) -> Iterator[Lifted]:
     """Subordinate clauses with the speaker as subject: "the tent I bought", "before I move"."""
-    for match in _EMBEDDED.compiled.finditer(masked):
+    for match in _EMBEDDED.compiled.finditer(masked) if mentions(masked, _SPEAKERS) else ():
         if _SPOKEN_OF.compiled.search(match["did"]):
             continue
         word, at = (match["word"] or "").lower(), match.start()
@@ -223,7 +222,7 @@ def _is_part(phrase: Phrase, head: Phrase, preposition: str, link: str) -> bool:
 
 def _descriptions(words: str, masked: str) -> Iterator[Lifted]:
     """What is said of the speaker's people and things: "my niece, who turns six in May"."""
-    for match in _DESCRIBED.compiled.finditer(masked):
+    for match in _DESCRIBED.compiled.finditer(masked) if " wh" in masked else ():
         end, link = match.start(), masked[match.start() : match.start("rest")]
         named = re.search(r", [A-Z][a-z]+$", masked[:end])
         start = _antecedent(masked, named.start() if named else end, link)
@@ -241,9 +240,10 @@ def _descriptions(words: str, masked: str) -> Iterator[Lifted]:
 
 def _roles(words: str, masked: str) -> Iterator[Lifted]:
     """Who the asker is: "for a vegan like me", "with a toddler at home"."""
-    for match in _WITH_DEPENDANT.compiled.finditer(masked):
+    for match in _WITH_DEPENDANT.compiled.finditer(masked) if "with " in masked else ():
         yield *match.span("who"), f"I have {match['who']}"
-    for match in _AS_A.compiled.finditer(masked) if is_request(masked) else ():
+    asks = mentions(masked, (" as a", " like m")) and is_request(masked)
+    for match in _AS_A.compiled.finditer(masked) if asks else ():
         start, end = match.span(match.lastgroup or 0)
         someone = "someone " * masked.startswith(("who ", "with "), start)
         yield start, end, f"I am {someone}{words[start:end]}"
@@ -251,6 +251,8 @@ def _roles(words: str, masked: str) -> Iterator[Lifted]:
 
 def _belongings(words: str, masked: str) -> Iterator[Lifted]:
     """What "my" takes for granted. Of a passing thought, only a thing with a name is lifted."""
+    if not mentions(masked, ("my ", "our ")):
+        return
     stated = _STATEMENT.compiled.match(masked) and not is_request(masked)
     for match in _OWNED.compiled.finditer(masked) if not stated or is_passing(masked) else ():
         thing, before = match["thing"], masked[max(0, match.start() - 12) : match.start()]
