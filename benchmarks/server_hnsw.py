@@ -10,6 +10,7 @@ import re
 import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -102,7 +103,8 @@ def compare_searches(workspace: Workspace, questions: Sequence[str]) -> None:
     with workspace.read() as tx:
 
         def graph(query: np.ndarray) -> list[str]:
-            return (neighbours.nearest(workspace.database, tx, query, 50) or [])[:10]
+            found = neighbours.nearest(workspace.database, tx, query, 50) or []
+            return [id for id, _ in found[:10]]
 
         searches = {"Every cosine": exact, "Sign bits, then cosines": shortlist, "HNSW": graph}
         table("Nearest vectors", {name: timed(each, queries) for name, each in searches.items()})
@@ -121,6 +123,19 @@ def compare_recalls(brain: Brain, questions: Sequence[str]) -> None:
     never = sys.maxsize
     limits = {"Every cosine": (never, never), "Sign bits, then cosines": (never, 0), "HNSW": (0, 0)}
     table("A whole recall", {name: recalls(*each) for name, each in limits.items()})
+
+
+def compare_writes(workspace: Workspace, questions: Sequence[str]) -> None:
+    passages = [Passage(id=text, kind="document", text=text, at=AT) for text in questions]
+    vectors = {text: workspace.encoder.encode_query(text) for text in questions}
+    print("\n| Writing an entry | ms |\n| --- | --- |")
+    other = workspace.scoped(replace(workspace.scope, user_id="other"))
+    for name, each in (("With no HNSW index", other), ("With one", workspace)):
+        with each.write() as tx:
+            started = time.perf_counter()
+            entries.index_passages(tx, passages, vectors)
+            print(f"| {name} | {(time.perf_counter() - started) * 1000 / len(vectors):.1f} |")
+            tx.connection.rollback()
 
 
 def main() -> None:
@@ -144,6 +159,7 @@ def main() -> None:
             print(f"The index was ready after {time.perf_counter() - started:.0f} s.")
             compare_searches(workspace, questions)
             compare_recalls(brain, questions)
+            compare_writes(workspace, questions[:50])
     finally:
         postgres("stop", options.folder)
 
