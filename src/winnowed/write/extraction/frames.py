@@ -12,9 +12,9 @@ from winnowed.write.extraction.reading import Reading
 _HINTS = hints(
     """dream nightm in~my~ in~our~ in~the~ in~this~ homework riddle problem puzzle teaser suppos
     imagin hypothet say~ assum scenario argu advocate made-up made~up fictional fake sample reads~
-    goes~"""
+    goes~ truths narrator protagonist repeat s~what proofread gramma"""
 )
-_SARCASM_HINTS = ("🙄", "🙃", "😒", " /s", ". not", "! not", "sarcas", "said no")
+_SARCASM_HINTS = ("🙄", "🙃", "😒", " /s", ". not", "! not", "sarcas", "said no", "oh ")
 _OPENS = LazyPattern(
     r"""(?P<dream>\bi\ (?:dreamt|dreamed)(?!\ of|\ about\ \w+ing)|\bin\ (?:my|the)[ ]
       (?:dream|nightmare)(?!\ \w+[,.]|\ (?:job|home|house))
@@ -28,7 +28,11 @@ _OPENS = LazyPattern(
     | (?P<puzzle>\b(?:homework|riddle|(?:word|maths?|logic)\ (?:problem|puzzle)|brain\ ?teaser)\b
       (?:\ (?:help|question|time))?(?::|\W*$)(?<!\?)
       |\b(?:made[\ -]up|fictional|imaginary|fake|sample)\ (?:persona|character|customer|bio)s?\b
-      |\b(?:reads|goes)\ (?:like\ (?:so|this)|as\ follows))
+      |\btwo\ truths\ and|\b(?:my|the)\ (?:narrator|protagonist)\ is\b)
+    | (?P<material>\b(?:reads|goes)\ (?:like\ (?:so|this)|as\ follows)|\brepeat\ after\ me\W*$
+      |\bhere(?:'s|\ is)\ what\ (?!i\b|we\b)(?:\w+\ ){1,3}(?:texted|wrote|sent|posted)(?:\ me)?\W*$
+      |^\W*(?:(?:please|can\ you)\ )?(?:proofread\ this|(?:fix|check|correct)\ (?:the|my)\ grammar
+        |is\ this\ (?:\w+\ )?grammatical\w*(?:\ correct)?)(?:,?\ please)?[.?]$)
     | (?P<supposed>^\W*(?:(?:ok|okay|so|now|and|but|just),?\ )?(?:suppose|imagine|assume
       |let's\ (?:say|assume|imagine)|say(?=\ (?:i|we)\b)|hypothetical\w*|scenario:)
         (?!\ (?:you|my\ surprise)))"""
@@ -41,9 +45,11 @@ _CLOSES = LazyPattern(
     |(?:purely|just|only|all)\ hypothetical|i\ do\ \w|(?:i'm|i\ am)\ asking|myself)\b"""
 )
 _DELIGHT = LazyPattern(r"\b(?:love|adore|enjoy|favou?rite|thrilled|can't\ wait)\b")
-_EYE_ROLL = LazyPattern(r"🙄|🙃|😒|\ /s\b|[.!]\ not[.!]|sarcas|said\ no\ ?one")
+_EYE_ROLL = LazyPattern(
+    r"🙄|🙃|😒|\ /s\b|[.!]\ not[.!]|sarcas|said\ no\ ?one|\boh\ (?:great|joy),\ i\ just\ love"
+)
 _SIGN_REACH = 40
-_UNTIL_ASKED = ("puzzle", "supposed", "argued")
+_UNTIL_ASKED = ("puzzle", "supposed", "argued", "material")
 _ASKS = LazyPattern(r"\?$|^(?!i\b|we\b|my\b)(?:\w+\ ){1,3}(?:it|this|that|me)\.?$")
 _IS_PAST = LazyPattern(rf"\b(?:{PAST}|could|couldn't|wasn't|didn't)\b")
 _BORROWED = (Label.MACHINE, Label.QUOTED)
@@ -53,7 +59,8 @@ _FAINT = 0.1
 _LONG = 800
 # Repeating the assistant's claim does not make it the speaker's.
 _ABOUT_WHAT_WAS_SAID = LazyPattern(
-    r"""\W* (?: you (?:['’]ve|\ have)? \ (?:\w+\ )? (?:told\ me|said|claimed|assumed|guessed) \b
+    r"""\W* (?: you (?:['’]ve|\ have)? \ (?:\w+\ )? 
+          (?:told\ me|said|claimed|assumed|guessed|(?:got\ )?me\ down|seem\ to\ think) \b
         | i \ (?:never|did\ ?n['’]?o?t) \ (?:said|say|told|tell)
           \ (?:you\ |anything\ |any\ such|that\W*$) )"""
 )

@@ -84,7 +84,8 @@ _ROLE = rf"""an?\ (?:{NOUNISH}\ ){{0,3}}?
 _AS_A = LazyPattern(
     rf"""(?:\bfor\ me\ as\ |(?:,|especially|me|know|do|consider|eat|take|expect|pay)\ as\ )
       (?P<role>{_ROLE}{_REST})
-    | \b(?:for|suits?|to)\ (?P<like>(?:an?|someone)\ (?:(?!\ for\ )[^,?]){{3,60}}?)\ like\ (?:me|myself)\b
+    | \b(?:for|suits?|to)\ (?P<like>(?:an?|someone)\ (?:(?!\ for\ )[^,?]){{3,60}}?)
+      \ like\ (?:me|myself)\b
     | \bfor\ someone\ like\ (?:me|myself),?\ (?P<such>(?:an?|who|with)\ {_REST})"""
 )
 _WITH_DEPENDANT = LazyPattern(

@@ -19,7 +19,7 @@ from winnowed.write.extraction.phrases import NOUNS, is_empty, is_time
 
 _NAME = r"(?-i:(?:(?:Dr|Mr|Mrs|Ms|Prof)\.?\ )?[A-ZÀ-Þ][a-zà-ÿ]+(?:\ [A-ZÀ-Þ][a-zà-ÿ]+)?)"
 _PERSON_MENTION = LazyPattern(
-    rf"""\b(?:(?P<owner>my|our|an?|the)\ (?P<role>(?:{NOUNISH}\ ){{0,3}}{PERSON})
+    rf"""\b(?:(?P<owner>my|our|an?|the|{_NAME}'s)\ (?P<role>(?:{NOUNISH}\ ){{0,3}}{PERSON})
       \b(?!\ (?:visit|park|food|bed|toy|appointment|shower|tree|litter|walker|group)s?\b)
       (?:(?:,|'s\ name\ is|,?\ (?:is\ )?(?:named|called)|\ is(?=\ {_NAME}\W*$))?[ ]
       (?P<called>{_NAME}))?
@@ -52,6 +52,7 @@ _THING_MENTION = LazyPattern(
 _IT = LazyPattern(
     rf"""\b(?:it|its|they|them|their)\b
     |^(?:that|this|these|those)(?='s|\ (?:{ADVERB}\ )?(?:is|was|are|were|has|will|would)\b)
+    |^the\ (?:former|latter|(?:older|younger|other|second|first)\ one)\b
     |\b(?:mine|some|one|ones|a\ few)(?=\W*$|\ (?:on|at|in|last|from|for|yesterday|today)\b)
       (?<!\d\ some)(?<!of\ mine)
     |(?<!\bis\ )(?<!\bare\ )\bthere(?=\ (?:a\ while|once|twice|in|on|with|every)\b)
@@ -59,6 +60,7 @@ _IT = LazyPattern(
       |one)\b)"""
 )
 _TAKE_A_VERB = ("help ", "helped ", "helping ", "let ", "make ", "made ", "having ")
+_BEFORE_A_PREDICATE = (" is ", "'s ", "'m ", " am ", " was ", " as ")
 _PERSONAL = ("it", "its", "they", "them", "their")
 # An "it" that stands for nothing.
 _EMPTY_IT = LazyPattern(
@@ -101,9 +103,10 @@ def people(text: str, *, sure: bool = False) -> list[str]:
     for match in _PERSON_MENTION.compiled.finditer(text):
         before = text[max(0, match.start() - 8) : match.start()]
         if match["role"]:
-            if sure and text.startswith("'s ", match.end()):
+            owner = match["owner"] if "'" in match["owner"] else match["owner"].lower()
+            predicate = owner in ("a", "an") and before.endswith(_BEFORE_A_PREDICATE)
+            if predicate or (sure and text.startswith("'s ", match.end())):
                 continue
-            owner = match["owner"].lower()
             role = f"{'my' if owner in ('a', 'an') else owner} {match['role']}"
             described.append(f"{role} {match['called']}" if match["called"] else role)
         elif match["parent"]:
@@ -116,7 +119,9 @@ def people(text: str, *, sure: bool = False) -> list[str]:
             or _AFTER_A_PERSON.compiled.match(text, match.end())
         ):
             named.append(match["name"])
-    return described or named
+    # Of "Ana and Tom", either could be meant.
+    paired = len(named) > 1 and f"{named[0]} and {named[1]}" in text
+    return described or ([] if paired else named)
 
 
 def _is_common(name: "re.Match[str]") -> bool:
@@ -195,6 +200,8 @@ def name_thing(clause: str, pronoun: "re.Match[str]", previous: str) -> str | No
     if contraction := re.match(r"'(?:s|re|ve|ll|d)\b", rest):
         rest = rest[contraction.end() :]
         thing += _expanded(contraction[0], rest)
+    if rest.startswith((" there", " here")):
+        return None
     return clause[: pronoun.start()] + thing + ("'s" if word in ("its", "their") else "") + rest
 
 
