@@ -242,7 +242,11 @@ def _separates(left: str, joint: "re.Match[str]") -> bool:
         enough = not _ONLY_OPENING.compiled.fullmatch(left) and (
             " " in left or _HAS_VERB.compiled.search(left)
         )
-        if joint["request"].lower().startswith("any") and not stop:
+        asked = joint["request"].lower()
+        if asked.startswith("any") and not stop:
+            return False
+        # In "What suits my niece, who turns six?" the second part asks nothing.
+        if asked.startswith(("who", "which")) and not link and is_request(left):
             return False
         return bool(enough and (asks or not _CONDITION.compiled.match(left)))
     if not (stop or link) and joint["aside"].lower().startswith(

@@ -59,7 +59,7 @@ _FAINT = 0.1
 _LONG = 800
 # Repeating the assistant's claim does not make it the speaker's.
 _ABOUT_WHAT_WAS_SAID = LazyPattern(
-    r"""\W* (?: you (?:['’]ve|\ have)? \ (?:\w+\ )? 
+    r"""\W* (?: you (?:['’]ve|\ have)? \ (?:\w+\ )?
           (?:told\ me|said|claimed|assumed|guessed|(?:got\ )?me\ down|seem\ to\ think) \b
         | i \ (?:never|did\ ?n['’]?o?t) \ (?:said|say|told|tell)
           \ (?:you\ |anything\ |any\ such|that\W*$) )"""

@@ -30,6 +30,7 @@ _NOT_A_PERSON = LazyPattern(
 )
 _BEFORE_A_PERSON = LazyPattern(r"\b(?:with|met|told|asked|named|called|by|for|and|[,.])\ $")
 _AFTER_A_PERSON = LazyPattern(rf"'s\b|\ and\ i\b|,?\ who\b|\ (?:{ADVERB}\ )?{FINITE}\b")
+_PAIR = LazyPattern(rf"\b({_NAME})\ and\ ({_NAME})")
 _MALE = LazyPattern(
     any_of("husband boyfriend father dad papa son brother grandpa grandad uncle nephew boy mr")
     + r"\b"
@@ -120,8 +121,8 @@ def people(text: str, *, sure: bool = False) -> list[str]:
         ):
             named.append(match["name"])
     # Of "Ana and Tom", either could be meant.
-    paired = len(named) > 1 and f"{named[0]} and {named[1]}" in text
-    return described or ([] if paired else named)
+    paired = {name for pair in _PAIR.compiled.findall(text) for name in pair} if named else ()
+    return described or [name for name in named if name not in paired]
 
 
 def _is_common(name: "re.Match[str]") -> bool:
