@@ -83,6 +83,7 @@ _ASKS = LazyPattern(
 _RUN_ON_QUESTION = LazyPattern(_RUN_ON)
 _HAS_VERB = LazyPattern(rf"\b(?:{SPEAKER}|(?:it|he|she|that|they)'(?:s|re)\b|(?<=\w\ ){FINITE}\b)")
 _OPENING = rf"\W*(?:(?:{_ASIDE}|and|but|so|oh|well|ok|okay|even|only),?\ ){{0,3}}"
+_OPENS_ASKING = LazyPattern(rf"{_OPENING}(?:(?:wh\w+|how|any|{AUXILIARY}|{_COMMAND})\b|{WANTING})")
 _ONLY_OPENING = LazyPattern(
     rf"{_OPENING}(?:{_ASIDE}|if\ so|for\ (?:example|instance)|that\ said|speaking\ of\ .*)"
 )
@@ -246,7 +247,7 @@ def _separates(left: str, joint: "re.Match[str]") -> bool:
         if asked.startswith("any") and not stop:
             return False
         # In "What suits my niece, who turns six?" the second part asks nothing.
-        if asked.startswith(("who", "which")) and not link and is_request(left):
+        if asked.startswith(("who", "which")) and not link and _OPENS_ASKING.compiled.match(left):
             return False
         return bool(enough and (asks or not _CONDITION.compiled.match(left)))
     if not (stop or link) and joint["aside"].lower().startswith(
