@@ -25,6 +25,7 @@ from winnowed import Brain
 from winnowed.domain.passages import Passage
 from winnowed.store import entries, neighbours
 from winnowed.store.index.arrays import best
+from winnowed.store.index.vectors import Vectors
 from winnowed.store.transaction import in_chunks
 from winnowed.workspace import Workspace
 
@@ -82,9 +83,13 @@ def table(title: str, results: dict[str, tuple[list[set[str]], float]]) -> None:
     """The first result is the one that the others are held to."""
     expected, _ = next(iter(results.values()))
     print(f"\n| {title} | Share of the exact top ten | p50, ms |\n| --- | --- | --- |")
-    for name, (found, milliseconds) in results.items():
-        share = sum(map(len, map(set.intersection, expected, found))) / sum(map(len, expected))
-        print(f"| {name} | {share:.1%} | {milliseconds:.1f} |")
+    for name, result in results.items():
+        print(row(name, expected, *result))
+
+
+def row(name: str, expected: list[set], found: list[set], milliseconds: float) -> str:
+    share = sum(map(len, map(set.intersection, expected, found))) / sum(map(len, expected))
+    return f"| {name} | {share:.1%} | {milliseconds:.1f} |"
 
 
 def compare_searches(workspace: Workspace, questions: Sequence[str]) -> None:
@@ -108,6 +113,29 @@ def compare_searches(workspace: Workspace, questions: Sequence[str]) -> None:
 
         searches = {"Every cosine": exact, "Sign bits, then cosines": shortlist, "HNSW": graph}
         table("Nearest vectors", {name: timed(each, queries) for name, each in searches.items()})
+
+
+def grow_scan(workspace: Workspace, questions: Sequence[str], sizes: Sequence[int]) -> None:
+    """The scan alone, at sizes whose HNSW index would take hours: more pairs of the sentences."""
+    index, random = workspace.index(), np.random.default_rng(0)
+    assert index.vectors is not None
+    rows = [index.row_of[id] for id in map(str, range(SENTENCES)) if id in index.row_of]
+    sentences = index.vectors.of(np.array(rows))
+    queries = np.array([workspace.encoder.encode_query(text) for text in questions])
+    grown = Vectors(0, sentences.shape[1])
+
+    def shortlist(query: np.ndarray) -> list[int]:
+        found, cosines = grown.nearest(query, everything)
+        return found[best(cosines, 10)].tolist()
+
+    for size in sizes:
+        while missing := min(size - len(grown.present), 10_000):
+            pairs = sentences[random.integers(len(sentences), size=(missing, 2))].sum(axis=1)
+            packed = np.rint(pairs * 127 / np.abs(pairs).max(axis=1, keepdims=True))
+            grown.extend(list(map(bytes, packed.astype(np.int8))), [None] * missing)
+        everything = np.ones(size, np.bool_)
+        exact = [set(best(each, 10)) for each in grown.cosines(np.arange(size), queries.T).T]
+        print(row(f"Sign bits, at {size:,}", exact, *timed(shortlist, queries)))
 
 
 def compare_recalls(brain: Brain, questions: Sequence[str]) -> None:
@@ -143,6 +171,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("data", type=Path, nargs="+")
     parser.add_argument("--entries", type=int, default=110_000)
+    parser.add_argument("--scans", type=int, nargs="*", default=[1_000_000, 2_000_000])
     options = parser.parse_args()
 
     sentences, questions = read(options.data, min(SENTENCES, options.entries))
@@ -158,6 +187,7 @@ def main() -> None:
             print(f"{options.entries:,} entries, {len(questions)} questions.")
             print(f"The index was ready after {time.perf_counter() - started:.0f} s.")
             compare_searches(workspace, questions)
+            grow_scan(workspace, questions[::2], sorted(options.scans))
             compare_recalls(brain, questions)
             compare_writes(workspace, questions[:50])
     finally:

@@ -20,11 +20,11 @@ from winnowed.store.database import Database
 from winnowed.store.schema.entries import entries
 from winnowed.store.transaction import Condition, Transaction
 
-LARGE_SCOPE = 100_000
-"""Entries. Below this, a scan in memory is quicker than the trip to Postgres."""
+LARGE_SCOPE = 2_000_000
+"""Entries. Below this, the scan in memory is the quicker, and misses fewer of the nearest."""
 LINKS = 24
 BUILD_CANDIDATES = 128
-SEARCH_CANDIDATES = 300
+SEARCH_CANDIDATES = 600
 MOST_VISITED = 100_000
 """A filter that leaves few rows makes the search go on, up to this many."""
 RETRY_SECONDS = 60
