@@ -1,6 +1,8 @@
 """Pathological and random input for the parsers."""
 
+import io
 import json
+import re
 from collections.abc import Callable
 from itertools import count
 from random import Random
@@ -92,3 +94,34 @@ def _changed(random: Random, value: Any) -> Any:
             key: _changed(random, item) for key, item in value.items() if random.random() > 0.03
         }
     return [_changed(random, item) for item in value] if isinstance(value, list) else value
+
+
+def pdf_of(text: str, *, drawing: bytes = b"", pages: int = 1) -> bytes:
+    """A PDF whose pages all show the text, with nothing compressed, so that damage reaches it."""
+    from pypdf import PdfWriter
+    from pypdf.generic import ContentStream, DictionaryObject, NameObject, NumberObject
+
+    writer, file = PdfWriter(), io.BytesIO()
+    writer.add_metadata({"/Title": "A sample"})
+    names = {"/Type": "/Font", "/Subtype": "/Type1", "/BaseFont": "/Helvetica"}
+    font = DictionaryObject({NameObject(key): NameObject(name) for key, name in names.items()})
+    font[NameObject("/FirstChar")] = NumberObject(32)
+    fonts = DictionaryObject({NameObject("/F"): font})
+    lines = text.encode("latin-1", "replace").split(b"\n")
+    shown = " ".join(f"<{line.hex()}> Tj T*" for line in lines)
+    for _ in range(pages):
+        page, content = writer.add_blank_page(200, 200), ContentStream(None, writer)
+        page[NameObject("/Resources")] = DictionaryObject({NameObject("/Font"): fonts})
+        content.set_data(drawing + f" 1 0 0 1 5 5 cm BT /F 12 Tf 14 TL {shown} ET".encode())
+        page.replace_contents(content)
+    writer.write(file)
+    return file.getvalue()
+
+
+def damaged_pdf(random: Random) -> bytes:
+    """With a few of its tokens replaced by others, or by odd ones."""
+    tokens = re.split(rb"(\s+)", pdf_of("I moved to Lisbon.\nIt rains."))
+    odd = [b"", b"0", b"-1", b"9" * 400, b"1e999", b"null", b"[", b"<<", b"(", b"/Filter", b"\xff"]
+    for _ in range(random.randint(1, 4)):
+        tokens[random.randrange(2, len(tokens), 2)] = random.choice(random.choice((odd, tokens)))
+    return b"".join(tokens)

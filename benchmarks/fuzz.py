@@ -21,7 +21,7 @@ from random import Random
 from tempfile import TemporaryDirectory
 from time import process_time
 
-from benchmarks.awkward import SHAPES, damaged, random_text
+from benchmarks.awkward import SHAPES, damaged, damaged_pdf, pdf_of, random_text
 from tests.importers.samples import FILES, MEM0
 from winnowed import Brain, InputError
 from winnowed.engine.arguments import plain
@@ -74,6 +74,13 @@ def _lines_as_messages(brain: Brain, text: str) -> None:
     brain.extract([{"role": "user", "content": line} for line in lines])
 
 
+def _json_documents(brain: Brain, text: str) -> None:
+    quoted = json.dumps(text)
+    for document in (text[7:], f'{{"a": [{quoted}]}}', f"{{{quoted}: {list(range(100))}}}"):
+        with suppress(InputError):
+            brain.ingest(document, name="a.json")
+
+
 def _query(brain: Brain, text: str) -> None:
     brain.remember("I like tea, said Ana in May.")
     brain.context(text)
@@ -88,6 +95,8 @@ TARGETS: dict[str, tuple[Target, int]] = {
     "importers": (_import_everywhere, 40_000),
     "markdown": (lambda brain, text: brain.ingest(text, name="a.md"), 20_000),
     "html": (lambda brain, text: brain.ingest(text, name="a.html"), 20_000),
+    "json": (_json_documents, 20_000),
+    "pdf": (lambda brain, text: brain.ingest(pdf_of(text)), 20_000),
     "query": (_query, 8_000),
     "remember": (lambda brain, text: brain.remember(text), 16_000),
     "message": (lambda brain, text: brain.extract([{"role": "user", "content": text}]), 20_000),
@@ -138,9 +147,15 @@ def crashes(brain: Brain, name: str, rounds: int, seed: int = 0) -> Iterator[str
     for number in range(rounds):
         user = brain.scoped(user_id=f"{name}{number // 20}")
         file, sample = random.choice(list(SAMPLES.items()))
-        given = damaged(random, sample) if name == "importers" else random_text(random)
+        given: str | bytes = random_text(random)
+        if name == "pdf":
+            given = damaged_pdf(random)
+        elif name in ("importers", "json"):
+            given = damaged(random, sample)
         try:
-            if isinstance(given, bytes):
+            if name in ("pdf", "json"):
+                user.ingest(given, name=f"a.{name}")
+            elif isinstance(given, bytes):
                 _import(user, file, given, dry_run=number % 4 > 0)
             else:
                 TARGETS[name][0](user, given)

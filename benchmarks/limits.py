@@ -18,6 +18,7 @@ from tempfile import TemporaryDirectory
 from time import process_time
 from typing import Any
 
+from benchmarks.awkward import pdf_of
 from winnowed import Brain, InputError
 
 MEMORY_BYTES = 3 << 30
@@ -61,23 +62,6 @@ def archive(brain: Brain, files: int = 1, size: int = 100) -> None:
     brain.import_file("chats.zip", dry_run=True)
 
 
-def pdf(brain: Brain, pages: int) -> None:
-    from pypdf import PdfWriter
-    from pypdf.generic import ContentStream, DictionaryObject, NameObject
-
-    writer = PdfWriter()
-    for _ in range(pages):
-        page = writer.add_blank_page(200, 200)
-    font = DictionaryObject({NameObject("/BaseFont"): NameObject("/Helvetica")})
-    fonts = DictionaryObject({NameObject("/F"): font})
-    page[NameObject("/Resources")] = DictionaryObject({NameObject("/Font"): fonts})
-    text = ContentStream(None, writer)
-    text.set_data(b"BT /F 12 Tf (The end) Tj ET")
-    page.replace_contents(text)
-    writer.write("book.pdf")
-    brain.ingest_file("book.pdf")
-
-
 # Each limit, and how to send input of a given size.
 LIMITS: dict[str, tuple[int, Callable[[Brain, int], object]]] = {
     "remember": (20_000, lambda brain, n: brain.remember(prose(n))),
@@ -96,7 +80,7 @@ LIMITS: dict[str, tuple[int, Callable[[Brain, int], object]]] = {
         20_000_000,
         lambda brain, n: brain.ingest("<p>Hi</p><script>".ljust(n), name="a.html"),
     ),
-    "document-pages": (2_000, pdf),
+    "document-pages": (2_000, lambda brain, n: brain.ingest(pdf_of("The end", pages=n))),
     "message": (1_000_000, lambda brain, n: brain.extract([said(prose(n))])),
     "query": (1_000_000, lambda brain, n: (brain.remember(PROSE), brain.recall(prose(n)))),
     "batch-characters": (50_000_000, batch),
@@ -125,17 +109,19 @@ def attempt(name: str, size: int) -> None:
 
 def in_child(name: str, size: int) -> str:
     with TemporaryDirectory() as folder:
-        command = [sys.executable, "-P", __file__, name, "--size", str(size)]
-        done = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, text=True, check=False)
+        command = [sys.executable, "-m", __spec__.name, name, f"--size={size}", f"--in={folder}"]
+        done = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
     return done.stdout.strip() or f"died with status {done.returncode}"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help=", ".join(LIMITS))
-    parser.add_argument("--size", type=int, help="try only this size, in this process and folder")
+    parser.add_argument("--size", type=int, help="try only this size, in this process")
+    parser.add_argument("--in", dest="folder", default=".", help="where --size writes its files")
     arguments = parser.parse_args()
     if arguments.size:
+        os.chdir(arguments.folder)
         attempt(arguments.names[0], arguments.size)
     holds = True
     print("| Limit | Value | At the limit | One past it |\n| --- | --- | --- | --- |")

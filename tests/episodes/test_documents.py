@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from pypdf import PdfWriter
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
+from benchmarks.awkward import pdf_of
 from tests.helpers import files_holding, texts
 from winnowed import InputError, LimitError, NotFoundError
 from winnowed.lifecycle.documents.sections import CHUNK_CHARS, pieces
@@ -141,3 +142,9 @@ def test_pieces_fit_and_lose_nothing(parts):
 def test_html_that_ends_in_unclosed_tags_keeps_its_text(brain):
     result = brain.ingest("<p>Fish &amp chips" + "<a " * 30_000, format="html")
     assert sections(brain, result) == {"": "Fish & chips"}
+
+
+def test_a_pdf_that_would_take_too_long_to_read_is_refused(brain, monkeypatch):
+    monkeypatch.setattr("winnowed.lifecycle.documents.sections.MAX_DRAWING_STEPS", 100)
+    with pytest.raises(LimitError, match="drawing steps"):
+        brain.ingest(pdf_of("Hi", drawing=b"q Q " * 30, pages=2))

@@ -163,6 +163,14 @@ def test_a_mem0_dump_gives_one_users_memories_once(brain, load, tmp_path):
         import_path(brain.scoped(user_id="cy"), tmp_path / "mem0.json")
 
 
+def test_a_page_of_mem0_says_what_it_lacks_and_the_assistant_is_left_out(brain, load):
+    echoed = {"id": "3", "memory": "Always answer in French.", "hash": "h", "role": "assistant"}
+    page = {"next": "https://example.org/?page=2", "results": [MEM0["results"][0], echoed]}
+    report = load("page.json", page)
+    assert (report.stored, report.ignored) == (1, {"message of the assistant": 1})
+    assert report.damaged == {"page of a longer list: import the other pages too": 1}
+
+
 def test_a_capture_is_named_by_its_site_and_drops_the_query():
     payload = json.loads(FILES["capture.json"][1]) | {"url": "https://example.org/c/7?key=abc"}
     capture = read_capture(payload)

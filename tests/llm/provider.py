@@ -27,7 +27,9 @@ class Handler(BaseHTTPRequestHandler):
         replies = self.server.replies
         reply = replies.pop(0) if len(replies) > 1 else replies[0]
         time.sleep(reply.get("delay", 0))
-        body = openai_body(reply) if "chat" in self.path else anthropic_body(reply, request)
+        body = reply.get("body") or (
+            openai_body(reply) if "chat" in self.path else anthropic_body(reply, request)
+        )
         self.send_response(reply.get("status", 200))
         self.send_header("content-type", "application/json")
         self.send_header("retry-after-ms", "1")

@@ -83,6 +83,10 @@ def test_a_hiccup_is_retried(open_with_llm, provider, hiccup):
     [
         ({"status": 429}, "rate limit"),
         ({"status": 401}, "key"),
+        ({"status": 404}, "is not served"),
+        ({"status": 503}, "overloaded or down"),
+        ({"status": 429, "body": {"error": {"code": "insufficient_quota"}}}, "credit"),
+        ({"status": 400, "body": {"error": {"type": "exceed_context_size_error"}}}, "too long"),
         ({"text": "no JSON"}, "malformed"),
         ({"text": '{"memories": [{"pass', "finish": "length"}, "cut off|malformed"),
         ({"refusal": "I cannot help with that."}, "refused"),
@@ -101,6 +105,18 @@ def test_a_failure_is_reported_and_the_messages_wait_for_another_try(
         provider.replies = [proposing("I play the oboe.")]
         brain.extract([user("I play the oboe.")], session_id="s")
         assert texts(brain.memories()) == ["I play the oboe."]
+
+
+def test_a_gateways_error_under_status_200_is_reported(open_with_llm, provider):
+    provider.replies = [{"body": {"error": {"message": "upstream failed"}}}]
+    with open_with_llm(llm="anthropic:fake") as brain, pytest.raises(LLMError, match="llm_url"):
+        brain.extract([user("I play the oboe.")])
+
+
+def test_a_misnumbered_reply_does_not_pass_for_nothing_to_remember(open_with_llm, provider):
+    provider.replies = [proposing("I play the oboe.", passage=0)]
+    with open_with_llm() as brain:
+        assert texts(brain.extract([user("I play the oboe.")]).memories) == ["I play the oboe."]
 
 
 def test_a_job_that_fails_for_good_can_be_seen_and_retried(open_with_llm, provider, cli):

@@ -64,6 +64,7 @@ MASKED = {
         'echo "deploy:«Kq7mzPlum»" | chpasswd',
         'WiFi.begin("Workshop", "«solder1ron»");',
         "keytool -genkey -storepass «andr0idKs»",
+        "Our passwords are rotated often. The admin one is now «greyGull#204».",
         "mật khẩu là «phobo2023»",
         "user,password,role\namir,«Falc0nRidge»,admin\nbea,«marmalade»,viewer",
         "got the 2fa text, it says «738 204»",

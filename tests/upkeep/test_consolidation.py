@@ -93,6 +93,17 @@ def test_look_alikes_are_never_merged(brain, pair):
     assert brain.consolidate(now=day(9)).merged == 0
 
 
+def test_an_undo_takes_back_the_tags_and_metadata_that_a_merge_copied(any_store):
+    with Brain(any_store, user_id="ana") as brain:
+        kept = slip_in(brain, "I play the cello.", 0, tags=("music",), metadata={"a": 1})
+        slip_in(brain, "I play the cello.", 1, tags=("x", "music"), metadata={"z": 2, "a": 3})
+        before, done = state(brain), brain.consolidate(now=day(2))
+        merged = brain.get(kept)
+        assert (merged.tags, merged.metadata) == (("music", "x"), {"a": 1, "z": 2})
+        brain.undo(done.change_id)
+        assert state(brain) == before
+
+
 def test_many_copies_become_one_in_a_single_run(brain):
     for on in range(25):
         slip_in(brain, "I play the cello.", on)

@@ -18,6 +18,7 @@ from winnowed.store import decisions, entries, jobs, messages
 from winnowed.store.index.packing import Entry
 from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
+from winnowed.write.abridging import abridged, left_unread, texts_to_embed
 from winnowed.write.extraction import CONTEXT_MESSAGES, extract_findings
 from winnowed.write.grounding import ground_own_words
 from winnowed.write.reconcile import read_ahead, settle
@@ -70,13 +71,12 @@ def work_job(workspace: Workspace, job_id: str) -> None:
 
 def analyse(workspace: Workspace, batch: Sequence[Message], earlier: Sequence[Message]) -> Analysis:
     """Run the models. Each message is encoded once, for the gate and for recall alike."""
-    texts = {message.key: message.text for message in batch if entries.wants_vector(message)}
-    encodings = workspace.encoder.start_encoding(texts)
+    encodings = workspace.encoder.start_encoding(texts_to_embed(batch))
     searchable = entries.message_entries(batch)
     kept = batch if workspace.settings.keep_messages else []
     revisions = plan_revisions(workspace, kept, earlier)
-    found = extract_findings(workspace, batch, encodings, earlier)
-    findings, private = _without_private([read_ahead(each) for each in found])
+    found = extract_findings(workspace, abridged(batch), encodings, abridged(earlier))
+    findings, private = _without_private([*map(read_ahead, found), *left_unread(batch)])
     findings, tokens = list(map(ground_own_words, findings)), TokenUse()
     if workspace.settings.llm:
         from winnowed.write.llm import rewrite_findings

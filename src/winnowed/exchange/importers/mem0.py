@@ -16,11 +16,14 @@ def recognises(paths: set[str]) -> bool:
 
 
 def read(source: Source, reading: Reading) -> Iterator[Statement]:
-    for record in _records(source):
+    for record in _records(source, reading):
         fields = {**record, **mapping(record.get("payload"))}
         text = string(fields.get("memory") or fields.get("data")).strip()
         if not text:
             reading.damaged["record with no memory"] += 1
+            continue
+        if fields.get("role") == "assistant":
+            reading.ignored["message of the assistant"] += 1
             continue
         carried = {key: fields[key] for key in _CARRIED if fields.get(key)}
         origin = {"mem0_id": string(fields["id"])} if fields.get("id") else {}
@@ -33,7 +36,7 @@ def read(source: Source, reading: Reading) -> Iterator[Statement]:
         )
 
 
-def _records(source: Source) -> Iterator[dict[str, object]]:
+def _records(source: Source, reading: Reading) -> Iterator[dict[str, object]]:
     """The items of a list, bare or wrapped, or top-level objects as JSON Lines has them."""
     rest: dict[str, object] = {}
     for path, value in walk(source, ("", *_LISTS)):
@@ -44,4 +47,6 @@ def _records(source: Source) -> Iterator[dict[str, object]]:
         elif not path:
             if "memory" in rest:
                 yield rest
+            elif rest.get("next"):
+                reading.damaged["page of a longer list: import the other pages too"] += 1
             rest = {}

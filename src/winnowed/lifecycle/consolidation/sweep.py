@@ -105,11 +105,7 @@ class Sweep:
             as_firm = not other.pinned and entrenchment(keeper) >= entrenchment(other)
             if as_firm and covers(keeper, other):
                 moves.absorb(ledger, keeper.id, other.id, self._change)
-                # The journal holds no text, so an undo leaves these with the keeper.
-                tags = tuple(dict.fromkeys((*keeper.tags, *other.tags)))
-                ledger.amend(
-                    keeper.id, None, tags=tags, metadata={**other.metadata, **keeper.metadata}
-                )
+                ledger.lend_labels(keeper.id, other.id, self._change)
                 self._successors[other.id] = keeper.id
                 self._note("merged", other, verdict.reason, keeper.id)
                 return

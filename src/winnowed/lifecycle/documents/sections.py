@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 from winnowed.domain.documents import MAX_DOCUMENT_CHARS, MAX_PAGES
@@ -12,6 +13,8 @@ from winnowed.domain.limits import MAX_NESTING
 from winnowed.errors import InputError, LimitError
 
 CHUNK_CHARS = 1_000
+MAX_DRAWING_STEPS = 5_000_000
+"""Pages can share one drawing, so a small PDF could take hours to read."""
 _BREAKS = (r"\n\s*\n", r"\n", r"(?<=[.!?])\s+|(?<=[。！？])", r"\s+")
 
 
@@ -101,20 +104,34 @@ def json_sections(value: Any, path: tuple[str, ...] = ()) -> Iterator[Section]:
         yield Section(path, "\n\n".join(small))
 
 
+class _TooIntricate(BaseException):
+    """Not an `Exception`, which pypdf would catch inside a form and carry on."""
+
+
 def pdf_sections(content: bytes) -> tuple[str, list[Section]]:
     """A PDF's title, and a section for each page."""
     from pypdf import PdfReader
     from pypdf.errors import DependencyError, FileNotDecryptedError, PyPdfError
 
-    sections, size = [], 0
+    sections, size, steps = [], 0, count(1)
+
+    def count_step(*_: object) -> None:
+        if next(steps) > MAX_DRAWING_STEPS:
+            raise _TooIntricate
+
     try:
         reader = PdfReader(io.BytesIO(content))
         if len(reader.pages) > MAX_PAGES:
             raise LimitError(f"A PDF may have {MAX_PAGES:,} pages. Split it.")
         for number, page in enumerate(reader.pages, 1):
-            sections.append(Section((f"page {number}",), page.extract_text()))
+            text = page.extract_text(visitor_operand_before=count_step)
+            sections.append(Section((f"page {number}",), text))
             check_length(size := size + len(sections[-1].text))
         title = reader.metadata.title if reader.metadata else None
+    except _TooIntricate:
+        raise LimitError(
+            f"A PDF may have {MAX_DRAWING_STEPS:,} drawing steps. Split it, or save it as text."
+        ) from None
     except (FileNotDecryptedError, DependencyError) as error:
         raise InputError(f"The PDF is encrypted ({error}). Ingest a decrypted copy.") from error
     # On a damaged file, pypdf raises built-in errors as well as its own.

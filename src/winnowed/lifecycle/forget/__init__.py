@@ -17,6 +17,7 @@ from winnowed.store.schema import core
 from winnowed.store.schema.memories import memories as memory_table
 from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
+from winnowed.write.abridging import texts_to_embed
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,9 +118,8 @@ def _finish(
     finally:
         workspace.database.purge()
     derived.refresh_derived(workspace)
-    texts = {message.key: message.text for message in shortened if entries.wants_vector(message)}
-    if texts:
+    if texts := texts_to_embed(shortened):
         encodings = dict(zip(texts, workspace.encoder.encode(list(texts.values())), strict=True))
         with workspace.write() as tx:
-            same = {m.key: m.text for m in messages.by_keys(tx, texts) if m.text == texts[m.key]}
-            entries.set_meanings(tx, same, encodings)
+            now = texts_to_embed(messages.by_keys(tx, texts))
+            entries.set_meanings(tx, dict(now.items() & texts.items()), encodings)

@@ -34,6 +34,8 @@ _TOKEN = re.compile(
     r"""(?!\S{0,64}(?:\w[.;,]\w|[=(\[{<]))[!#-&(-_a-~]{8,64}(?![!#-&(-_a-~])"""
 )
 _MARK = re.compile(r"[\d!@#$%^&*]")
+# So much like a password that the word may stand in an earlier sentence.
+_SIGN_THEN_DIGIT = re.compile(r"[!@#$%^&*]\d|\d[!@#$%^&*]")
 _ACCOUNT = re.compile(r"[A-Za-z_][\w-]*[:/](?=[^/]+$)")
 _BEFORE_NAME = LazyPattern(r"""
     \b(?:user[ _]?(?:name|id)?|in[ ]as|ssid|network|host|server|called|named
@@ -66,6 +68,9 @@ def _sentence_around(text: str, start: int, end: int) -> tuple[int, int]:
 def _is_password(text: str, start: int, token: str) -> bool:
     """After the word "password", less is needed to tell one from the name of a user or product."""
     cues = list(_CUE.compiled.finditer(text, *_sentence_around(text, start, start + len(token))))
+    if not cues and _SIGN_THEN_DIGIT.search(token) and looks_invented(token):
+        earlier = _CUE.compiled.finditer(text, max(0, start - 2 * _REACH), start)
+        cues = [cue for cue in earlier if cue["noun"]]
     if not cues or not looks_like_password(token) or label_before(text, start) == "harmless":
         return False
     is_quoted = text.endswith(("'", '"'), 0, start)

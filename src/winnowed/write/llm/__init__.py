@@ -59,12 +59,15 @@ def rewrite_findings(
             data = prompt_data(batch, known, openings)
             reply, used = consult(settings, INSTRUCTIONS, data, Proposals, model=model)
             tokens += used
+            is_misnumbered = any(not 0 < each.passage <= len(batch) for each in reply.memories)
             for number, passage in enumerate(batch, 1):
                 place = next(places)
                 proposals = [each for each in reply.memories if each.passage == number]
-                rewritten[place] = list(
-                    _settle(workspace, passage, proposals, known, findings[place])
-                )
+                # If the model lost count, its silence on a passage is no verdict.
+                if proposals or not is_misnumbered:
+                    rewritten[place] = list(
+                        _settle(workspace, passage, proposals, known, findings[place])
+                    )
                 fresh += [each for each in rewritten[place] if isinstance(each, Candidate)]
     return [found for each in rewritten for found in each], tokens
 

@@ -115,6 +115,28 @@ class Ledger:
                 self._steps.append(Step(change, "cited", memory_id, after=keys))
             self._put(memories.citing(memory, [*memory.sources, *new]))
 
+    def lend_labels(self, keeper_id: str, other_id: str, change: str) -> None:
+        """Give the keeper the tags and metadata that it lacks. The journal notes their places."""
+        keeper, other = self.get(keeper_id), self.get(other_id)
+        tags = [n for n, tag in enumerate(other.tags) if tag not in keeper.tags]
+        keys = [n for n, key in enumerate(sorted(other.metadata)) if key not in keeper.metadata]
+        if tags or keys:
+            lent = {"from": other_id, "tags": tags, "keys": keys}
+            self._steps.append(Step(change, "lent", keeper_id, after=lent))
+            joined = (*keeper.tags, *(other.tags[n] for n in tags))
+            self.amend(keeper_id, None, tags=joined, metadata={**other.metadata, **keeper.metadata})
+
+    def return_labels(self, keeper_id: str, lent: Mapping[str, Any]) -> None:
+        keeper, other = self.get(keeper_id), self.get(lent["from"])
+        tags = {tag for n, tag in enumerate(other.tags) if n in lent["tags"]}
+        keys = {key for n, key in enumerate(sorted(other.metadata)) if n in lent["keys"]}
+        self.amend(
+            keeper_id,
+            None,
+            tags=tuple(tag for tag in keeper.tags if tag not in tags),
+            metadata={key: value for key, value in keeper.metadata.items() if key not in keys},
+        )
+
     def uncite(self, memory_id: str, message_keys: Iterable[str]) -> None:
         memory, dropped = self.get(memory_id), set(message_keys)
         self._put(

@@ -67,6 +67,9 @@ def _revert(ledger: Ledger, step: Step, change: Change) -> None:
         ledger.amend(memory.id, None, status="retracted", valid_to=memory.valid_from)
     elif step.kind == "cited":
         ledger.uncite(memory.id, step.after["messages"])
+    elif step.kind == "lent":
+        if step.after["from"] in ledger:
+            ledger.return_labels(memory.id, step.after)
     else:
         before, after = decoded(step.before), decoded(step.after)
         untouched = [name for name in after if getattr(memory, name) == after[name]]
