@@ -186,6 +186,15 @@ def test_a_prompt_that_asks_for_nothing_gets_nothing(brain):
     assert "short commit" in context.for_prompt(brain, "s1", "/review the commit messages", None)
 
 
+def test_an_order_that_only_shares_everyday_words_with_memory_gets_nothing(brain):
+    brain.extract([{"role": "user", "content": "Add a file for the mailer. We use Postmark."}])
+    brain.remember("We deploy to Hetzner.")
+    for prompt in ("add a docstring to this file", "undo that last change", "write a haiku"):
+        assert context.for_prompt(brain, "s1", prompt, None) == ""
+    told = context.for_prompt(brain, "s1", "add a deploy script", None)
+    assert "Hetzner" in told and "Postmark" not in told
+
+
 def test_a_session_starts_with_its_own_projects_facts(brain):
     shop = brain.scoped(project="shop")
     shop.remember("This service is deployed with Fly.io.")

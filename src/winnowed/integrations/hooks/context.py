@@ -7,6 +7,7 @@ from datetime import datetime
 
 from winnowed.brain import Brain
 from winnowed.domain.hits import Context, Hit
+from winnowed.integrations.hooks.relevance import bearing_on, topics
 from winnowed.recall.block import build_block
 from winnowed.text.terms import terms
 
@@ -17,16 +18,7 @@ _PROFILE_TOKENS, _PROJECT_TOKENS, _PROMPT_TOKENS = 1_500, 1_000, 1_000
 _NEWEST_MEMORIES = 100
 _PROMPT_HITS, _CANDIDATES = 8, 30
 _QUERY_CHARS = 400
-# Nobody asked for this text, and it is paid for on every later turn, so the weak tail is dropped.
-_SHARE_OF_BEST = 0.2
 _COMMAND = re.compile(r"^\s*/[\w:-]+(?!\S)")
-_GO_AHEAD = frozenset(
-    terms(
-        "y yes yeah yep no nope ok okay sure fine good great nice perfect thanks thank please go "
-        "ahead continue proceed keep going carry try run again retry next done looks sounds lgtm "
-        "stop wait understood hi hello hey"
-    )
-)
 
 
 def at_start(brain: Brain, session_id: str) -> str:
@@ -66,16 +58,11 @@ def for_prompt(brain: Brain, session_id: str, prompt: str, compacted_at: datetim
     # The question in a long prompt comes before what is pasted, or after it.
     half = _QUERY_CHARS // 2
     query = prompt if len(prompt) <= _QUERY_CHARS else f"{prompt[:half]}\n{prompt[-half:]}"
-    if set(terms(_COMMAND.sub("", query))) <= _GO_AHEAD:
+    if not topics(_COMMAND.sub("", query)):
         return ""
-    found = brain.recall(query, limit=_CANDIDATES)
-    unseen = [hit for hit in found if not in_view(hit) and not _is_chatter(hit)][:_PROMPT_HITS]
-    hits = [hit for hit in unseen if hit.score >= _SHARE_OF_BEST * unseen[0].score]
+    unseen = (hit for hit in brain.recall(query, limit=_CANDIDATES) if not in_view(hit))
+    hits = list(bearing_on(query, unseen))[:_PROMPT_HITS]
     return _fitted(_evidence(brain, hits, query), _PROMPT_TOKENS, MAX_CHARS).text
-
-
-def _is_chatter(hit: Hit) -> bool:
-    return hit.kind == "message" and set(terms(hit.text)) <= _GO_AHEAD
 
 
 def _evidence(brain: Brain, hits: Sequence[Hit], query: str) -> Callable[[int], Context]:

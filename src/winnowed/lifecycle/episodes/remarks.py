@@ -28,7 +28,7 @@ _INTERJECTION = any_of(
     good~(?:point|idea|call|morning) got~it wow plus look well~done (?:hi|hey|hello|thanks)~\w+"""
 )
 _FILLER = LazyPattern(
-    rf"^(?:[-*•]\ |\d\d?[.)]\ |{_INTERJECTION}\ ?[,.!:—]+\ *|(?:ok(?:ay)?|so|and|but|also)\ )+"
+    rf"^(?:[-*•,;]\ |\d\d?[.)]\ |{_INTERJECTION}\ ?[,.!:—]+\ *|(?:ok(?:ay)?|so|and|but|also)\ )+"
 )
 _PENDING = LazyPattern(
     r"""\b(?:still\ (?:need|have\ to|has\ to|to\ be|open|unclear|unsure|waiting|deciding|don't)
@@ -69,6 +69,8 @@ _REPORT = LazyPattern(
     r"""^i(?:'ve|\ have)?\ (?:(?:just|also|now)\ )?(?!(?:need|wonder|notic|want|hop)\w*ed\b)
     (?:\w{2,}ed|sent|set|made|wrote|rewritten|rewrote|found|built)\b
     |\b(?:fixed|solved|resolved)\ (?:it|that|this)\b|\b(?:root\ cause|was\ caused\ by)\b
+    |^(?:added|fixed|removed|changed|updated|wrote|created|renamed|moved|switched|replaced|deleted
+    |implemented|bumped|reverted|migrated|refactored)\ | ^(?:[\w./-]+\ ){1,3}(?:is\ now|now\ \w+s)\b
     |^the\ (?:failure|error|bug|problem|cause|fix)\ (?:is|was|comes|came)\b"""
 )
 _UNMARKED_QUESTION = LazyPattern(
