@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from winnowed.config import Settings, load_settings
-from winnowed.domain.scope import DEFAULT_TENANT, SPACE_PREFIX, Scope
+from winnowed.domain.scope import DEFAULT_TENANT, DEFAULT_USER, SPACE_PREFIX, Scope
 from winnowed.engine.client_side import AsyncClientSide, ClientSide
 from winnowed.engine.embedded import Engine
 from winnowed.engine.operation import Operation, R
@@ -39,7 +39,7 @@ class _Handle(Operations):
         self,
         target: str | os.PathLike[str] | None = None,
         *,
-        user_id: str = "default",
+        user_id: str = DEFAULT_USER,
         agent_id: str | None = None,
         project: str | None = None,
         api_key: str | None = None,

@@ -15,6 +15,19 @@ def test_a_memory_from_remember_to_forget(cli):
     assert cli("list", "--status", "all", "--json").json == []
 
 
+def test_a_document_can_be_shown(cli, tmp_path):
+    (tmp_path / "guide.md").write_text("# Deploying\n\nRun the migrations first.")
+    [ingested] = cli("ingest", tmp_path / "guide.md", "--json").json
+    for verb in ("show", "history"):
+        assert "Deploying" in cli(verb, ingested["document"]["id"]).out
+
+
+def test_a_space_is_never_mistaken_for_the_user(cli):
+    assert cli("--space", "", "remember", "We deploy on Fridays.").code == 2
+    assert cli("list", "--json").json == []
+    assert "the space 'ops'" in cli("--space", "ops", "forget", "--everything").err
+
+
 def test_user_errors_have_exit_codes_and_no_traceback(cli):
     assert cli("show", "mem_missing").code == 3
     assert cli("remember", "x", "--at", "whenever").code == 2

@@ -17,6 +17,7 @@ from winnowed import Brain, ConflictError, StoreError
 from winnowed.domain.access import Grant
 from winnowed.store import keys
 from winnowed.store.copying import copy_store
+from winnowed.store.database import stored_encoder
 from winnowed.store.opening import open_database
 
 NOW = "2026-06-01T00:00:00Z"
@@ -131,6 +132,7 @@ def test_migrate_keeps_nothing_unless_the_copy_is_exact(cli, brain, tmp_path):
             )
         with pytest.raises(StoreError, match="'messages' differs"):
             copy_store(source, target)
-        assert target.info() == {}
+        with target.connect() as connection:
+            assert stored_encoder(connection) is None
     assert cli("migrate", tmp_path / "typo", tmp_path / "new").code == 2
     assert not (tmp_path / "typo").exists()

@@ -10,6 +10,7 @@ from sqlalchemy import inspect
 from tests.backends import new_database
 from winnowed import StoreError
 from winnowed.store import migrations
+from winnowed.store.database import stored_encoder
 from winnowed.store.opening import open_database
 from winnowed.store.schema import whole_schema
 
@@ -67,8 +68,8 @@ def test_many_may_create_one_store_at_once(blank):
     with ThreadPoolExecutor(4) as pool:
         opened = list(pool.map(lambda _: open_database(blank, 30), range(4)))
     for database in opened:
-        with closing(database):
-            assert database.info() == {}
+        with closing(database), database.connect() as connection:
+            assert stored_encoder(connection) is None
 
 
 def test_a_store_from_a_newer_version_is_refused(blank):

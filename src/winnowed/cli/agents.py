@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from winnowed.cli.support import JsonFlag, Target, emit, say
+from winnowed.domain.scope import DEFAULT_TENANT, DEFAULT_USER
 from winnowed.errors import ConfigError, InputError, needs_extra
 
 if TYPE_CHECKING:
@@ -62,8 +63,7 @@ def mcp(
     )
 
     def access() -> Access:
-        brain = opener().space(target.space) if target.space else opener()
-        return Access(brain, not read_only, folders, may_fetch=True)
+        return Access(target.within(opener()), not read_only, folders, may_fetch=True)
 
     with closing(opener), needs_extra("mcp", "The MCP server"):
         if http:
@@ -137,8 +137,8 @@ def _options(target: Target) -> dict[str, str]:
         )
     options = {
         "store": store,
-        "user": None if target.user == "default" else target.user,
-        "tenant": None if target.tenant == "default" else target.tenant,
+        "user": None if target.user == DEFAULT_USER else target.user,
+        "tenant": None if target.tenant == DEFAULT_TENANT else target.tenant,
         "agent": target.agent,
         "project": target.project,
         "space": target.space,

@@ -1,10 +1,10 @@
 """Episodes and artifacts."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from winnowed.cli.support import JsonFlag, day, emit, open_brain, say, table
+from winnowed.cli.support import JsonFlag, day, emit, given, open_brain, say, table
 from winnowed.errors import InputError
 
 if TYPE_CHECKING:
@@ -46,9 +46,8 @@ def artifacts(
     as_json: JsonFlag = False,
 ) -> None:
     """List the newest version of each work product."""
-    asked: Any = kind
     with open_brain(context) as brain:
-        emit(brain.artifacts(kind=asked, limit=limit), as_json, _artifacts)
+        emit(brain.artifacts(**given(kind=kind, limit=limit)), as_json, _artifacts)
 
 
 @app.command()

@@ -3,12 +3,12 @@
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from winnowed.cli import FAILED
-from winnowed.cli.support import JsonFlag, emit, fields, inert, open_brain, progress, say
+from winnowed.cli.support import JsonFlag, emit, fields, given, inert, open_brain, progress, say
 
 if TYPE_CHECKING:
     from winnowed.exchange.importing import ImportReport
@@ -39,7 +39,6 @@ def import_chats(
     """Import chats, or restore an export. Running it again adds only what is new."""
     from winnowed.exchange.importing import import_path
 
-    order: Any = date_order
     can_ask = sys.stdin.isatty() and sys.stderr.isatty() and not as_json
     with open_brain(context) as brain, progress() as bar:
         task = bar.add_task("Checking", total=None)
@@ -58,12 +57,10 @@ def import_chats(
                 brain,
                 path,
                 me=me or (),
-                format=format,
-                date_order=order,
-                timezone=timezone,
                 dry_run=dry_run,
                 progress=show,
                 ask=ask if can_ask else None,
+                **given(format=format, date_order=date_order, timezone=timezone),
             )
         except KeyboardInterrupt:
             print("Interrupted. Run the same command to go on from here.", file=sys.stderr)
@@ -87,9 +84,8 @@ def export(
     """Write all that a user has to a file that `import` restores, or their memories as CSV."""
     from winnowed.exchange.export.exporting import export_path
 
-    asked: Any = format
     with open_brain(context) as brain:
-        count = export_path(brain, path, format=asked)
+        count = export_path(brain, path, **given(format=format))
     result = {"path": str(path), "records": count}
     emit(result, as_json, lambda _: say(f"Wrote {count:,} records to {path}."))
 

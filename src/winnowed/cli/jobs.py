@@ -1,12 +1,11 @@
 """Background work."""
 
 import signal
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from winnowed.cli.support import JsonFlag, emit, open_brain, say, table
-from winnowed.errors import ConfigError
+from winnowed.cli.support import JsonFlag, emit, engine_of, given, open_brain, say, table
 
 if TYPE_CHECKING:
     from winnowed.domain.reports import Job
@@ -22,18 +21,13 @@ def worker(
 ) -> None:
     """Work the queued jobs of every user in the store."""
     from winnowed.config import load_settings
-    from winnowed.engine.embedded import Engine
     from winnowed.store.opening import wait_for_database
 
     if not drain:
-        store = context.obj.store
-        settings = load_settings(**({} if store is None else {"store": store}))
+        settings = load_settings(**given(store=context.obj.store))
         wait_for_database(settings.store, settings.timeout)
     with open_brain(context) as brain:
-        if not isinstance(engine := brain.backend, Engine):
-            raise ConfigError(
-                "A worker needs the database itself. Give --store a folder or Postgres."
-            )
+        engine = engine_of(brain, "A worker")
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, lambda *_: engine.worker.ask_to_stop())
         tried = engine.worker.run(until_idle=drain)
@@ -48,9 +42,8 @@ def jobs(
     as_json: JsonFlag = False,
 ) -> None:
     """List extraction jobs, newest first."""
-    asked: Any = status
     with open_brain(context) as brain:
-        emit(brain.jobs(status=asked, limit=limit), as_json, _show)
+        emit(brain.jobs(**given(status=status, limit=limit)), as_json, _show)
 
 
 @app.command()

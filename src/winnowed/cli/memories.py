@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from winnowed.cli.support import JsonFlag, day, emit, fields, open_brain, say, table
+from winnowed.cli.support import JsonFlag, Target, day, emit, fields, given, open_brain, say, table
 from winnowed.errors import InputError
 
 if TYPE_CHECKING:
@@ -30,7 +30,7 @@ def remember(
 ) -> None:
     """Store one statement."""
     with open_brain(context) as brain:
-        memory = brain.remember(text, **_given(tags=tags, type=type, at=at))
+        memory = brain.remember(text, **given(tags=tags, type=type, at=at))
     emit(memory, as_json, _show_one_line)
 
 
@@ -49,13 +49,13 @@ def list_memories(
     """List memories."""
     asked: Any = None if status == "all" else status
     with open_brain(context) as brain:
-        found = list(brain.memories(status=asked, **_given(type=type, tags=tags, limit=limit)))
+        found = list(brain.memories(status=asked, **given(type=type, tags=tags, limit=limit)))
     emit(found, as_json, _show_table)
 
 
 @app.command()
 def show(context: typer.Context, id: str, as_json: JsonFlag = False) -> None:
-    """Show a memory or artifact in full."""
+    """Show a memory, episode, artifact or document in full."""
     with open_brain(context) as brain:
         emit(brain.get(id), as_json, _show_in_full)
 
@@ -107,7 +107,9 @@ def forget(
 ) -> None:
     """Erase for good, with the source text and all that was derived from it."""
     if everything and not yes:
-        raise InputError(f"This erases all of user {context.obj.user!r}. Add --yes to confirm.")
+        target: Target = context.obj
+        whose = f"user {target.user!r}" if target.space is None else f"the space {target.space!r}"
+        raise InputError(f"This erases all of {whose}. Add --yes to confirm.")
     with open_brain(context) as brain:
         erased = brain.forget(id, session_id=session, entity=entity, everything=everything)
     summary = f"Erased {erased.memories} memories, and text from {erased.messages} messages."
@@ -121,10 +123,6 @@ def stats(context: typer.Context, as_json: JsonFlag = False) -> None:
     """Count what is stored."""
     with open_brain(context) as brain:
         emit(brain.stats(), as_json, _show_stats)
-
-
-def _given(**options: object) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
 
 
 def _show_one_line(memory: "Memory") -> None:
@@ -155,7 +153,8 @@ def _show_in_full(record: Any) -> None:
     from pydantic_core import to_jsonable_python
 
     values = to_jsonable_python(record)
-    say(values.pop("text") + "\n")
+    if text := values.pop("text", None):
+        say(text + "\n")
     values.pop("sources", None)
     fields((name.replace("_", " "), _readable(value)) for name, value in values.items())
 

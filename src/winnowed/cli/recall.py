@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from winnowed.cli.support import JsonFlag, day, emit, fields, open_brain, say, table
+from winnowed.cli.support import JsonFlag, day, emit, fields, given, open_brain, say, table
 from winnowed.domain.limits import DEFAULT_BUDGET
 from winnowed.errors import InputError
 
@@ -55,7 +55,7 @@ def recall(
     as_json: JsonFlag = False,
 ) -> None:
     """Find what bears on a question."""
-    asked = _given(
+    asked = given(
         limit=limit,
         kinds=kinds,
         types=types,
@@ -87,7 +87,7 @@ def context_block(
     as_json: JsonFlag = False,
 ) -> None:
     """Print a block of memory for a prompt."""
-    asked = _given(budget=budget, as_of=as_of, session_id=session, spaces=spaces, effort=effort)
+    asked = given(budget=budget, as_of=as_of, session_id=session, spaces=spaces, effort=effort)
     with open_brain(context) as brain:
         emit(brain.context(query, **asked), as_json, lambda block: say(block.text))
 
@@ -105,10 +105,6 @@ def reembed(
     with open_brain(context, encoder=None) as brain, Console(stderr=True).status("Embedding"):
         done = brain.reembed(encoder)
     emit(done, as_json, lambda _: say(f"Embedded {done.entries} entries with {done.encoder}."))
-
-
-def _given(**arguments: Any) -> dict[str, Any]:
-    return {name: value for name, value in arguments.items() if value is not None}
 
 
 def _parse_where(text: str | None) -> Any:

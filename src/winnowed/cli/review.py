@@ -1,11 +1,11 @@
 """Decide disagreements, undo changes, and rescue what was refused."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from winnowed.cli.support import JsonFlag, day, emit, open_brain, say, table
+from winnowed.cli.support import JsonFlag, day, emit, given, open_brain, say, table
 
 if TYPE_CHECKING:
     from winnowed.domain.reviews import Change, Contradiction, Review
@@ -91,9 +91,8 @@ def changes(
     as_json: JsonFlag = False,
 ) -> None:
     """List the latest changes that can be undone."""
-    asked: Any = kind
     with open_brain(context) as brain:
-        emit(brain.changes(kind=asked, limit=limit), as_json, _show_changes)
+        emit(brain.changes(**given(kind=kind, limit=limit)), as_json, _show_changes)
 
 
 @app.command()

@@ -8,6 +8,7 @@ import typer
 
 import winnowed.cli
 from winnowed.cli.support import Target
+from winnowed.domain.scope import DEFAULT_TENANT, DEFAULT_USER
 
 
 def build() -> typer.Typer:
@@ -34,7 +35,7 @@ def _choose_target(
         str | None,
         typer.Option(help="A folder, Postgres URL or server URL. Default: $WINNOWED_STORE."),
     ] = None,
-    user: Annotated[str, typer.Option(envvar="WINNOWED_USER", help="Whose memory.")] = "default",
+    user: Annotated[str, typer.Option(envvar="WINNOWED_USER", help="Whose memory.")] = DEFAULT_USER,
     agent: Annotated[
         str | None, typer.Option(envvar="WINNOWED_AGENT", help="Act as this agent.")
     ] = None,
@@ -44,7 +45,7 @@ def _choose_target(
     space: Annotated[str | None, typer.Option(help="Work in this shared space.")] = None,
     tenant: Annotated[
         str, typer.Option(envvar="WINNOWED_TENANT", help="The tenant, in a server's database.")
-    ] = "default",
+    ] = DEFAULT_TENANT,
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Print the version.")
     ] = False,

@@ -8,10 +8,21 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from winnowed.cli.support import JsonFlag, day, emit, fields, open_brain, progress, say, table
+from winnowed.cli.support import (
+    JsonFlag,
+    day,
+    emit,
+    engine_of,
+    fields,
+    given,
+    open_brain,
+    progress,
+    say,
+    table,
+)
 from winnowed.domain.access import DEFAULT_MAX_BODY, DEFAULT_RATE, Grant, Quota
 from winnowed.domain.limits import MAX_BATCH_MESSAGES
-from winnowed.errors import ConfigError, InputError, needs_extra
+from winnowed.errors import InputError, needs_extra
 
 if TYPE_CHECKING:
     from winnowed.domain.access import ApiKey, AuditEvent, Usage
@@ -42,8 +53,6 @@ def serve(
     worker: Annotated[bool, typer.Option(help="Also work queued jobs.")] = True,
 ) -> None:
     """Serve the HTTP API, MCP and the console."""
-    from winnowed.engine.embedded import Engine
-
     with needs_extra("server", "The server"):
         from winnowed.server.app import create_app
         from winnowed.server.logs import log_as_json
@@ -54,10 +63,7 @@ def serve(
     options = ServerOptions(host=host, port=port, allowed_hosts=hosts, allowed_origins=origins)
     log_as_json()
     with open_brain(context, background=worker) as brain:
-        if not isinstance(engine := brain.backend, Engine):
-            raise ConfigError(
-                "A server needs the database itself. Give --store a folder or Postgres."
-            )
+        engine = engine_of(brain, "`serve`")
         # Load the model before the port opens, so that no caller waits for it.
         engine.workspace(brain.scope).encoder.encode_query("ready")
         listener = Listener(create_app(engine, options), options)
@@ -205,7 +211,7 @@ def _opened(store: str | None) -> Iterator["Database"]:
     from winnowed.config import load_settings
     from winnowed.store.opening import open_database
 
-    settings = load_settings(**({} if store is None else {"store": store}))
+    settings = load_settings(**given(store=store))
     with closing(open_database(settings.store, settings.timeout)) as database:
         yield database
 

@@ -10,10 +10,13 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
+from winnowed.errors import ConfigError
+
 if TYPE_CHECKING:
     from rich.progress import Progress
 
     from winnowed.brain import Brain
+    from winnowed.engine.embedded import Engine
 
 T = TypeVar("T")
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
@@ -30,6 +33,10 @@ class Target:
     project: str | None
     space: str | None
 
+    def within(self, brain: "Brain") -> "Brain":
+        """The user's brain, or else the shared space that was asked for."""
+        return brain if self.space is None else brain.space(self.space)
+
 
 @contextmanager
 def open_brain(context: typer.Context, **settings: Any) -> Iterator["Brain"]:
@@ -40,7 +47,23 @@ def open_brain(context: typer.Context, **settings: Any) -> Iterator["Brain"]:
     # A short command should not linger over jobs that others queued.
     options: dict[str, Any] = {"background": False, **scope, **settings}
     with Brain(target.store, user_id=target.user, **options) as brain:
-        yield brain.space(target.space) if target.space else brain
+        yield target.within(brain)
+
+
+def engine_of(brain: "Brain", needed_by: str) -> "Engine":
+    from winnowed.engine.embedded import Engine
+
+    if not isinstance(brain.backend, Engine):
+        raise ConfigError(
+            f"{needed_by} needs the database itself, not a server. "
+            "Give --store a folder or a Postgres URL."
+        )
+    return brain.backend
+
+
+def given(**options: object) -> dict[str, Any]:
+    """The options that were set, for an operation to check."""
+    return {name: value for name, value in options.items() if value is not None}
 
 
 def emit(value: T, as_json: bool, render: Callable[[T], object]) -> None:

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from winnowed.cli.support import open_brain
-from winnowed.errors import ConfigError, needs_extra
+from winnowed.cli.support import engine_of, open_brain
+from winnowed.errors import needs_extra
 
 app = typer.Typer()
 
@@ -22,8 +22,6 @@ def ui(
     import threading
     import webbrowser
 
-    from winnowed.engine.embedded import Engine
-
     with needs_extra("server", "The console"):
         from winnowed.server.app import create_app
         from winnowed.server.console.sessions import Owner
@@ -32,8 +30,7 @@ def ui(
 
     options = ServerOptions(port=port, grace_seconds=3)
     with open_brain(context, background=True) as brain:
-        if not isinstance(engine := brain.backend, Engine):
-            raise ConfigError("That store is a server. Open its address in a browser instead.")
+        engine = engine_of(brain, "`ui`")
         site = create_app(engine, options)
         listener = Listener(site, options)
 

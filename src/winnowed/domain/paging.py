@@ -6,4 +6,4 @@ from pydantic import Field
 
 PageSize = Annotated[int, Field(ge=1, le=10_000)]
 Position = Annotated[int, Field(ge=0, lt=2**30)]
-Count = Annotated[int, Field(ge=0, le=2**31)]
+Count = Annotated[int, Field(ge=0, lt=2**31)]

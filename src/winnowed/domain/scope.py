@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 from winnowed.domain.limits import MAX_NAME_CHARS
 from winnowed.errors import InputError
 
-DEFAULT_TENANT = "default"
+DEFAULT_TENANT = DEFAULT_USER = "default"
 SPACE_PREFIX = "space:"
 
 
 @dataclass(frozen=True, slots=True)
 class Scope:
     tenant: str = DEFAULT_TENANT
-    user_id: str = "default"
+    user_id: str = DEFAULT_USER
     agent_id: str | None = None
     project: str | None = None
 

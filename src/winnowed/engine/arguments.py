@@ -1,10 +1,12 @@
-"""Make callers' values safe to store on either database."""
+"""A function's arguments as a model, and callers' values made safe for either database."""
 
-from collections.abc import Iterator, Mapping
+import inspect
+from collections.abc import Callable, Iterator, Mapping
 from datetime import datetime
-from typing import Any
+from typing import Any, get_args, get_type_hints
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+from pydantic.fields import FieldInfo
 
 from winnowed.domain.limits import MAX_NESTING, UNSTORABLE
 from winnowed.domain.time import checked_time
@@ -12,6 +14,32 @@ from winnowed.errors import LimitError
 
 # The arguments, the list of messages and one message stand around its metadata.
 _WRAPPING = 2
+
+
+def callers_signature(function: Callable[..., Any]) -> inspect.Signature:
+    """Without the first parameter, and with `**options: Unpack[SomeTypedDict]` spelled out."""
+    whole, hints = inspect.signature(function), get_type_hints(function, include_extras=True)
+    parameters = []
+    for given in list(whole.parameters.values())[1:]:
+        if given.kind is not given.VAR_KEYWORD:
+            parameters.append(given.replace(annotation=hints[given.name]))
+            continue
+        [options] = get_args(hints[given.name])
+        for name, hint in get_type_hints(options, include_extras=True).items():
+            field = FieldInfo.from_annotation(hint)
+            default = None if field.is_required() else field.default
+            parameters.append(
+                inspect.Parameter(name, given.KEYWORD_ONLY, default=default, annotation=hint)
+            )
+    return whole.replace(parameters=parameters)
+
+
+def model_of(signature: inspect.Signature, title: str) -> type[BaseModel]:
+    fields: dict[str, Any] = {
+        name: (given.annotation, ... if given.default is given.empty else given.default)
+        for name, given in signature.parameters.items()
+    }
+    return create_model(title, __config__=ConfigDict(extra="forbid"), **fields)
 
 
 def plain(value: Any, depth: int = 0) -> Any:

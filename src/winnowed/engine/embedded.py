@@ -10,12 +10,10 @@ from winnowed.engine.pipeline import work_job
 from winnowed.errors import ConfigError, StoreError
 from winnowed.jobs.worker import Worker
 from winnowed.models.blas import single_threaded_blas
-from winnowed.store.database import Database, set_info, stored_encoder
+from winnowed.store.database import Database, set_stored_encoder, stored_encoder
 from winnowed.store.index import IndexCache
 from winnowed.store.opening import open_database
 from winnowed.workspace import Resources, Workspace
-
-_SYNC_THEMSELVES = ("sync_notes", "maintain", "doctor")
 
 
 class Engine:
@@ -26,7 +24,7 @@ class Engine:
         database = open_database(settings.store, settings.timeout)
         try:
             encoder_name = _agree_on_encoder(database, settings.encoder)
-        except ConfigError:
+        except BaseException:
             database.close()
             raise
         self.worker = Worker(database, settings, self._work)
@@ -48,14 +46,13 @@ class Engine:
     ) -> R:
         if self._closed:
             raise StoreError("This brain is closed. Open a new one.")
-        scope = workspace.scope
-        if operation.name in _SYNC_THEMSELVES:
+        if operation.syncs_notes or not self.settings.notes:
             return operation.function(workspace, **arguments)
-        if self.settings.notes and scope.whole_user() not in self._notes_read:
-            self._notes_read.add(scope.whole_user())
+        if (user := workspace.scope.whole_user()) not in self._notes_read:
+            self._notes_read.add(user)
             self._update_notes(workspace, "open", first=True)
         result = operation.function(workspace, **arguments)
-        if operation.writes and arguments.get("wait", True):
+        if operation.has_written(result):
             self._update_notes(workspace, operation.name)
         return result
 
@@ -87,7 +84,7 @@ def _agree_on_encoder(database: Database, asked: str | None) -> str:
     if stored is None:
         stored = asked or DEFAULT_ENCODER
         with database.connect(write=True) as connection:
-            set_info(connection, "encoder", stored)
+            set_stored_encoder(connection, stored)
     if asked not in (None, stored):
         raise ConfigError(
             f"{database.name} was embedded with {stored}, not {asked}. Leave the encoder unset, "

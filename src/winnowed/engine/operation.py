@@ -5,9 +5,10 @@ from collections.abc import Callable, Coroutine, Mapping
 from functools import cached_property
 from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar, get_type_hints, overload
 
-from pydantic import BaseModel, ConfigDict, TypeAdapter, ValidationError, create_model
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
-from winnowed.engine.arguments import first_problem, plain, with_offset
+from winnowed.domain.reports import Job
+from winnowed.engine.arguments import callers_signature, first_problem, model_of, plain, with_offset
 from winnowed.errors import InputError
 from winnowed.workspace import Workspace
 
@@ -30,11 +31,18 @@ class Operation(Generic[P, R]):
     name: str
 
     def __init__(
-        self, function: Callable[Concatenate[Workspace, P], R], *, writes: bool, local: bool
+        self,
+        function: Callable[Concatenate[Workspace, P], R],
+        *,
+        writes: bool,
+        local: bool = False,
+        syncs_notes: bool = False,
     ) -> None:
         self.function = function
         self.writes = writes
         self.local = local
+        self.syncs_notes = syncs_notes
+        """It sees to the folder of notes itself, so the engine leaves that alone."""
         self.__doc__ = function.__doc__
 
     def __set_name__(self, owner: type, name: str) -> None:
@@ -58,23 +66,19 @@ class Operation(Generic[P, R]):
 
     @cached_property
     def signature(self) -> inspect.Signature:
-        """The function's signature as callers see it, without the workspace."""
-        whole = inspect.signature(self.function)
-        return whole.replace(parameters=list(whole.parameters.values())[1:])
+        return callers_signature(self.function)
 
     @cached_property
     def arguments(self) -> type[BaseModel]:
-        hints = get_type_hints(self.function, include_extras=True)
-        fields: dict[str, Any] = {
-            name: (hints[name], ... if given.default is given.empty else given.default)
-            for name, given in self.signature.parameters.items()
-        }
-        title = self.name.title().replace("_", "") + "Arguments"
-        return create_model(title, __config__=ConfigDict(extra="forbid"), **fields)
+        return model_of(self.signature, self.name.title().replace("_", "") + "Arguments")
 
     @cached_property
     def result(self) -> TypeAdapter[R]:
         return TypeAdapter(get_type_hints(self.function)["return"])
+
+    def has_written(self, result: R) -> bool:
+        """Whether the call that gave this result changed the memory. A queued job has yet to."""
+        return self.writes and not (isinstance(result, Job) and result.status == "queued")
 
     def bind(self, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> dict[str, Any]:
         """Name and check the arguments of a call."""
@@ -94,13 +98,15 @@ class Operation(Generic[P, R]):
 
 
 def reads(function: Callable[Concatenate[Workspace, P], R]) -> Operation[P, R]:
-    return Operation(function, writes=False, local=False)
+    return Operation(function, writes=False)
 
 
 def writes(function: Callable[Concatenate[Workspace, P], R]) -> Operation[P, R]:
-    return Operation(function, writes=True, local=False)
+    return Operation(function, writes=True)
 
 
-def local(function: Callable[Concatenate[Workspace, P], R]) -> Operation[P, R]:
+def local(
+    function: Callable[Concatenate[Workspace, P], R], *, syncs_notes: bool = False
+) -> Operation[P, R]:
     """An operation on the machine's files or on the whole store. No server offers it."""
-    return Operation(function, writes=True, local=True)
+    return Operation(function, writes=True, local=True, syncs_notes=syncs_notes)

@@ -12,6 +12,7 @@ from sqlalchemy import Row
 from winnowed.domain import payloads as limits
 from winnowed.domain.ids import new_id
 from winnowed.domain.limits import MAX_BATCH_CHARS, MAX_BATCH_MESSAGES
+from winnowed.domain.paging import Count
 from winnowed.domain.payloads import ABSENT, PASSAGE_CHARS, Payload, PayloadWrite
 from winnowed.domain.scope import check_name
 from winnowed.domain.time import utc_now
@@ -25,7 +26,6 @@ from winnowed.text.redaction import KnownValues, Policy, redact
 from winnowed.workspace import Workspace
 from winnowed.write.intake import conversation_policy
 
-Count = Annotated[int, Field(ge=0, lt=2**31)]
 MAX_TTL = timedelta(days=100 * 365)
 _ENCODED_AT_ONCE = 64
 

@@ -1,15 +1,15 @@
 """A tool is a typed function: its signature gives the schemas, its docstring the description."""
 
-import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, get_type_hints
 
 import mcp.types as types
-from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError, create_model
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from pydantic.json_schema import GenerateJsonSchema
 
+from winnowed.engine.arguments import callers_signature, model_of
 from winnowed.errors import InputError
 from winnowed.mcp.access import Access
 
@@ -35,12 +35,7 @@ class Tool:
 
     @cached_property
     def arguments(self) -> type[BaseModel]:
-        hints = get_type_hints(self.function, include_extras=True)
-        fields: dict[str, Any] = {
-            given.name: (hints[given.name], ... if given.default is given.empty else given.default)
-            for given in list(inspect.signature(self.function).parameters.values())[1:]
-        }
-        return create_model(self.name, __config__=ConfigDict(extra="forbid"), **fields)
+        return model_of(callers_signature(self.function), self.name)
 
     @cached_property
     def result(self) -> TypeAdapter[Any]:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from winnowed.config import DEFAULT_ENCODER
 from winnowed.errors import ModelError
 
 _SOURCE_FILES = ("config.json", "tokenizer.json", "model.safetensors")
@@ -138,7 +139,7 @@ def _read_config(name: str, source: Path) -> dict[str, Any]:
     if design != ("bert", "gelu", "absolute"):
         raise ModelError(
             f"The model {name} is not a standard BERT (it is {', '.join(map(str, design))}). "
-            "Choose one that is, such as intfloat/e5-small-v2."
+            f"Choose one that is, such as {DEFAULT_ENCODER}."
         )
     pooling = source / _POOLING_FILE
     pooled = json.loads(pooling.read_bytes()) if pooling.is_file() else {}

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 
 from winnowed.domain.hits import Context, Hit
-from winnowed.recall.rerank import excerpt
+from winnowed.text.excerpts import excerpt
 from winnowed.text.tokens import count_tokens
 
 OPENING = (

@@ -1,20 +1,19 @@
 """The operations of the read path."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated, Any, Unpack
 
 from pydantic import Field
 
-from winnowed.domain.hits import Context, Effort, Fusion, Hit, Kind, RecallTrace, RetrieverName
+from winnowed.domain.hits import Context, Fusion, Hit, RecallTrace, RetrieverName
 from winnowed.domain.limits import DEFAULT_BUDGET, MAX_TEXT_CHARS
-from winnowed.domain.memory import MemoryType
 from winnowed.domain.time import utc_now
 from winnowed.domain.where import compile_where
 from winnowed.recall import pipeline
 from winnowed.recall.block import build_block
 from winnowed.recall.plan import READ_CHARS
-from winnowed.recall.request import Request
+from winnowed.recall.request import Options, Request
 from winnowed.recall.standing import open_conflicts, standing_memories
 from winnowed.text.terms import terms
 from winnowed.workspace import Workspace
@@ -24,28 +23,10 @@ _CONTEXT_HITS = 40
 
 Query = Annotated[str, Field(max_length=MAX_TEXT_CHARS)]
 Limit = Annotated[int, Field(ge=1, le=MAX_LIMIT)]
-Spaces = Annotated[Sequence[str], Field(max_length=16)]
 
 
 def recall(
-    workspace: Workspace,
-    query: Query,
-    *,
-    limit: Limit = 10,
-    session_id: str | None = None,
-    exclude_session: str | None = None,
-    kinds: Sequence[Kind] | None = None,
-    types: Sequence[MemoryType] | None = None,
-    tags: Sequence[str] | None = None,
-    where: Mapping[str, Any] | None = None,
-    agents: Sequence[str] | None = None,
-    since: datetime | None = None,
-    until: datetime | None = None,
-    as_of: datetime | None = None,
-    now: datetime | None = None,
-    spaces: Spaces = (),
-    effort: Effort = "normal",
-    abstain: bool = True,
+    workspace: Workspace, query: Query, *, limit: Limit = 10, **options: Unpack[Options]
 ) -> list[Hit]:
     """Find what bears on a query, best first. The result is empty when nothing stored does.
 
@@ -55,7 +36,7 @@ def recall(
     anchors "last week" and freshness, and never filters. `spaces` adds shared spaces.
     `effort="high"` reranks with a cross-encoder. `abstain=False` returns the nearest regardless.
     """
-    return list(_run(explain=False, **locals()).hits)
+    return list(pipeline.run(workspace, _request(workspace, query, limit, **options)).hits)
 
 
 def explain(
@@ -63,28 +44,16 @@ def explain(
     query: Query,
     *,
     limit: Limit = 10,
-    session_id: str | None = None,
-    exclude_session: str | None = None,
-    kinds: Sequence[Kind] | None = None,
-    types: Sequence[MemoryType] | None = None,
-    tags: Sequence[str] | None = None,
-    where: Mapping[str, Any] | None = None,
-    agents: Sequence[str] | None = None,
-    since: datetime | None = None,
-    until: datetime | None = None,
-    as_of: datetime | None = None,
-    now: datetime | None = None,
-    spaces: Spaces = (),
-    effort: Effort = "normal",
-    abstain: bool = True,
     fusion: Fusion | None = None,
     without: Sequence[RetrieverName] = (),
+    **options: Unpack[Options],
 ) -> RecallTrace:
     """Recall, and show the working: the plan, each retriever's candidates, and the timings.
 
     `fusion` overrides the setting, and `without` leaves retrievers out.
     """
-    return _run(explain=True, **locals())
+    request = _request(workspace, query, limit, fusion=fusion, without=without, **options)
+    return pipeline.run(workspace, request, explain=True)
 
 
 def context(
@@ -94,19 +63,7 @@ def context(
     budget: Annotated[int, Field(ge=0)] = DEFAULT_BUDGET,
     limit: Limit = _CONTEXT_HITS,
     profile: bool = True,
-    session_id: str | None = None,
-    exclude_session: str | None = None,
-    kinds: Sequence[Kind] | None = None,
-    types: Sequence[MemoryType] | None = None,
-    tags: Sequence[str] | None = None,
-    where: Mapping[str, Any] | None = None,
-    agents: Sequence[str] | None = None,
-    since: datetime | None = None,
-    until: datetime | None = None,
-    as_of: datetime | None = None,
-    now: datetime | None = None,
-    spaces: Spaces = (),
-    effort: Effort = "normal",
+    **options: Unpack[Options],
 ) -> Context:
     """A block for a prompt, within `budget` tokens: instructions, the profile, then evidence.
 
@@ -114,9 +71,8 @@ def context(
     `profile=False`, only evidence. It is empty when there is nothing to say. The other arguments
     are those of `recall`.
     """
-    asked = {name: value for name, value in locals().items() if name not in ("budget", "profile")}
-    evidence = _run(explain=False, **asked).hits
-    request = _request(**{name: value for name, value in asked.items() if name != "spaces"})
+    request = _request(workspace, query, limit, **options)
+    evidence = pipeline.run(workspace, request).hits
     instructions, about = standing_memories(workspace, request) if profile else ([], [])
     return build_block(
         instructions,
@@ -128,14 +84,16 @@ def context(
     )
 
 
-def _run(
-    *, workspace: Workspace, spaces: Sequence[str], explain: bool, **asked: Any
-) -> RecallTrace:
-    return pipeline.run(workspace, _request(workspace, **asked), spaces, explain=explain)
-
-
 def _request(
-    workspace: Workspace, now: datetime | None, fusion: Fusion | None = None, **asked: Any
+    workspace: Workspace,
+    query: str,
+    limit: int,
+    *,
+    now: datetime | None = None,
+    fusion: Fusion | None = None,
+    **asked: Any,
 ) -> Request:
-    compile_where(asked["where"] or {})
-    return Request(now=now or utc_now(), fusion=fusion or workspace.settings.fusion, **asked)
+    # A bad filter is refused even when there is nothing to filter.
+    compile_where(asked.get("where") or {})
+    fusion = fusion or workspace.settings.fusion
+    return Request(query=query, limit=limit, now=now or utc_now(), fusion=fusion, **asked)

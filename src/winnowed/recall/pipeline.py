@@ -32,16 +32,14 @@ class _Found:
     nominees: dict[str, list[Nominee]]
 
 
-def run(
-    workspace: Workspace, request: Request, spaces: Sequence[str] = (), *, explain: bool = False
-) -> RecallTrace:
+def run(workspace: Workspace, request: Request, *, explain: bool = False) -> RecallTrace:
     watch = Stopwatch()
     plan = plan_query(request.query, request.now)
     watch.lap("plan")
     found = []
     if plan.text:
         read = cache(workspace.encoder.read_query)
-        scopes = dict.fromkeys([workspace.scope, *map(workspace.scope.in_space, spaces)])
+        scopes = dict.fromkeys([workspace.scope, *map(workspace.scope.in_space, request.spaces)])
         for scope in scopes:
             found.append(_search(workspace.scoped(scope), request, plan, read, watch, explain))
 

@@ -9,7 +9,7 @@ from winnowed.domain.scope import Scope
 from winnowed.models.encoder import Encoder, Encoding, load_encoder
 from winnowed.store import entries, memories, messages
 from winnowed.store.consolidation import is_unworked
-from winnowed.store.database import set_info
+from winnowed.store.database import set_stored_encoder
 from winnowed.store.index.layout import MEMORY, MESSAGE, kind_of
 from winnowed.store.schema import core
 from winnowed.store.schema import memories as memory_tables
@@ -49,7 +49,7 @@ def reembed(workspace: Workspace, encoder: str) -> Reembedding:
                 entries.set_meanings(tx, texts, _encode(model, texts))
                 done += len(texts)
             entries.reset_indexes(tx)
-        set_info(connection, "encoder", model.name)
+        set_stored_encoder(connection, model.name)
     workspace.resources.encoder_name = model.name
     return Reembedding(model.name, len(users), done)
 

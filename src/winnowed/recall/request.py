@@ -4,9 +4,10 @@ import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any, TypedDict
 
 import numpy as np
+from pydantic import Field
 
 from winnowed.domain.hits import Effort, Fusion, Kind, RetrieverName
 from winnowed.domain.memory import MemoryType
@@ -18,6 +19,25 @@ from winnowed.store.index.arrays import Mask
 from winnowed.store.index.layout import KINDS, MEMORY, STATUSES, TYPES, Flag
 
 _WITHDRAWN = STATUSES.index("withdrawn")
+
+
+class Options(TypedDict, total=False):
+    """The keywords that `recall`, `explain` and `context` share."""
+
+    session_id: str | None
+    exclude_session: str | None
+    kinds: Sequence[Kind] | None
+    types: Sequence[MemoryType] | None
+    tags: Sequence[str] | None
+    where: Mapping[str, Any] | None
+    agents: Sequence[str] | None
+    since: datetime | None
+    until: datetime | None
+    as_of: datetime | None
+    now: datetime | None
+    spaces: Annotated[Sequence[str], Field(default=(), max_length=16)]
+    effort: Annotated[Effort, Field(default="normal")]
+    abstain: Annotated[bool, Field(default=True)]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -35,6 +55,7 @@ class Request:
     since: datetime | None = None
     until: datetime | None = None
     as_of: datetime | None = None
+    spaces: Sequence[str] = ()
     effort: Effort = "normal"
     fusion: Fusion = "learned"
     without: Sequence[RetrieverName] = ()

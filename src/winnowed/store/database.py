@@ -20,8 +20,8 @@ _NEXT_REVISION = text(
     "ON CONFLICT (tenant, user_id) DO UPDATE SET revision = scopes.revision + 1 RETURNING revision"
 )
 _ENCODER = select(store_info.c.value).where(store_info.c.name == "encoder")
-_SET_INFO = text(
-    "INSERT INTO store_info (name, value) VALUES (:name, :value) "
+_SET_ENCODER = text(
+    "INSERT INTO store_info (name, value) VALUES ('encoder', :name) "
     "ON CONFLICT (name) DO UPDATE SET value = excluded.value"
 )
 
@@ -85,10 +85,6 @@ class Database(ABC):
             revision = connection.execute(_NEXT_REVISION, owner).scalar_one()
             yield Transaction(connection, scope, revision)
 
-    def info(self) -> dict[str, str]:
-        with self.connect() as connection:
-            return {row.name: row.value for row in connection.execute(select(store_info))}
-
     def close(self) -> None:
         self.engine.dispose()
 
@@ -97,5 +93,5 @@ def stored_encoder(connection: Connection) -> str | None:
     return connection.execute(_ENCODER).scalar()
 
 
-def set_info(connection: Connection, name: str, value: str) -> None:
-    connection.execute(_SET_INFO, {"name": name, "value": value})
+def set_stored_encoder(connection: Connection, name: str) -> None:
+    connection.execute(_SET_ENCODER, {"name": name})

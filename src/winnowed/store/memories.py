@@ -8,7 +8,7 @@ from datetime import datetime
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import ColumnElement, LargeBinary, Row, Text, bindparam, cast, func, select
+from sqlalchemy import Row, Text, bindparam, cast, func, select
 
 from winnowed.domain.memory import Memory, Source
 from winnowed.domain.time import Period, in_offset, offset_seconds
@@ -109,7 +109,7 @@ def ids_matching(
     """Of visible memories that have all the tags, and all the folded words in their text."""
     text, stored_tags = memories.c.text, cast(memories.c.tags, Text)
     # SQL only narrows the search: it cannot fold text that is not ASCII, and sees tags as JSON.
-    is_ascii = _bytes_in(tx, text) == func.length(text)
+    is_ascii = func.octet_length(text) == func.length(text)
     likely: list[Condition] = [
         text.icontains(w[:_HINT_CHARS], autoescape=True) | ~is_ascii for w in words[:_HINTS]
     ]
@@ -127,12 +127,6 @@ def ids_matching(
             if set(tags) <= set(row.tags) and all(word in fold(row.text) for word in words)
         )
         return list(islice(matching, limit))
-
-
-def _bytes_in(tx: Transaction, text: ColumnElement[str]) -> ColumnElement[int]:
-    # SQLite has `octet_length` only from 3.43.
-    is_sqlite = tx.connection.dialect.name == "sqlite"
-    return func.length(cast(text, LargeBinary)) if is_sqlite else func.octet_length(text)
 
 
 def ids_on_attribute(tx: Transaction, subject: str, attribute: str, limit: int) -> list[str]:

@@ -16,7 +16,7 @@ class UpkeepOperations:
     drift = writes(checks.drift)
     drift_report = reads(checks.drift_report)
 
-    sync_notes = local(notes.sync_notes)
+    sync_notes = local(notes.sync_notes, syncs_notes=True)
     import_notes = local(notes.import_notes)
-    maintain = local(nightly.maintain)
-    doctor = local(health.doctor)
+    maintain = local(nightly.maintain, syncs_notes=True)
+    doctor = local(health.doctor, syncs_notes=True)

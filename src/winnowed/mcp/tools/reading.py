@@ -9,6 +9,8 @@ from typing_extensions import TypedDict
 from winnowed.domain.hits import Hit
 from winnowed.mcp.access import Access, brain_id
 from winnowed.mcp.tool import BrainName
+from winnowed.text.excerpts import excerpt
+from winnowed.text.terms import terms
 
 Tie = Literal["global", "project", "agent"]
 Query = Annotated[
@@ -174,15 +176,7 @@ def _shown(hit: Hit, query: str) -> dict[str, Any]:
         "kind": hit.kind,
         "score": round(hit.score, 3),
         "path": path_of(hit.kind, hit.id, hit.metadata),
-        "content": _excerpt(hit.text, query) if extras["shortened"] else hit.text,
+        "content": excerpt(hit.text, terms(query), _CONTENT_CHARS),
         "at": hit.at.isoformat(timespec="seconds"),
         **{name: value for name, value in extras.items() if value},
     }
-
-
-def _excerpt(text: str, query: str) -> str:
-    # Imported here because listing the tools must not wait for the engine.
-    from winnowed.recall.rerank import excerpt
-    from winnowed.text.terms import terms
-
-    return excerpt(text, terms(query), _CONTENT_CHARS)
