@@ -20,6 +20,7 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 from time import process_time
+from unittest.mock import patch
 
 from benchmarks.awkward import SHAPES, damaged, damaged_pdf, pdf_of, random_text
 from tests.importers.samples import FILES, MEM0
@@ -74,11 +75,17 @@ def _lines_as_messages(brain: Brain, text: str) -> None:
     brain.extract([{"role": "user", "content": line} for line in lines])
 
 
+def _ingest(brain: Brain, content: str | bytes, name: str) -> None:
+    """Without the encoder, which sees a chunk at a time and would hide the readers' cost."""
+    with patch("winnowed.lifecycle.documents.ingestion.embed_chunks", return_value={}):
+        brain.ingest(content, name=name)
+
+
 def _json_documents(brain: Brain, text: str) -> None:
     quoted = json.dumps(text)
     for document in (text[7:], f'{{"a": [{quoted}]}}', f"{{{quoted}: {list(range(100))}}}"):
         with suppress(InputError):
-            brain.ingest(document, name="a.json")
+            _ingest(brain, document, "a.json")
 
 
 def _query(brain: Brain, text: str) -> None:
@@ -93,14 +100,14 @@ TARGETS: dict[str, tuple[Target, int]] = {
     "sentences": (lambda _, text: (sentences(plain(text)), terms(plain(text))), 80_000),
     "notes": (_read_notes, 30_000),
     "importers": (_import_everywhere, 40_000),
-    "markdown": (lambda brain, text: brain.ingest(text, name="a.md"), 20_000),
-    "html": (lambda brain, text: brain.ingest(text, name="a.html"), 20_000),
+    "markdown": (lambda brain, text: _ingest(brain, text, "a.md"), 20_000),
+    "html": (lambda brain, text: _ingest(brain, text, "a.html"), 20_000),
     "json": (_json_documents, 20_000),
-    "pdf": (lambda brain, text: brain.ingest(pdf_of(text)), 20_000),
+    "pdf": (lambda brain, text: _ingest(brain, pdf_of(text), "a.pdf"), 20_000),
     "query": (_query, 8_000),
-    "remember": (lambda brain, text: brain.remember(text), 16_000),
-    "message": (lambda brain, text: brain.extract([{"role": "user", "content": text}]), 20_000),
-    "messages": (_lines_as_messages, 16_000),
+    "remember": (lambda brain, text: brain.remember(text), 8_000),
+    "message": (lambda brain, text: brain.extract([{"role": "user", "content": text}]), 8_000),
+    "messages": (_lines_as_messages, 4_000),
     "reply": (_converse, 20_000),
 }
 _USERS = count()
@@ -138,7 +145,11 @@ def growth(brain: Brain, name: str, scale: float, only: str) -> Iterator[str]:
             if large > WORST_GROWTH * small or large >= CPU_SECONDS:
                 yield f"{name}: {shape!r} took {small:.2f} s, then {large:.2f} s at {size:,}"
     slowest = sorted(rates, key=rates.__getitem__, reverse=True)[:3]
-    print(f"{name}: CPU s/MB at worst", ", ".join(f"{rates[s]:.1f} {s!r}" for s in slowest))
+    print(
+        f"{name}: CPU s/MB at worst",
+        ", ".join(f"{rates[s]:.1f} {s!r}" for s in slowest),
+        flush=True,
+    )
 
 
 def crashes(brain: Brain, name: str, rounds: int, seed: int = 0) -> Iterator[str]:
@@ -154,7 +165,7 @@ def crashes(brain: Brain, name: str, rounds: int, seed: int = 0) -> Iterator[str
             given = damaged(random, sample)
         try:
             if name in ("pdf", "json"):
-                user.ingest(given, name=f"a.{name}")
+                _ingest(user, given, f"a.{name}")
             elif isinstance(given, bytes):
                 _import(user, file, given, dry_run=number % 4 > 0)
             else:

@@ -59,6 +59,11 @@ def test_a_restatement_in_other_forms_of_its_words_goes_from_another_session(any
     assert any_brain.transcript("later")[1].text.split() == ["[…]", "Enjoy", "it."]
 
 
+def test_a_memory_that_is_one_very_long_word_can_be_forgotten(brain):
+    brain.extract([user("Hello")])
+    assert brain.forget(brain.remember("\U00020000" * 13_000).id).memories == 1
+
+
 def test_all_versions_go(brain, store):
     brain.extract([user("I live in Ljubljana.")], at=JANUARY)
     brain.extract([user("I moved to Valparaiso last week.")], at=MARCH)

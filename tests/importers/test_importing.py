@@ -94,3 +94,17 @@ def test_the_command_imports_the_rest_and_names_a_bad_conversation(brain, cli, t
     assert [session.id for session in brain.sessions()] == ["chatgpt:c1"]
     assert "Imported 0 new of 2" in cli("import", folder).out
     assert cli("import", tmp_path / "missing.json").code == 2
+
+
+def test_an_exports_empty_lists_are_not_reported_as_chats(brain, tmp_path):
+    with zipfile.ZipFile(tmp_path / "export.zip", "w") as archive:
+        archive.writestr("chat.json", '[{"role": "user", "content": "Hello"}]')
+        archive.writestr("message_feedback.json", "[]")
+    assert import_path(brain, tmp_path / "export.zip").formats == {"messages": 1}
+
+
+def test_an_archive_of_archives_says_to_unzip_it(brain, tmp_path):
+    with zipfile.ZipFile(tmp_path / "export.zip", "w") as archive:
+        archive.writestr("Activity/Conversations.zip", "PK")
+    with pytest.raises(InputError, match="unzip it"):
+        import_path(brain, tmp_path / "export.zip")

@@ -58,7 +58,9 @@ def import_path(
         if found.failures and not found.size:
             raise InputError("\n".join(map(str, found.failures)))
         if not found.files:
-            raise InputError(f"{shown}: it holds no chats in a known format.")
+            is_nested = any(source.path.suffix.lower() == ".zip" for source in sources)
+            remedy = " It holds other archives: unzip it, and import the folder." * is_nested
+            raise InputError(f"{shown}: it holds no chats in a known format.{remedy}")
         names = _identify_user(brain, found, [me] if isinstance(me, str) else me, ask, shown)
         run = Delivery(
             brain,

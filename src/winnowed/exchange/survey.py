@@ -67,13 +67,21 @@ def survey(sources: Sequence[Source], options: Options, on_read: Callable[[int],
             continue
         try:
             name = options.format or detect(source)
-            if name is None and is_among_others:
+            if is_among_others and (name is None or _is_empty_list(source, name)):
                 whole.left_out.ignored["file that holds no known chat"] += 1
             else:
                 whole.include(_survey_file(source, name, options, whole.size, on_read))
         except InputError as error:
             whole.failures.append(Failure(source.name, None, str(error)))
     return whole
+
+
+def _is_empty_list(source: Source, name: str) -> bool:
+    """An export has such files for what was never used, and they are not its chats."""
+    if name != "messages":
+        return False
+    with source.text("replace") as stream:
+        return "".join(stream.read(100).split()) == "[]"
 
 
 def checked_items(source: Source, name: str, reading: Reading) -> Iterator[Item]:

@@ -14,13 +14,15 @@ from winnowed.text.terms import STOP_WORDS, stem
 
 _MOST_WORDS = 12
 _MOST_PHRASES = 20
+# SQLite refuses a pattern of over 50,000 bytes.
+_LONGEST_WORD = 100
 
 
 def holding(column: ColumnElement[Any], words: Iterable[str]) -> Condition:
     """The column has any of the words, in any letter case."""
     # SQLite folds case only in ASCII, so other scripts are asked for in each usual case.
     spellings = {
-        form
+        form[:_LONGEST_WORD]
         for word in words
         for form in (
             (word,) if word.isascii() else (word, word.lower(), word.title(), word.upper())

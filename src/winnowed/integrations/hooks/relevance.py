@@ -21,10 +21,11 @@ _EVERYDAY = frozenset(
         file folder function method class variable line block code value key name list table type
         string number result error message output input thing way part one two first last new old
         top bottom better simple simpler short shorter long longer small big same different default
-        wrong right work time py js ts
+        always never wrong right work time py js ts
     """)
 )
 _SURE, _LIKELY, _POSSIBLE = 0.6, 0.2, 0.05
+_FEW_TOPICS = 4
 
 
 def topics(text: str) -> set[str]:
@@ -32,14 +33,15 @@ def topics(text: str) -> set[str]:
 
 
 def bearing_on(prompt: str, hits: Iterable[Hit]) -> Iterator[Hit]:
-    """A hit that shares no topic with the prompt must be a sure one."""
+    """The fewer topics a hit shares with the prompt, the surer recall must be of it."""
     asked, told = topics(prompt), dict[str | None, bool]()
     for hit in hits:
-        held = topics(f"{hit.text} {hit.citation or ''}")
+        shared = len(asked & topics(f"{hit.text} {hit.citation or ''}"))
+        is_close = shared > (len(asked) > _FEW_TOPICS)
         if hit.kind == "memory":
-            needed = _POSSIBLE if asked & held else _SURE
+            needed = _POSSIBLE if is_close else _SURE
         else:
-            needed = _LIKELY if asked & held else 1
+            needed = _LIKELY if is_close else _SURE if shared else 1
         # An episode retells its session, so one of the two is enough.
         is_episode = hit.kind == "episode"
         if hit.score >= needed and (

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from winnowed.domain.time import utc_now
 from winnowed.errors import WinnowedError
 from winnowed.exchange.projects import project_of
-from winnowed.integrations.hooks.client import CAPTURE_EVENTS
+from winnowed.integrations.hooks.client import CAPTURE_EVENTS, PATIENCE_SECONDS
 from winnowed.integrations.opener import Opener
 
 if TYPE_CHECKING:
@@ -32,6 +32,7 @@ class Service:
         """Failures that no hook has reported yet."""
         self._captured: dict[tuple[str, str | None], set[str]] = {}
         self._compacted: dict[str, datetime] = {}
+        self._told: dict[str, set[str]] = {}
         self._background = ThreadPoolExecutor(1)
         self._latest = self._later(open_brain.warm_up)
 
@@ -40,12 +41,16 @@ class Service:
         event = request["event"]
         if event["hook_event_name"] == "PreCompact":
             self._compacted[event["session_id"]] = utc_now()
+        if event["hook_event_name"] in ("PreCompact", "SessionStart", "SessionEnd"):
+            self._told.pop(event["session_id"], None)
         if event["hook_event_name"] in CAPTURE_EVENTS:
             due = self.last_used + TRANSCRIPT_LAG_SECONDS
             self._latest = self._later(partial(self._capture, request, due))
             context = None
         else:
-            context = self._attempt(partial(self._context, request))
+            began, context = time.monotonic(), self._attempt(partial(self._context, request))
+            if time.monotonic() - began > PATIENCE_SECONDS / 2:
+                self._told.pop(event["session_id"], None)  # The hook may have given up waiting.
         problems, self._problems = self._problems, deque(maxlen=self._problems.maxlen)
         return {"context": context, "problems": list(dict.fromkeys(problems))}
 
@@ -71,12 +76,12 @@ class Service:
         brain, event = self._brain(request), request["event"]
         from winnowed.integrations.hooks import context
 
-        if event["hook_event_name"] == "SessionStart":
-            return context.at_start(brain, event["session_id"])
         session_id = event["session_id"]
-        return context.for_prompt(
-            brain, session_id, event["prompt"], self._compacted.get(session_id)
-        )
+        told = self._told.setdefault(session_id, set())
+        view = context.View(session_id, self._compacted.get(session_id), told)
+        if event["hook_event_name"] == "SessionStart":
+            return context.at_start(brain, view)
+        return context.for_prompt(brain, view, event["prompt"])
 
     def _capture(self, request: Mapping[str, Any], due: float) -> None:
         time.sleep(max(0, due - time.monotonic()))
