@@ -145,11 +145,8 @@ def growth(brain: Brain, name: str, scale: float, only: str) -> Iterator[str]:
             if large > WORST_GROWTH * small or large >= CPU_SECONDS:
                 yield f"{name}: {shape!r} took {small:.2f} s, then {large:.2f} s at {size:,}"
     slowest = sorted(rates, key=rates.__getitem__, reverse=True)[:3]
-    print(
-        f"{name}: CPU s/MB at worst",
-        ", ".join(f"{rates[s]:.1f} {s!r}" for s in slowest),
-        flush=True,
-    )
+    worst = ", ".join(f"{rates[shape]:.1f} {shape!r}" for shape in slowest)
+    print(f"{name}: CPU s/MB at worst {worst}", flush=True)
 
 
 def crashes(brain: Brain, name: str, rounds: int, seed: int = 0) -> Iterator[str]:

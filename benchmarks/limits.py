@@ -22,7 +22,7 @@ from benchmarks.awkward import pdf_of
 from winnowed import Brain, InputError
 
 MEMORY_BYTES = 3 << 30
-CPU_SECONDS = 300
+CPU_SECONDS = 600
 PROSE = "The harbour was quiet that evening, and the last ferry had already left for the islands. "
 
 

@@ -106,5 +106,5 @@ def test_an_exports_empty_lists_are_not_reported_as_chats(brain, tmp_path):
 def test_an_archive_of_archives_says_to_unzip_it(brain, tmp_path):
     with zipfile.ZipFile(tmp_path / "export.zip", "w") as archive:
         archive.writestr("Activity/Conversations.zip", "PK")
-    with pytest.raises(InputError, match="unzip it"):
+    with pytest.raises(WinnowedError, match="unzip it"):
         import_path(brain, tmp_path / "export.zip")
