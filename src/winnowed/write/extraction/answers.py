@@ -6,7 +6,14 @@ from dataclasses import dataclass
 from winnowed.text.patterns import LazyPattern, any_of
 from winnowed.text.sentences import Span, sentences
 from winnowed.write.extraction.clauses import is_request
-from winnowed.write.extraction.grammar import AUXILIARY, FINITE, PREPOSITION, SPEAKER, with_article
+from winnowed.write.extraction.grammar import (
+    AUXILIARY,
+    FINITE,
+    FUNCTION_WORDS,
+    PREPOSITION,
+    SPEAKER,
+    with_article,
+)
 from winnowed.write.extraction.languages import common_words
 from winnowed.write.extraction.patterns import straighten
 from winnowed.write.extraction.persons import swap_persons
@@ -75,6 +82,10 @@ _PLACE = LazyPattern(r"city|town|country|state|area|region|company")
 _ACCEPTS = LazyPattern(
     rf"""(?:(?:{_YES}|ok|okay|great|good|fine|perfect)\b\W*)*(?:let's\ |we'll\ )?
     (?:go\ with|use|do|stick\ with)\ (?:that|it|this)(?:\ one)?\W*$"""
+)
+_RESTATES = LazyPattern(
+    r"""(?:agreed|sounds\ good|good\ idea|makes\ sense),\ (?:let's\ )?
+    ((?:use|store|keep|put|go|switch|move|stick|drop|pin)\ [^?]+?)\.?$"""
 )
 _RECOMMENDS = LazyPattern(
     r"""\b(?:i(?:'d|\ would)?\ (?:recommend|suggest|propose|go\ with|use|pick)
@@ -163,13 +174,17 @@ def chosen(turn: str, reply: str) -> str | None:
 
 def accepted(turn: str, reply: str) -> tuple[str, Span] | None:
     """The decision that "yes, go with that" makes, and the span of the one advice it accepts."""
-    if len(reply) > _LONGEST_ANSWER or not _ACCEPTS.compiled.match(reply):
+    restated = _RESTATES.compiled.match(reply)
+    if len(reply) > _LONGEST_ANSWER or not (restated or _ACCEPTS.compiled.match(reply)):
         return None
     advice = list(_RECOMMENDS.compiled.finditer(straighten(turn), max(0, len(turn) - _TAIL)))
     if len(advice) != 1:
         return None
     what = swap_persons(advice[0]["what"].replace("*", "").strip())
-    return f"We decided to go with {what}", advice[0].span()
+    if not restated or _ACCEPTS.compiled.match(reply):
+        return f"We decided to go with {what}", advice[0].span()
+    shared = set(restated[1].lower().split()) & set(what.lower().split()) - FUNCTION_WORDS
+    return (f"We decided to {restated[1]}", advice[0].span()) if shared else None
 
 
 def _skip(pattern: LazyPattern, text: str) -> int:

@@ -9,7 +9,7 @@ from winnowed.write.extraction.clauses import Clause, is_passing
 from winnowed.write.extraction.gate import Verdict
 from winnowed.write.extraction.references import (
     content_words,
-    continues,
+    is_elliptical,
     lacks_subject,
     loose_pronoun,
     name_person,
@@ -131,7 +131,7 @@ def _resolved(draft: Draft, before: list[Said], turn: Turn) -> tuple[Draft, bool
 
 
 def _is_dependent(draft: Draft) -> bool:
-    return getattr(draft.verdict, "dependent", 0) > _LEANS or continues(draft.statement)
+    return getattr(draft.verdict, "dependent", 0) > _LEANS or is_elliptical(draft.statement)
 
 
 def _with_person(draft: Draft, before: Sequence[Said], turn: Turn) -> Draft | None:

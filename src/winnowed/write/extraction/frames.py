@@ -52,6 +52,8 @@ _SIGN_REACH = 40
 _UNTIL_ASKED = ("puzzle", "supposed", "argued", "material")
 _ASKS = LazyPattern(r"\?$|^(?!i\b|we\b|my\b)(?:\w+\ ){1,3}(?:it|this|that|me)\.?$")
 _IS_PAST = LazyPattern(rf"\b(?:{PAST}|could|couldn't|wasn't|didn't)\b")
+# As a whole message, this asks for the last reply again in another voice.
+_IN_THE_VOICE_OF = LazyPattern(r"(?:now\ )?as\ (?!of\b|.*\b(?:i|we|my|our)\b)[^,]{1,50}")
 _BORROWED = (Label.MACHINE, Label.QUOTED)
 # Among clauses that are mostly a prompt or a paste, only a very sure one is the speaker's own.
 _SURE = 0.9
@@ -84,6 +86,8 @@ def framed(
             clause.text
         ):
             found[index] = Label.UNASSERTED
+    if len(reading.clauses) == 1 and _IN_THE_VOICE_OF.compiled.fullmatch(reading.clauses[0].text):
+        found[0] = Label.REQUEST
     # In a story session, or a very long message, a clause about nobody present is the material.
     if fiction or len(reading.text) > _LONG:
         for index, verdict in enumerate(verdicts):

@@ -7,10 +7,10 @@ from winnowed.text.patterns import LazyPattern, any_of
 from winnowed.write.extraction.clauses import is_request, mask_quotes
 from winnowed.write.extraction.grammar import (
     ADVERB,
+    AUXILIARY,
     FINITE,
     FUNCTION_WORDS,
     NOUNISH,
-    PAST,
     PERSON,
     SPEAKER,
 )
@@ -77,18 +77,10 @@ _HAS_OWN_NOUN = LazyPattern(
 )
 _PLAIN_OBJECT = LazyPattern(r"\b(?:and|but|because|so|as|when|if|since|although)\b|[,;:]")
 _HAS_SUBJECT = LazyPattern(rf"\b(?:{SPEAKER}|my|our|me|you)\b|^(?:the|an?|there)\b")
-_DEMONSTRATIVE = LazyPattern(
-    r"""\b(?:(?:this|these|those)\ (?!new|\w*day|week|month|year|morning|afternoon|evening
-      |summer|winter|spring|fall|autumn|past|semester|season|repo|project|codebase|account|team
-      |company)\w|that\ (?:day|time|night|trip)\b)"""
-)
-_NARRATED = LazyPattern(
-    rf"""(?:(?:we\ (?:{ADVERB}\ )?{PAST}|i\ (?:{ADVERB}\ )?(?:was|had\ to|ended\ up|felt|enjoyed
-      |loved|liked|got\ to))|the\ (?:\w+\ ){{1,3}}(?:was|were))\b"""
-)
-_SPECIFIC = LazyPattern(
-    r"""\d|(?-i:\ [A-Z][a-z])|\b(?:last|ago|yesterday|today|born|diagnosed|decided|agreed
-      |married|moved|chose|switched)\b"""
+_ELLIPTICAL = LazyPattern(
+    rf"""\b(?:an?|the|different)\ (?:[a-z]+,?\ ){{0,3}}(?:ones?|brands?|kinds?)(?![\w'-]|\ of\b)
+      (?<!the\ only\ one)
+    | \bthat\ (?:day|night|trip)\b | \ {AUXILIARY}(?:n't|\ not|\ too)\W*$"""
 )
 _TELEGRAPHIC = LazyPattern(
     r"\d|(?:aged?|has|lives|works|takes|likes|loves|hates|needs|on|allergic)\b"
@@ -217,11 +209,9 @@ def _things(text: str) -> Iterator[str]:
             yield text[slice(*match.span())]
 
 
-def continues(clause: str) -> bool:
-    """Whether it only carries on a story: "We had a blast", "I built this model in May"."""
-    if _DEMONSTRATIVE.compiled.search(clause):
-        return True
-    return bool(_NARRATED.compiled.match(clause)) and not _SPECIFIC.compiled.search(clause, 1)
+def is_elliptical(clause: str) -> bool:
+    """Whether it leaves out a noun or verb just used: "I bought a new one", "Mum isn't"."""
+    return _ELLIPTICAL.compiled.search(clause) is not None
 
 
 def content_words(clause: str) -> int:

@@ -17,6 +17,7 @@ _ALWAYS_FILLER = any_of(
     (?:since|because|now~that|given(?:~that)?|seeing~as)(?=~(?:i|we|my|our)\\b(?!~was)[^,]*$)
     i~(?:just~|also~|do~)?(?:remember(?:ed)?|recall|reali[sz]ed?)(?:~that)?(?=~(?:i|we|my|our)\\b)
     (?:please~)?(?:remember|note|keep~in~mind|bear~in~mind|don'?t~forget)(?:~that|(?=[:,]|~(?:i|my|we|our)\\b))
+    i'll~(?:\\w+~)?(?:mention|let~them~know|tell~them)~that
     i~(?:should|forgot~to|wanted~to)~mention(?:~that)? the~thing~is(?:~that)?
     (?:hi|hello|hey)(?=~(?:i|we|my|our)\\b) so(?!~far|~many|~much) instead(?!~of)"""
 ).replace("|\n", "|")
@@ -53,7 +54,7 @@ _VERBLESS = LazyPattern(
     |(?:being|(?P<have>having|with(?=\ (?:an?|no|two|three|\d+)\ )))[ ]
       (?!.*\ (?:is|was|has|i|we|\w+s\ me)\ ))(?=[^,]*$)"""
 )
-_STATED = LazyPattern(r"(?:i|we|my|our)\b[^,]*$")
+_STATED = LazyPattern(r"(?:i|we|my|our|he|she|they)\b[^,]*$")
 _LONE_I = LazyPattern(r"(?-i:(?<![\w./-])(?:i(?=\ |'(?:m|ve|ll|d)\b)|[iI](m|ve)(?=\ )))")
 _HEDGE = LazyPattern(
     r"\b(?:thinking\ (?:of|about)|considering|hop(?:e|ing)|probably|i\ think|i\ guess|likely)\b"
