@@ -3,7 +3,7 @@
     python -m training.relevance --store FOLDER locomo.json longmemeval.jsonl.xz [--write]
 
 Run it after `training.fusion`. Besides the data sets' own unanswerable questions, each large
-history is asked a few that were written for another.
+history is asked a few that were written for another. The untuned stores are only measured.
 """
 
 import random
@@ -18,6 +18,7 @@ from scipy.special import expit
 from benchmarks.datasets import History
 from benchmarks.recall import fill
 from training.fusion import FOLDS, Floats, arguments, histories, rankings, save
+from training.questions import small_histories
 from winnowed import Brain
 from winnowed.recall import relevance
 from winnowed.recall.choosing import adjustments, choose
@@ -25,14 +26,16 @@ from winnowed.recall.choosing import adjustments, choose
 PENALTY = 1e-4
 PADDING_SESSIONS = (2, 4, 8, 16)
 LARGE = ("LoCoMo", "LongMemEval")
-CAUTION = {"LoCoMo, borrowed": 0.03, "LongMemEval, borrowed": 0.03, "padded": 0.5}
-ABSTAIN_BELOW = 0.33
+CAUTION = {"LoCoMo, borrowed": 0.35, "LongMemEval, borrowed": 0.35, "padded": 0.5}
+UNTUNED = "untuned"
+ABSTAIN_BELOW = 0.35
 
 
 @dataclass(frozen=True, slots=True)
 class Sample:
     group: str
     fold: int
+    """`FOLDS` for an untuned sample."""
     features: dict[str, float]
     right: bool
     known: float | None = None
@@ -75,6 +78,7 @@ def collect(brain: Brain, stored: Sequence[History]) -> tuple[list[Sample], list
     for history in with_strangers(stored):
         # A padded store shares its questions with the small one, and so shares its fold.
         fold = zlib.crc32(history.id.removeprefix("padded-").encode()) % FOLDS
+        fold = FOLDS if history.dataset == UNTUNED else fold
         for question, ranking, ids in rankings(brain, history):
             scores = sum((ranking.parts | adjustments(ranking)).values(), np.zeros(1))
             if not (choices := choose(ranking, scores)):
@@ -84,7 +88,7 @@ def collect(brain: Brain, stored: Sequence[History]) -> tuple[list[Sample], list
             known = relevance.beyond_doubt(ranking, choices)
             sentences = list(relevance.evidence(ranking, choices)) if known is None else []
             # Only the question as a whole has a label, so it goes to its best-matched sentence.
-            features = max(sentences, key=lambda each: each["weakest word"], default={})
+            features = max(sentences, key=lambda each: each["average word"], default={})
             queries.append(replace(sample, features=features, known=known))
             standings = relevance.standings([choice.score for choice in choices], scores)
             hits += [
@@ -105,7 +109,8 @@ def matrix(samples: Sequence[Sample]) -> Floats:
 
 
 def fit(samples: Sequence[Sample]) -> Floats:
-    """Logistic regression."""
+    """Logistic regression, without the untuned samples."""
+    samples = [each for each in samples if each.fold < FOLDS]
     features, right = matrix(samples), np.array([sample.right for sample in samples])
     # Where much is stored, a wrong silence costs far more than a few idle hits.
     shares = np.array([1 if each.right else CAUTION.get(each.group, 1) for each in samples])
@@ -122,7 +127,7 @@ def fit(samples: Sequence[Sample]) -> Floats:
 
 
 def cross_validate(samples: Sequence[Sample]) -> Floats:
-    fitted = [fit([each for each in samples if each.fold != fold]) for fold in range(FOLDS)]
+    fitted = [fit([each for each in samples if each.fold != fold]) for fold in range(FOLDS + 1)]
     return np.asarray(
         expit((matrix(samples) * [fitted[each.fold] for each in samples]).sum(axis=1))
     )
@@ -154,7 +159,7 @@ def main() -> None:
     options = arguments(__doc__)
     with Brain(options.store) as brain:
         stored = list(histories(brain, options.files))
-        stored += padded(stored[:])
+        stored += [*padded(stored), *small_histories(UNTUNED)]
         for history in stored:
             fill(brain.scoped(user_id=history.id), history)
         queries, hits = collect(brain, stored)

@@ -95,6 +95,34 @@ def test_nothing_is_returned_when_nothing_bears_on_the_query(known, query):
     assert known.recall(query) == []
 
 
+@pytest.fixture(scope="module")
+def little(tmp_path_factory):
+    with Brain(tmp_path_factory.mktemp("little")) as brain:
+        tell(brain, "I keep bees on the roof.", "My sister is a vet.", "I drive an old Volvo.")
+        tell(brain, "I play the cello in a quartet.", "I lived in Taipei for six years.")
+        yield brain
+
+
+@pytest.mark.parametrize(
+    ("query", "word"),
+    [
+        ("Which car is mine?", "Volvo"),
+        ("Have I got a car?", "Volvo"),
+        ("Which instrument is mine?", "cello"),
+        ("Have I been to Taiwan?", "Taipei"),
+    ],
+)
+def test_a_small_store_answers_in_other_words(little, query, word):
+    assert word in first(little, query).text
+
+
+@pytest.mark.parametrize(
+    "query", ["Which laptop is mine?", "Do I know Thaddeus?", "Welche Medikamente nehme ich?"]
+)
+def test_a_small_store_still_abstains(little, query):
+    assert little.recall(query) == []
+
+
 def test_other_sentences_in_a_query_do_not_silence_it(known):
     assert "Odile" in first(known, "Who is my manager? The tulips need watering by dusk.").text
 

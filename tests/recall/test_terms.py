@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from winnowed.text.terms import terms, word_spans
+from winnowed.text.topics import implied_terms
 
 
 @pytest.mark.parametrize(
@@ -42,3 +43,17 @@ def test_any_text_gives_terms_and_ordered_spans(text):
     assert all(terms(text))
     edges = [edge for span in word_spans(text) for edge in span]
     assert edges == sorted(edges) and all(0 <= edge <= len(text) for edge in edges)
+
+
+@pytest.mark.parametrize(
+    ("text", "kind", "implied"),
+    [
+        ("I have two budgies.", "bird", True),
+        ("Sushi is my weakness.", "food", True),
+        ("We moved to (Postgres).", "database", True),
+        ("I use an Apple laptop.", "fruit", False),
+        ("There is rust on the gate.", "language", False),
+    ],
+)
+def test_a_memory_implies_the_kinds_of_what_it_names(text, kind, implied):
+    assert implied_terms(text, None).issuperset(terms(kind)) == implied

@@ -3,7 +3,7 @@
 import math
 from bisect import bisect
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from winnowed.recall.plan import Word
 from winnowed.recall.present import Choice
 from winnowed.recall.ranking import Ranking
 from winnowed.store.index.arrays import Rows, Scores
-from winnowed.store.index.layout import Flag, term_key
+from winnowed.store.index.layout import MESSAGE, Flag, term_key
 from winnowed.text.patterns import LazyPattern, word_set
 from winnowed.text.roles import ANIMALS, role_of
 from winnowed.text.terms import fold, terms
@@ -20,10 +20,15 @@ from winnowed.text.terms import fold, terms
 _JUDGED = 5
 _PLAIN = 0.97
 _ENOUGH_WORDS = 3
+_FEW_STATEMENTS = 0.6
 _SENTENCE_END = LazyPattern(r"\w{3}[.?!]+\s | \n")
 # Stands in for the nearness of the words that the hits lack, when they lack none.
 _NOTHING_LACKING = 0.4
 _USUAL_PIECES_IN_A_WORD = 1.3
+# An answer need not echo these: "Which car is mine?" and "Have I got a car?" ask only about a car.
+_LIGHT = frozenset(
+    terms("mine get give go keep let like make need own prefer put take use want name new")
+)
 _OWNED = LazyPattern(r"\b(?:my|our)\ (?:\w+\ )?$")
 _FAVOURITE = LazyPattern(r"\bfavou?rite\b")
 # "Do I have pets?" is answered by a dog, but "my uncle" is not answered by a sister.
@@ -55,7 +60,8 @@ def beyond_doubt(ranking: Ranking, choices: Sequence[Choice]) -> float | None:
         and not unknown.isdisjoint(word.terms[1:] or word.terms)
         for word in plan.words
     )
-    if only_strangers:
+    # Among a few statements, vectors can tell that Taipei answers "Have I been to Taiwan?".
+    if only_strangers and not ("self" in plan.asks and search.established < _FEW_STATEMENTS):
         return 0.0
     return None if ranking.semantic.words else _PLAIN
 
@@ -68,7 +74,10 @@ def evidence(ranking: Ranking, choices: Sequence[Choice]) -> Iterator[dict[str, 
     near = (cosine - search.unrelated) / (1 - search.unrelated)
     said = max(len(search.plan.text.split()), len(search.plan.words))
     strange = min(max(len(search.encoding.tokens) / said - _USUAL_PIECES_IN_A_WORD, 0), 1)
+    # An English question is never made of telling words alone.
+    foreign = search.plan.text[-1] in "?？" and len(search.plan.words) >= max(0.75 * said, 3)
     young = 1 - search.established
+    only_talk = not ranking.pool.with_keys(ranking.pool.column("kind") != MESSAGE)[places].any()
     for sentence in _sentences(ranking):
         lacking = [number for number in sentence if not matches.held[places, number].any()]
         nearest = matches.topics[places][:, lacking].max(axis=0).tolist() or [_NOTHING_LACKING]
@@ -80,12 +89,14 @@ def evidence(ranking: Ranking, choices: Sequence[Choice]) -> Iterator[dict[str, 
             "established": search.established,
             "score, in a large scope": choices[0].score * search.established,
             "cosine, in a small one": near * young,
-            "weakest word": float(matches.words[places][:, sentence].min(axis=1).max()),
+            "average word": float(matches.words[places][:, sentence].mean(axis=1).max()),
             "words held": math.log1p(len(sentence) - len(lacking)),
             "nearest of those lacking": max(nearest),
             "furthest of those lacking": min(nearest),
             "lacking, in an unreadable script": missing * (not search.readable),
             "lacking, in words strange to the encoder": missing * strange,
+            "lacking, in another language": math.sqrt(missing * strange) * foreign,
+            "only talk, in a small scope": only_talk * young,
             **{name: holds * young for name, holds in contrasts.items()},
         }
 
@@ -94,13 +105,17 @@ def _judged(ranking: Ranking, choices: Sequence[Choice]) -> Rows:
     return ranking.pool.own[[choice.candidate for choice in choices[:_JUDGED]]]
 
 
-def _sentences(ranking: Ranking) -> Iterable[list[int]]:
-    """The numbers of the matched words, grouped by sentence."""
+def _sentences(ranking: Ranking) -> list[list[int]]:
+    """The numbers of the matched words that say what is asked about, grouped by sentence."""
+    words = ranking.semantic.words
     ends = [found.end() for found in _SENTENCE_END.compiled.finditer(ranking.search.plan.text)]
     groups = defaultdict(list)
-    for number, word in enumerate(ranking.semantic.words):
+    for number, word in enumerate(words):
         groups[bisect(ends, word.start)].append(number)
-    return groups.values()
+    return [
+        [number for number in group if not _LIGHT.issuperset(words[number].terms)] or group
+        for group in groups.values()
+    ]
 
 
 def _contrasts(

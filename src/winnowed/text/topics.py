@@ -1,13 +1,19 @@
 """Words that a question about a memory may use, though the memory does not."""
 
+import re
+from collections import defaultdict
+from functools import cache
+from pathlib import Path
+
 from winnowed.text.roles import ANIMALS, role_of
 from winnowed.text.terms import terms
 
 # By attribute: "I'm a florist" answers "what is my profession?".
 _ASKED_WITH = {
-    "residence": "live home city town based reside",
+    "residence": "live home city town country location based reside",
     "employer": "work company employ",
     "job": "work occupation profession career title",
+    "position": "job work occupation profession career title",
     "manager": "boss report",
     "salary": "earn income wage",
     "vehicle": "car drive",
@@ -25,7 +31,7 @@ _ASKED_WITH = {
     "os": "operating system",
     "hosting": "deploy cloud",
     "indent": "indentation",
-    "origin": "born birthplace hometown",
+    "origin": "born birthplace hometown country",
     "schedule": "time",
     "allergy": "allergic",
     "condition": "health medical",
@@ -52,8 +58,24 @@ _KINDS_OF = {
 
 
 def implied_terms(text: str, attribute: str | None) -> set[str]:
-    roles = {role for word in text.split() if (role := role_of(word.strip('.,;:!?()"')))}
+    said = [word.strip('.,;:!?()"').removesuffix("'s").removesuffix("’s") for word in text.split()]
+    roles = {role for word in said if (role := role_of(word))}
     words = [*roles, *(kinds for kinds, among in _KINDS_OF.items() if roles & among)]
+    # A capital within a sentence makes a name: an Apple laptop is no fruit.
+    forms = {*said, *(word.lower() for word in said[:1])}
+    forms |= {form.removesuffix(ending) for form in forms for ending in ("s", "es")}
+    words += [kinds for form in forms for kinds in _kinds().get(form, ())]
     if attribute:
         words += [attribute.replace("_", " "), _ASKED_WITH.get(attribute, "")]
     return set(terms(" ".join(words)))
+
+
+@cache
+def _kinds() -> dict[str, list[str]]:
+    """By word, the kinds of thing that it is: a cello answers "which instrument?"."""
+    table = Path(__file__).with_name("kinds.txt").read_text(encoding="utf-8")
+    found = defaultdict(list)
+    for kinds, members in re.findall(r"(?m)^([\w -]+):(.*(?:\n .*)*)", table):
+        for member in members.split():
+            found[member].append(kinds)
+    return found
