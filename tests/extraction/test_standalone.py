@@ -5,6 +5,7 @@ from datetime import date
 import pytest
 
 from tests.helpers import assistant, user
+from winnowed.write.extraction.answers import complete, is_short_answer
 from winnowed.write.extraction.persons import attribute
 
 
@@ -50,6 +51,98 @@ from winnowed.write.extraction.persons import attribute
 )
 def test_wording(learn, turns, expected):
     assert learn(*turns) == expected
+
+
+@pytest.mark.parametrize(
+    ("turns", "expected"),
+    [
+        (
+            ['Is "Severance" worth finishing? I only watched the first episode last week.'],
+            'I only watched the first episode last week (re: "Severance").',
+        ),
+        (
+            ["Any tips for birdwatching in winter? I've identified 35 different species so far."],
+            "I've identified 35 different species so far (re: birdwatching in winter).",
+        ),
+        (
+            ["Can you suggest a tandem bicycle?", assistant("What's your budget?"), "900 euros"],
+            "My budget is 900 euros (re: a tandem bicycle).",
+        ),
+        (
+            ["Speaking of my loft, I finally insulated it last weekend."],
+            "I finally insulated my loft last weekend.",
+        ),
+        (
+            ["As for my bike, I got it in May from Decathlon."],
+            "I got my bike in May from Decathlon.",
+        ),
+        (
+            ["I bought a kayak. It is yellow and weighs 18 kg."],
+            "The kayak is yellow and weighs 18 kg.",
+        ),
+        (["I met Lena's brother yesterday. He works at CERN."], "Lena's brother works at CERN."),
+        (
+            ["I play Carcassonne with my aunt. We started in Lent. She lives in Ghent."],
+            "My aunt lives in Ghent.",
+        ),
+        (
+            ["I was thinking about my colleague who had twins in March."],
+            "My colleague had twins in March.",
+        ),
+        (
+            ["Can I repot a fig, since I've never owned a plant before?"],
+            "I've never owned a plant before.",
+        ),
+    ],
+)
+def test_a_statement_gets_back_what_it_leaned_on(learn, turns, expected):
+    assert expected in learn(*turns)
+
+
+def test_a_topic_from_an_earlier_turn_is_cited(brain, learn):
+    asked = "Can you suggest a tandem bicycle?"
+    learn(user(asked, id="asked"), assistant("What's your budget?"), "900 euros")
+    (memory,) = [memory for memory in brain.memories() if "900" in memory.text]
+    assert "asked" in memory.message_ids
+
+
+def test_an_unrelated_fact_is_no_topic(learn):
+    said = ["I live in Lille.", "My budget is 400 euros."]
+    assert all("(re:" not in text for text in learn(*said))
+
+
+def test_a_pronoun_is_not_given_to_one_of_two(learn):
+    memories = learn("Priya and Tomasz got married in June. She's a vet in Cork.")
+    assert not any("Tomasz is a vet" in text for text in memories)
+
+
+@pytest.mark.parametrize(
+    ("question", "reply", "expected"),
+    [
+        ("Is Dr. Oduya still your dentist?", "No, it's Dr. Roos", "My dentist is now Dr. Roos"),
+        ("Are you still at Siemens?", "nope", "I am no longer at Siemens"),
+        ("What language is the backend in?", "Elixir", "the backend is in Elixir"),
+        ("How long have you had asthma?", "ten years", "I have had asthma for ten years"),
+        ("What do you drink in the morning?", "rooibos", "I drink rooibos in the morning"),
+        ("Shall I upgrade you?", "after the audit", None),
+    ],
+)
+def test_completing_an_answer(question, reply, expected):
+    assert complete(question, (0, len(question)), reply) == expected
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "That's a great list!",
+        "That looks like a solid plan.",
+        "It's been working well",
+        "The party in Miami is going to be fun",
+        "Let me check with my manager",
+    ],
+)
+def test_a_reaction_is_no_short_answer(reply):
+    assert not is_short_answer(reply)
 
 
 def test_named_speakers_are_named(brain, learn):

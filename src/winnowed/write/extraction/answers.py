@@ -36,7 +36,7 @@ _LEAD = LazyPattern(
     r"(?:it'?s|it\ is|that'?s|that\ would\ be|that'd\ be|they're|let's\ (?:go\ with|use))\ "
 )
 _OWN_CLAUSE = LazyPattern(
-    rf"""\b(?:{SPEAKER}|you\b|(?:he|she|it|they|that|there)(?:'|\ {FINITE}\b)
+    rf"""\b(?:{SPEAKER}|you\b|(?:he|she|it|they|that|there)(?:'|\ (?:\w+ly\ )?{FINITE}\b)
       |let\ me|^(?:that|this|it)\ \w+s\ \w
       |\w+\ (?-i:{AUXILIARY})\ \w
       |(?:my|our|the)\ (?:\w+\ ){{1,3}}{FINITE}\ )"""
@@ -44,6 +44,7 @@ _OWN_CLAUSE = LazyPattern(
 _NO_ANSWER = LazyPattern(
     r"""(?:thank|thx|no\ (?:idea|thanks|clue)|not\ (?:sure|now|yet)|dunno|idk|never\ ?mind|maybe
       |sorry
+    |been[ ]
     |hold\ on|wait|wow|haha|lol|good|great|fine|nice|cool|awesome|perfect|hi\b|hello|hey|nothing
     |yay|ugh|aw+\b|omg|whoa|oops|congrat|totally|same|me\ too|right\b|true\b|glad|love\ |sounds
       |what\ a|(?:an?\ |really\ |very\ |so\ |super\ )+

@@ -63,7 +63,8 @@ _JOINT = LazyPattern(
                    |seeing\ as|now\ that|cause|cuz|bc))\ )?
     )
     (?(stop)|(?(link)|(?(cause)|(?={_ASIDE}|{_RUN_ON}))))
-    (?=(?P<aside>{_ASIDE},?\ )?(?P<fronted>{_FRONTED}\ [^,]{{1,50}},\ (?=(?:i|we)\b))?
+    (?=(?P<aside>{_ASIDE},?\ )?
+      (?P<fronted>(?:{_FRONTED}\ [^,]{{1,50}}|\w+ly),\ (?=(?:i|we)\b))?
       (?:(?P<request>{REQUEST})|(?P<subject>{SPEAKER}|(?:he|she)\b|(?(cause)(?:my|our)\ |{_OWNED})
       |(?<=[,:]\ )(?P<spliced>{_NAMED}))
         |(?(link)(?:(?P<named>{_NAMED})|(?P<verb>(?:{ADVERB}\ )?(?:am|{PRESENT})\ (?!and\b|of\b)))

@@ -24,8 +24,10 @@ _LOOK_BACK = 4
 _LONGEST_JOINED = 400
 _LONGEST_LEAD = 80
 _ENOUGH_CONTENT = 3
-_LEANS = 0.5
-_STEP = 0.7
+_SELF_EXPLAINING = 10
+_SURELY_OWN = 0.85
+_LEANS, _LEANS_WITH_A_NAME = 0.2, 0.45
+_STEP = 0.9
 _DEPENDENT = "it does not stand alone"
 
 
@@ -70,15 +72,16 @@ def draft_statements(
         draft = Draft(clause.text, span, verdict, implied=clause.host is not None)
         draft, loose, leans = _resolved(draft, before, turn)
         previous = drafts[-1] if last_place == place - 1 else None
-        if loose and place and not previous and verdicts[place - 1].is_borrowed:
+        after_borrowed = place and not previous and verdicts[place - 1].is_borrowed
+        if loose and after_borrowed and verdict.score < _SURELY_OWN:
             yield _refusal(draft, "it refers to something not asserted")
             continue
         if leans and previous and len(previous.statement + draft.statement) < _LONGEST_JOINED:
             draft = _joined(drafts.pop(), draft)
         elif loose and (lead := _lead_of(clauses, place)):
             draft = draft.drawing_on(before[0], f"{lead} {draft.statement}")
-        elif leans and (placed := _with_topic(draft, before, turn)):
-            draft = placed
+        elif leans and (whole := _with_topic(draft, before, turn)):
+            draft = whole
         elif loose:
             doubtful.append(draft)
             continue
@@ -91,6 +94,11 @@ def draft_statements(
         draft if draft is last_resort else _refusal(draft, _DEPENDENT) for draft in doubtful
     )
     yield from drafts
+
+
+def placed(draft: Draft, turn: Turn) -> Draft:
+    """A completed answer with the topic of the talk, if it needs one: "My budget is $20"."""
+    return (is_elliptical(draft.statement) and _with_topic(draft, (), turn)) or draft
 
 
 def _said_before(
@@ -131,7 +139,11 @@ def _resolved(draft: Draft, before: list[Said], turn: Turn) -> tuple[Draft, bool
 
 
 def _is_dependent(draft: Draft) -> bool:
-    return getattr(draft.verdict, "dependent", 0) > _LEANS or is_elliptical(draft.statement)
+    """A name or a date makes a statement likelier to stand, and so does length."""
+    bar = _LEANS if draft.statement[1:].replace(" I", "").islower() else _LEANS_WITH_A_NAME
+    doubted = getattr(draft.verdict, "dependent", 0) > bar
+    short = content_words(draft.statement) < _SELF_EXPLAINING
+    return short and (doubted or is_elliptical(draft.statement))
 
 
 def _with_person(draft: Draft, before: Sequence[Said], turn: Turn) -> Draft | None:
@@ -167,6 +179,8 @@ def _joined(first: Draft, second: Draft) -> Draft:
 
 def _with_topic(draft: Draft, before: Sequence[Said], turn: Turn) -> Draft | None:
     pronoun = loose_pronoun(draft.statement)
-    sources = chain(before, turn.recent_words())
+    between = min(len(before), 2) * _STEP
+    earlier = [replace(said, distance=said.distance + between) for said in turn.recent_words()]
+    sources = [*before, *earlier]
     found = topic_for(draft.statement, pronoun[0].lower() if pronoun else "", sources)
     return draft.drawing_on(found[1], with_topic(draft.statement, found[0])) if found else None

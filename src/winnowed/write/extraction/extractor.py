@@ -15,7 +15,7 @@ from winnowed.write.extraction.candidates import candidate_of
 from winnowed.write.extraction.clauses import Clause, is_musing, is_request
 from winnowed.write.extraction.completions import completion_of
 from winnowed.write.extraction.directives import announces_privacy, directive_in
-from winnowed.write.extraction.drafts import Draft, draft_statements
+from winnowed.write.extraction.drafts import Draft, draft_statements, placed
 from winnowed.write.extraction.frames import framed
 from winnowed.write.extraction.gate import Gate, Verdict, gate_for
 from winnowed.write.extraction.labels import REASONS, Label
@@ -184,7 +184,8 @@ class Extractor:
         if verdict.score < self.threshold:
             return None
         statement = f"Correction: {found.statement}" if found.corrects else found.statement
-        return Draft(statement, found.span, verdict, found.context, not found.corrects, vector)
+        draft = Draft(statement, found.span, verdict, found.context, not found.corrects, vector)
+        return draft if found.corrects else placed(draft, turn)
 
 
 def _only_brings_up(clauses: Sequence[Clause], index: int) -> bool:

@@ -7,7 +7,7 @@ from winnowed.write.extraction.grammar import ADVERB, AUXILIARIES, PAST, PREPOSI
 
 _SECOND_OR_FIRST = LazyPattern(
     rf"""\b(?P<before>(?:{PREPOSITION}|call|give|send|show|tell|remind|contact|help|email
-      |address)\ )?
+      |address|helps|helped|makes|made|told)\ )?
     (?P<word>you\ are|you\ were|are\ you|you're|you've|you'd|you'll|yourself|yours|your|you)\b"""
 )
 _SWAPPED = {

@@ -14,7 +14,8 @@ from winnowed.write.extraction.grammar import (
 
 _NOUN = rf"""(?:{NOUNISH}|"Q+"|'Q+')"""
 #: A run of nouns, adjectives and masked titles. It ends before what is likely a verb or an adverb.
-NOUNS = rf"""{_NOUN}(?:\ (?!(?-i:{PAST}|last|next|yesterday|today|tonight|tomorrow|ago|lately|soon
+NOUNS = rf"""(?:(?<=\ a\ )[a-z]+,\ (?=\w+\ \w))?{_NOUN}
+    (?:\ (?!(?-i:{PAST}|last|next|yesterday|today|tonight|tomorrow|ago|lately|soon
     |again|back|online|using|including|looking|{PRESENT}s(?=\ \w))\b){_NOUN}){{0,5}}"""
 
 _DETERMINERS = word_set("a an the my our his her their this that these those some")

@@ -55,7 +55,7 @@ _IT = LazyPattern(
     |^(?:that|this|these|those)(?='s|\ (?:{ADVERB}\ )?(?:is|was|are|were|has|will|would)\b)
     |^the\ (?:former|latter|(?:older|younger|other|second|first)\ one)\b
     |\b(?:mine|some|one|ones|a\ few)(?=\W*$|\ (?:on|at|in|last|from|for|yesterday|today)\b)
-      (?<!\d\ some)(?<!of\ mine)
+      (?<!\d\ some)(?<!for\ one)(?<!no\ one)(?<!day\ one)(?<!of\ mine)
     |(?<!\bis\ )(?<!\bare\ )\bthere(?=\ (?:a\ while|once|twice|in|on|with|every)\b)
     |\b(?:that|this|those|these|there)(?=\W*$|\ (?:too|before|myself|as\ well|for|since|last
       |one)\b)"""
@@ -68,7 +68,7 @@ _EMPTY_IT = LazyPattern(
     r"""\bit(?:'s|\ is|\ was|\ has)?\ (?:been\ (?:\w+\ ){1,4}since|(?:takes|took|costs?)\ (?:me|us)
       |turns\ out
       |my\ \w*day|(?:\w+\ ){1,2}(?:for\ me\ )?(?:to\ \w|that\ (?:i|my|we)\b))
-    |\b(?:made|make|making)\ it\ (?:to|a\ )|\b(?:love|hate|like|prefer)\ it\ (?:when|if)
+    |\b(?:made|make|making)\ it\ (?:to|a\ )|\b(?:love|hate|like|prefer|appreciate)\ it\ (?:when|if)
       |\bthey/them"""
 )
 _HAS_OWN_NOUN = LazyPattern(
@@ -78,9 +78,18 @@ _HAS_OWN_NOUN = LazyPattern(
 _PLAIN_OBJECT = LazyPattern(r"\b(?:and|but|because|so|as|when|if|since|although)\b|[,;:]")
 _HAS_SUBJECT = LazyPattern(rf"\b(?:{SPEAKER}|my|our|me|you)\b|^(?:the|an?|there)\b")
 _ELLIPTICAL = LazyPattern(
-    rf"""\b(?:an?|the|different)\ (?:[a-z]+,?\ ){{0,3}}(?:ones?|brands?|kinds?)(?![\w'-]|\ of\b)
-      (?<!the\ only\ one)
+    rf"""(?<!like\ )\b(?:an?|the|different)\ (?:(?!and|for|only)[a-z]+,?\ ){{0,3}}
+      (?:ones?|brands?|kinds?)(?![\w'-]|\ of\b)
     | \bthat\ (?:day|night|trip)\b | \ {AUXILIARY}(?:n't|\ not|\ too)\W*$"""
+)
+# Nouns that are always of or for something else.
+_RELATIONAL = LazyPattern(
+    r"""\b(?:my|our|the|on|\d+)\ (?:(?:first|second|third|last|next|total|different|current)\ )?
+    (?:budget|deadline|price|score|rate|goal|target|episodes?|chapters?|pages?|seasons?|levels?
+      |species|points|batch|results?)\b(?=\ (?:is|was|are|so\ far|last|yesterday|today|\d)|\W*$)"""
+)
+_COMPLEMENT = LazyPattern(
+    r"\ (?:of|for|in|on|at|to)\ (?!\d|chapter|page|episode|level|season)|\ \"?(?-i:[A-Z])\w"
 )
 _TELEGRAPHIC = LazyPattern(
     r"\d|(?:aged?|has|lives|works|takes|likes|loves|hates|needs|on|allergic)\b"
@@ -210,7 +219,9 @@ def _things(text: str) -> Iterator[str]:
 
 
 def is_elliptical(clause: str) -> bool:
-    """Whether it leaves out a noun or verb just used: "I bought a new one", "Mum isn't"."""
+    """Whether it leaves out what was just said: "I bought a new one", "My budget is $20"."""
+    if _RELATIONAL.compiled.search(clause) and not _COMPLEMENT.compiled.search(clause):
+        return True
     return _ELLIPTICAL.compiled.search(clause) is not None
 
 

@@ -13,14 +13,16 @@ from winnowed.write.extraction.turns import Said
 _PHRASE = LazyPattern(
     rf"""(?:\b(?P<determiner>my|our|an?|the|some|any|this|that|these|those|your|his|her|their)[ ]
       | (?<=[a-z,]\ )(?=(?-i:[A-Z"']))
-      | (?:^|\b(?:of|for|in|into|with|on|about|\w+ing|{PAST}|{PRESENT})\ )(?=.)(?!\w+ing\b))
+      | (?:^|\b(?:of|for|in|into|with|on|about|\w+ing|{PAST}|{PRESENT})\ )
+        (?!\w+ing\ (?!in\ |at\ )))
     (?P<nouns>{NOUNS})"""
 )
+_ANOTHER_CLAUSE = rf"i|we|it|they|my|the|an?|\w+ing|{PAST}|{PRESENT}|{AUXILIARY}|{ADVERB}"
 # A topic takes in what hangs from its phrase, up to the next clause or the mention of a time.
 _ENDS = LazyPattern(
     rf"""[,;:?!(\u2014]|\.(?!\w)|$|\ -|\ (?:
       i|we|you|it|they|he|she|that|which|who|when|where|while|because|since|so|but|if|as|or|how|what
-    | and(?!\ (?-i:[A-Z"]))|to(?=\ (?-i:[a-z]))(?!\ my|\ the)|a\ try
+    | and(?=\ (?:{_ANOTHER_CLAUSE})\b)|to(?=\ (?-i:[a-z]))(?!\ my|\ the)|a\ try
     | {AUXILIARY}|(?-i:{ADVERB}|{PAST})(?!\ by)
     | last|next|this|every|today|yesterday|tomorrow|tonight|soon|again|(?:[\w-]+\ ){{2,3}}ago
     | (?:on|in|for|from)\ (?:\d\w*|\w+day|the\ (?:\d\w*|past|last)))\b"""
@@ -30,15 +32,17 @@ _OPENER = LazyPattern(
     (?:(?P<needed>as\ for|as\ to|regarding|when\ it\ comes\ to|in\ terms\ of)
       |(?:speaking|talking)\ (?:of|about)|back\ to)\ (?P<topic>[^,]{1,60}),\ """
 )
+_TITLE = LazyPattern(r"""(?:"Q+"|'Q+')(?!\ by\ )""")
 _KNOWN = LazyPattern(rf"\b(?:the|this|that|these|those|my|our)\ (?P<nouns>{NOUNS})")
 _WORD = LazyPattern(r"[\w'-]+")
 _BLAND = word_set(
     """good great best better helpful useful specific new different particular similar general
     really little interesting nice next first last few additional detailed popular right sure back
     whole thanks try details track touch pros cons mind sense use look own favorite favourite
-    area input addition earlier"""
+    forward roll area input addition earlier"""
 )
 _POINTING = word_set("this that these those your his her their")
+_SINGULAR, _PLURAL = ("it", "its", "one"), ("they", "them", "their", "ones")
 _LONGEST = 80
 _LONGEST_READ = 400
 _WORTH_CARRYING = 0.0
@@ -91,16 +95,17 @@ def topic_for(statement: str, pronoun: str, sources: Iterable[Said]) -> tuple[st
 def _salience(mention: _Mention, said: set[str], known: set[str], pronoun: str) -> float:
     """Talk is mostly about the speaker's own things and about names. Shared words tie it closer."""
     nouns, whole = _content(mention.nouns), _content(mention.whole)
-    score = 1.0 + 0.4 * min(len(whole), 4)
+    score = 1.0 + 0.3 * min(len(whole), 4)
     score -= 0.5 * mention.place
     score += 0.8 if mention.determiner in ("my", "our") or mention.nouns[0] in "\"'" else 0
     score += 0.7 * (mention.whole[1:] != mention.whole[1:].lower() or mention.nouns[0].isupper())
-    score += 4 if nouns & known else 1.0 if whole & said else 0
     score -= is_empty(mention.nouns)
-    if pronoun in ("it", "its", "one", "they", "them", "their", "ones"):
-        plural = pronoun not in ("it", "its", "one")
-        score -= 1.5 * (mention.nouns.endswith("s") != plural and mention.nouns.islower())
-        score -= 3 * (not plural and kin_in(mention.nouns) == mention.nouns)
+    if pronoun not in _SINGULAR + _PLURAL:
+        return score + (4 if nouns & known else 1 if whole & said else 0)
+    plural = pronoun in _PLURAL
+    score += 1.5 * bool(nouns & known)
+    score -= 1.5 * (mention.nouns.endswith("s") != plural and mention.nouns.islower())
+    score -= 3 * (not plural and kin_in(mention.nouns) == mention.nouns)
     return score
 
 
@@ -123,6 +128,8 @@ def _mentions(words: str) -> Iterator[_Mention]:
         start = match.start("nouns" if bare else "determiner")
         ending = _ENDS.compiled.search(masked, match.end())
         end = ending.start() if ending and ending.start() - start <= _LONGEST else match.end()
+        if title := _TITLE.compiled.match(masked, start):
+            end = title.end()
         whole = words[start:end].split()
         while len(whole) > 1 and whole[-1] in FUNCTION_WORDS:
             whole.pop()

@@ -8,6 +8,7 @@ from winnowed.domain.findings import Span
 from winnowed.domain.messages import Message
 from winnowed.text.sentences import sentences
 from winnowed.write.extraction.answers import last_question
+from winnowed.write.extraction.clauses import is_request
 from winnowed.write.extraction.patterns import straighten
 from winnowed.write.extraction.persons import swap_persons
 from winnowed.write.extraction.scenes import (
@@ -21,7 +22,7 @@ CONTEXT_MESSAGES = 40
 """How far back a turn's meaning can reach, whether it arrives alone or in a batch."""
 _RECENT = 4
 _TAIL = 600
-_TURN_DISTANCE = 2.5
+_TURN_DISTANCE = 1.2
 _AFTER_LONG_REPLY, _AMONG_PEOPLE = -6.0, 2.0
 
 
@@ -101,13 +102,13 @@ class Turn:
     def _own_sentences(self) -> list[Said]:
         found = []
         for back, said in enumerate(filter(self._is_own, reversed(self.before[-_RECENT:]))):
-            distance = _TURN_DISTANCE + back
             offset = max(0, len(said.text) - _TAIL)
             words = straighten(said.text[offset:])
-            found += [
-                Said(words[start:end], Span(said, offset + start, offset + end), distance)
-                for start, end in reversed(sentences(words))
-            ]
+            for start, end in reversed(sentences(words)):
+                # What was asked about is likelier to be still the topic than what was merely said.
+                distance = _TURN_DISTANCE + back + 1.5 * (not is_request(words[start:end]))
+                span = Span(said, offset + start, offset + end)
+                found.append(Said(words[start:end], span, distance))
         return found
 
 
