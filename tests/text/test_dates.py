@@ -11,6 +11,8 @@ NOW = datetime.fromisoformat("2025-05-21T21:30:00-07:00")
 
 # The first day, and the last where it differs.
 OCCURRED = {
+    "We meet June eighteenth nine thirty": "2025-06-18",
+    "We open gifts on Christmas morning": "2025-12-25",
     "We met on Chinese New Year 2023": "2023-01-22",
     "We visit on Diwali": "2025-10-20",
     "We met on Hanukkah 2024": "2024-12-26",
@@ -120,6 +122,7 @@ VALIDITY = {
     "I don't start until June": (None, None),
 }
 UNDATED = [
+    "May one evening be enough?",
     "I scored 9/10, and we meet at 6.30.",
     "Cut back 1/2, and I got 1st in the race.",
     "The cache will expire after 30 days.",

@@ -44,7 +44,8 @@ def _day_of_month(match: Match) -> Days | None:
     year, day = _year_of(match), match.token("DAY")
     if year is not None:
         return one_day(date(year, match["MONTH"], match["DAY"]))
-    if day.is_word and not match.says("of") and not match.after.can_follow_date:
+    is_plain = match.says("of") or (day.word.endswith("th") and match.after.can_follow_named_day)
+    if day.is_word and not (is_plain or match.after.can_follow_date):
         return None  # "in May one thing changed"
     if day.word in ("one", "second") and match.tokens[0] is day and not match.says("of"):
         return None
@@ -141,7 +142,7 @@ def _holiday(match: Match) -> Days | None:
     name = match.token("HOLIDAY").word
     is_only_a_day = name.endswith(("day", "eve")) or "YEAR" in match.after.tags
     is_time = is_placed(match) or match.view.expects_date or match.before.word in _BEFORE_HOLIDAY
-    if is_only_a_day or (is_time and match.after.can_follow_date):
+    if is_only_a_day or (is_time and match.after.can_follow_named_day):
         return match.view.choose(holiday_options(match))
     return None
 

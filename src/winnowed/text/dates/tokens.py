@@ -9,6 +9,7 @@ from winnowed.text.dates.vocabulary import (
     MEASURES,
     PHRASE_STARTS,
     TAGS,
+    TIMES_OF_DAY,
     TRIGGERS,
     Tags,
 )
@@ -54,6 +55,11 @@ class Token:
     @property
     def can_follow_date(self) -> bool:
         return not self.is_word or self.word in CONNECTIVES
+
+    @property
+    def can_follow_named_day(self) -> bool:
+        """A day that its month or name makes plain may also run into a time of day."""
+        return self.can_follow_date or self.word in TIMES_OF_DAY or "DAY" in self.tags
 
 
 EDGE = Token("\n", "", 0, 0, {})

@@ -149,6 +149,7 @@ CONNECTIVES = PREPOSITIONS | word_set("""
     is was will would works last next this that if too though instead please onwards onward
     im ive ill id were weve there already now right
 """)
+TIMES_OF_DAY = word_set("morning afternoon evening night noon midday early late sometime")
 MEASURES = word_set("""
     words tokens rows lines users people items records requests times steps miles km meters metres
     feet ms seconds secs bytes kb mb gb px pixels dollars euros pounds usd eur gbp calories kcal
