@@ -77,7 +77,7 @@ def evidence(ranking: Ranking, choices: Sequence[Choice]) -> Iterator[dict[str, 
     # An English question is never made of telling words alone.
     foreign = search.plan.text[-1] in "?？" and len(search.plan.words) >= max(0.75 * said, 3)
     young = 1 - search.established
-    only_talk = not ranking.pool.with_keys(ranking.pool.column("kind") != MESSAGE)[places].any()
+    only_talk = _only_talk(ranking, places)
     for sentence in _sentences(ranking):
         lacking = [number for number in sentence if not matches.held[places, number].any()]
         nearest = matches.topics[places][:, lacking].max(axis=0).tolist() or [_NOTHING_LACKING]
@@ -103,6 +103,14 @@ def evidence(ranking: Ranking, choices: Sequence[Choice]) -> Iterator[dict[str, 
 
 def _judged(ranking: Ranking, choices: Sequence[Choice]) -> Rows:
     return ranking.pool.own[[choice.candidate for choice in choices[:_JUDGED]]]
+
+
+def _only_talk(ranking: Ranking, places: Rows) -> bool:
+    """Whether these are all messages from which nothing was remembered."""
+    kinds = ranking.search.index["kind"][ranking.pool.rows[places]]
+    return set(kinds.tolist()) == {MESSAGE} and set(places.tolist()).isdisjoint(
+        ranking.pool.hosts.tolist()
+    )
 
 
 def _sentences(ranking: Ranking) -> list[list[int]]:
