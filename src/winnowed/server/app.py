@@ -88,7 +88,7 @@ def _add_probes(app: FastAPI, service: Service, metrics: Metrics) -> None:
 
     @app.get("/ready")
     async def ready() -> Response:
-        await service.on_thread(service.database.info)
+        await service.on_thread(service.database.ping)
         return JSONResponse(alive)
 
     @app.get("/metrics")

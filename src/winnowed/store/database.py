@@ -85,6 +85,11 @@ class Database(ABC):
             revision = connection.execute(_NEXT_REVISION, owner).scalar_one()
             yield Transaction(connection, scope, revision)
 
+    def ping(self) -> None:
+        """Raise a `StoreError` unless the store can be read."""
+        with self.connect() as connection:
+            stored_encoder(connection)
+
     def close(self) -> None:
         self.engine.dispose()
 
