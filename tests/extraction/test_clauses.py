@@ -79,6 +79,7 @@ def test_what_a_request_takes_for_granted(text, statement):
     "text",
     [
         "What can I use as a binding agent?",
+        "Can you proofread this for my neighbour?",
         "Can you repeat the list we discussed?",
         "Where should I look for the suitcases that I got polished?",
     ],

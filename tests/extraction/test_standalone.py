@@ -80,6 +80,14 @@ def test_wording(learn, turns, expected):
             ["I bought a kayak. It is yellow and weighs 18 kg."],
             "The kayak is yellow and weighs 18 kg.",
         ),
+        (
+            ["We write our services in Rust.", "We package them with Docker."],
+            "We package our services with Docker.",
+        ),
+        (
+            ["Our shop runs on Rails.", "Our orders service stores its data in Postgres."],
+            "Our orders service stores its data in Postgres.",
+        ),
         (["I met Lena's brother yesterday. He works at CERN."], "Lena's brother works at CERN."),
         (
             ["I play Carcassonne with my aunt. We started in Lent. She lives in Ghent."],

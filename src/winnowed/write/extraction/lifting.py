@@ -113,6 +113,9 @@ _PLACE_AND_TIME = LazyPattern(
 _PLACE = LazyPattern(r"(?:\ (?:in|at)(?:\ (?!I\b|\w+day)(?-i:[A-Z])[\w'-]*)+)?")
 _ROUTINE = LazyPattern(r"\ (?:on\ \w+days(?:\ and\ \w+days)?|every\ \w+)\b")
 _NAMED = LazyPattern(r"(?<=[a-z]\ )(?-i:((?:[A-Z][a-z]+\ )?[A-Z][a-z]+)),\ $")
+_EVERYONE_HAS = LazyPattern(
+    r"(?:friend|neighbou?r|colleague|co-?worker|boss|manager|doctor|family|m[ou]m|dad|mother|father)s?"
+)
 _CAUSES = LazyPattern(r"\b(?:keep|kept|mak|help|let)\w*\ $")
 _GIVEN_UP = LazyPattern(r"\b(?:sold|lost|returned|gave|donated|quit|left|rid\ of|miss|replaced)\ $")
 _STATEMENT = LazyPattern(r"(?:[\w']+,?\ ){0,4}(?:i|we|it|that)\b(?!\ (?:need|want))")
@@ -287,7 +290,9 @@ def _having(whose: str, thing: str, setting: str, past: bool) -> str | None:
         known = kin_in(owner) and " " in owned
         return f"{whose} {owner} has {with_article(owned)}{setting}" if known else None
     kin = kin_in(thing)
-    if not (" " in thing or setting or kin or len(thing) > len("house")):
+    if not (" " in thing or setting or kin or len(thing) > len("house")) or (
+        not setting and _EVERYONE_HAS.compiled.fullmatch(thing)
+    ):
         return None
     name = thing[len(kin) :]
     had = f"{with_article(kin)},{name}" if kin and name.istitle() else with_article(thing)

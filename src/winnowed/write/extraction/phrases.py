@@ -12,11 +12,13 @@ from winnowed.write.extraction.grammar import (
     PRESENT,
 )
 
+#: A word in -s that is a verb, going by its stem or by the object after it.
+VERB = rf"(?:{PRESENT}s(?=\ \w)|[a-z]+s(?=\ (?:its|their|the|my|our|an?)\ ))"
 _NOUN = rf"""(?:{NOUNISH}|"Q+"|'Q+')"""
 #: A run of nouns, adjectives and masked titles. It ends before what is likely a verb or an adverb.
 NOUNS = rf"""(?:(?<=\ a\ )[a-z]+,\ (?=\w+\ \w))?{_NOUN}
     (?:\ (?!(?-i:{PAST}|last|next|yesterday|today|tonight|tomorrow|ago|lately|soon
-    |again|back|online|using|including|looking|{PRESENT}s(?=\ \w))\b){_NOUN}){{0,5}}"""
+    |again|back|online|using|including|looking|{VERB})\b){_NOUN}){{0,5}}"""
 
 _DETERMINERS = word_set("a an the my our his her their this that these those some")
 _NOT_NOUNS = (FUNCTION_WORDS - {"first", "one"}) | (

@@ -75,6 +75,7 @@ _HAS_OWN_NOUN = LazyPattern(
     rf"""\b(?:my|our|an?|the|some|your|\d+)\ \w|.(?-i:[A-Z][a-z])|\"
       |^(?!(?:{SPEAKER})).*\w\w\w\ {FINITE}\b"""
 )
+_OWN_SUBJECT = LazyPattern(r"(?:my|our|the)\ \w+\ \w")
 _PLAIN_OBJECT = LazyPattern(r"\b(?:and|but|because|so|as|when|if|since|although)\b|[,;:]")
 _HAS_SUBJECT = LazyPattern(rf"\b(?:{SPEAKER}|my|our|me|you)\b|^(?:the|an?|there)\b")
 _ELLIPTICAL = LazyPattern(
@@ -174,6 +175,10 @@ def loose_pronoun(clause: str) -> "re.Match[str] | None":
     if not pronoun or _EMPTY_IT.compiled.search(clause):
         return None
     head = clause[: pronoun.start()]
+    fronted, _, after = head.partition(", ")
+    head = after if after and is_time(fronted) else head
+    if pronoun[0] in ("its", "their") and _OWN_SUBJECT.compiled.match(head):
+        return None
     # A pronoun in a later part of the sentence most likely points at the earlier part.
     if _PLAIN_OBJECT.compiled.search(head, 12) or (
         _HAS_OWN_NOUN.compiled.search(head) and head.count(" ") > 4
@@ -185,8 +190,10 @@ def loose_pronoun(clause: str) -> "re.Match[str] | None":
 def name_thing(clause: str, pronoun: "re.Match[str]", previous: str) -> str | None:
     """Put the one thing that the previous clause mentions in the pronoun's place, if it is sure."""
     word = pronoun[0].lower()
-    things = set(_things(previous))
-    if len(things) != 1 or word not in _PERSONAL:
+    mentioned = set(_things(previous))
+    things = {one for one in mentioned if one.endswith("s") == word.startswith("th")}
+    # "They" may as well be a firm or a shop, whose name is singular.
+    if len(things) != 1 or word not in _PERSONAL or (word == "they" and things != mentioned):
         return None
     (thing,) = things
     # An earlier "it" that the thing does not explain is the likelier antecedent.
@@ -196,7 +203,7 @@ def name_thing(clause: str, pronoun: "re.Match[str]", previous: str) -> str | No
     # What a request merely asks for is not something that the speaker has.
     if is_request(previous) and not thing.startswith(("my ", "our ", '"')):
         return None
-    if thing.endswith("s") != word.startswith("th") or thing.partition(" ")[2] in clause.split():
+    if thing.partition(" ")[2] in clause.split():
         return None
     rest = clause[pronoun.end() :]
     if contraction := re.match(r"'(?:s|re|ve|ll|d)\b", rest):
@@ -204,7 +211,7 @@ def name_thing(clause: str, pronoun: "re.Match[str]", previous: str) -> str | No
         thing += _expanded(contraction[0], rest)
     if rest.startswith((" there", " here")):
         return None
-    return clause[: pronoun.start()] + thing + ("'s" if word in ("its", "their") else "") + rest
+    return clause[: pronoun.start()] + thing + {"its": "'s", "their": "'"}.get(word, "") + rest
 
 
 def _things(text: str) -> Iterator[str]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from winnowed.text.patterns import LazyPattern, word_set
 from winnowed.write.extraction.clauses import mask_quotes
 from winnowed.write.extraction.grammar import ADVERB, AUXILIARY, FUNCTION_WORDS, PAST, PRESENT
-from winnowed.write.extraction.phrases import NOUNS, is_empty, is_time, kin_in
+from winnowed.write.extraction.phrases import NOUNS, VERB, is_empty, is_time, kin_in
 from winnowed.write.extraction.turns import Said
 
 # With no determiner, only the word before shows that a phrase starts.
@@ -23,7 +23,7 @@ _ENDS = LazyPattern(
     rf"""[,;:?!(\u2014]|\.(?!\w)|$|\ -|\ (?:
       i|we|you|it|they|he|she|that|which|who|when|where|while|because|since|so|but|if|as|or|how|what
     | and(?=\ (?:{_ANOTHER_CLAUSE})\b)|to(?=\ (?-i:[a-z]))(?!\ my|\ the)|a\ try
-    | {AUXILIARY}|(?-i:{ADVERB}|{PAST})(?!\ by)
+    | {AUXILIARY}|(?-i:{ADVERB}|{PAST}|{VERB})(?!\ by)
     | last|next|this|every|today|yesterday|tomorrow|tonight|soon|again|(?:[\w-]+\ ){{2,3}}ago
     | (?:on|in|for|from)\ (?:\d\w*|\w+day|the\ (?:\d\w*|past|last)))\b"""
 )
