@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path
 
+from winnowed.domain.scope import DEFAULT_TENANT, DEFAULT_USER
 from winnowed.integrations.hooks.address import address
 from winnowed.integrations.hooks.client import PATIENCE_SECONDS
 from winnowed.integrations.hooks.service import Service
@@ -81,7 +82,7 @@ def _parse(arguments: Sequence[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser()
     for name in ("store", "project", "space"):
         parser.add_argument(f"--{name}")
-    for name, default in {"user": "default", "tenant": "default", "agent": None}.items():
+    for name, default in {"user": DEFAULT_USER, "tenant": DEFAULT_TENANT, "agent": None}.items():
         parser.add_argument(
             f"--{name}", default=os.environ.get(f"WINNOWED_{name.upper()}") or default
         )

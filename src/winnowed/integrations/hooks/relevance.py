@@ -24,7 +24,7 @@ _EVERYDAY = frozenset(
         always never wrong right work time py js ts
     """)
 )
-_SURE, _LIKELY, _POSSIBLE = 0.6, 0.2, 0.05
+_SURE, _LIKELY, _POSSIBLE = 0.7, 0.2, 0.05
 _FEW_TOPICS = 4
 
 
