@@ -1,7 +1,7 @@
 """Fit the heads that compare statements, and write their weights into the package.
 
-python training/pairs.py                 # every encoder, and the lexical heads
-python training/pairs.py --measure -v    # cross-validate by scenario, and list the mistakes
+python -m training.pairs --longmemeval FILE --persona-chat FILE     # all encoders, and words only
+python -m training.pairs ... --measure -v    # cross-validate by scenario, and list the mistakes
 """
 
 import argparse
@@ -12,57 +12,53 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
-from pairs_data import (
+
+from training.pairs_chat import as_statements, read_talk, talk_pairs
+from training.pairs_data import (
     COEXISTS,
+    DATA,
     Pair,
     Scenario,
     Statement,
     derived_pairs,
+    rambling,
+    rambling_pairs,
     read_scenarios,
     written_pairs,
 )
-from pairs_frames import Family, family_pairs, read_families
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.neural_network import MLPClassifier
-from sklearn.preprocessing import MultiLabelBinarizer
-
-from winnowed.config import load_settings
-from winnowed.models.encoder import load_encoder
-from winnowed.write.reconcile.claims.attributes import ATTRIBUTES
-from winnowed.write.reconcile.claims.claim import parse_claim
-from winnowed.write.reconcile.judge.alignment import align
-from winnowed.write.reconcile.judge.features import features
-from winnowed.write.reconcile.judge.heads import (
-    LEXICAL,
-    RELATIONS,
-    heads_from,
-    softmax,
-    weights_path,
+from training.pairs_fitting import (
+    Example,
+    Vectors,
+    Weights,
+    fit_attributes,
+    fit_commonness,
+    fit_relations,
 )
+from training.pairs_frames import Family, family_pairs, read_families
+from winnowed.config import load_settings
+from winnowed.models.encoder import load_encoder, unit
+from winnowed.write.reconcile.claims.attributes import ATTRIBUTES
+from winnowed.write.reconcile.judge.alignment import align
+from winnowed.write.reconcile.judge.features import features, words
+from winnowed.write.reconcile.judge.heads import LEXICAL, Heads, heads_from, weights_path
 from winnowed.write.reconcile.judge.readings import Reading, reading_of
 from winnowed.write.reconcile.judge.relations import AGREEING, REPLACING
 from winnowed.write.reconcile.judge.verdicts import Judge, may_bear
 
-DATA = Path(__file__).parent / "data" / "pairs"
 ENCODERS = (
     "intfloat/e5-small-v2",
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     LEXICAL,
 )
+ACTION_OF = {"changes": "replace", "coexists": "keep both"}
 FOLDS = 4
-VECTOR_NORM = 3.0
-"""The length of a centred vector beside word features of one, which sets its share of the say."""
-PENALTY = 0.1
-NETWORKS = 2
-FRAMED_PAIRS = 20_000
+FRAMED_PAIRS = 28_000
 # A change of one of these may well end another, so such pairs are not known to coexist.
 RELATED = (
     {"employer", "job", "position", "team"},
     {"residence", "address"},
     {"tool", "editor", "database"},
 )
-Weights = dict[str, np.ndarray]
-Vectors = dict[str, np.ndarray]
 
 
 def embed(encoder_name: str, texts: Sequence[str], cache: Path | None) -> Vectors:
@@ -82,58 +78,33 @@ def embed(encoder_name: str, texts: Sequence[str], cache: Path | None) -> Vector
     return vectors
 
 
-def fit_attributes(statements: Sequence[Statement], vectors: Vectors) -> Weights:
-    """Softmax regression on words and the vector, by full-batch Adam.
+def amid_talk(vectors: Vectors, made: Sequence[Statement], said: Sequence[Statement]) -> Vectors:
+    """The vectors, with many of them blended with others.
 
-    scikit-learn would want both in one sparse matrix, and then takes twenty times as long.
+    A candidate's vector is pooled from the encoding of its whole message, and so takes much from
+    the clauses around it. The heads must not trust it as they would a lone sentence's.
     """
-    described = [parse_claim(statement.text).features for statement in statements]
-    groups = Counter(
-        name
-        for name, _ in {
-            (n, s.scenario) for s, d in zip(statements, described, strict=True) for n in d
-        }
-    )
-    known = sorted(name for name, seen in groups.items() if seen > (" " in name))
-    words = MultiLabelBinarizer(classes=known, sparse_output=True).fit_transform(described)
-    words = words.astype(np.float32)
-    dense = np.array([vectors[statement.text] for statement in statements])
-    centre = dense.mean(axis=0)
-    scale = VECTOR_NORM / max(float(np.linalg.norm(dense - centre, axis=1).mean()), 1e-6)
-    dense = np.hstack([(dense - centre) * scale, np.ones((len(dense), 1))]).astype(np.float32)
-    truth = np.eye(len(ATTRIBUTES), dtype=np.float32)[
-        [ATTRIBUTES.index(s.attribute) for s in statements]
-    ]
-    # A frame counts about once, however often it was filled.
-    share = np.array([[1 if each.written else 0.35] for each in statements], np.float32)
-    weights = np.zeros((len(known) + dense.shape[1], len(ATTRIBUTES)), np.float32)
-    mean, square = np.zeros_like(weights), np.zeros_like(weights)
-    for step in range(1, 81):
-        error = (
-            softmax(words @ weights[: len(known)] + dense @ weights[len(known) :]) - truth
-        ) * share
-        slope = np.vstack([words.T @ error, dense.T @ error]) + PENALTY * weights
-        mean += 0.15 * (slope - mean)
-        square += 0.03 * (slope * slope - square)
-        weights -= 0.12 * (mean / (1 - 0.85**step)) / (np.sqrt(square / (1 - 0.97**step)) + 0.05)
-    vector_weights = weights[len(known) : -1] * scale
-    return {
-        "features": np.frombuffer("\n".join(known).encode(), np.uint8),
-        "word_weights": weights[: len(known)].round(2).astype(np.float16),
-        "vector_weights": vector_weights,
-        "attribute_bias": weights[-1] - centre @ vector_weights,
-    }
+    chance, blended = random.Random(0), {}
+    for each in made:
+        if not each.written and chance.random() < 0.5:
+            blended[each.text] = 3 * vectors[each.text] + 2 * vectors[chance.choice(said).text]
+    for before, each, after in zip(said, said[1:], said[2:], strict=False):
+        if chance.random() < 0.7:
+            blended[each.text] = vectors[before.text] + 2 * vectors[each.text] + vectors[after.text]
+    return vectors | {text: unit(vector) for text, vector in blended.items()}
+
+
+def partial_heads(fitted: Weights) -> Heads:
+    """Heads with nothing in the parts that are not fitted yet."""
+    return heads_from(defaultdict(lambda: np.zeros(0), fitted))
 
 
 def read_out_of_fold(statements: Sequence[Statement], vectors: Vectors) -> dict[Statement, Reading]:
     """The pair head must learn from attributes as unsure as they will be on new wording."""
     readings = {}
-    empty = dict.fromkeys(
-        ("hidden_weights", "hidden_bias", "output_weights", "output_bias"), np.zeros(0)
-    )
     for fold in range(FOLDS):
         seen = [each for each in statements if each.scenario % FOLDS != fold]
-        judge = Judge(heads_from(fit_attributes(seen, vectors) | empty))
+        judge = Judge(partial_heads(fit_attributes(seen, vectors)))
         for each in statements:
             if each.scenario % FOLDS == fold:
                 readings[each] = judge.read(each.text, vectors[each.text])
@@ -168,74 +139,56 @@ def strangers(readings: dict[Statement, Reading], chance: random.Random) -> Iter
         for old in (*alike, *chance.sample(statements, 8)):
             related = any({old.attribute, new.attribute} <= group for group in RELATED)
             differ = old.attribute != new.attribute or (old.written and old.mark == "a")
+            differ &= old.scenario != new.scenario
             if differ and not related and may_bear(readings[old], reading):
                 yield Pair(old, new, COEXISTS)
-
-
-def fit_relations(inputs: np.ndarray, labels: np.ndarray) -> Weights:
-    """Several small networks, laid side by side as one whose logits are their mean."""
-    centre, spread = inputs.mean(axis=0), inputs.std(axis=0)
-    scale = np.ones_like(spread)
-    scale[0] = 0.5 / spread[0] if spread[0] else 0
-    networks = [
-        MLPClassifier(
-            48, alpha=0.02, batch_size=256, learning_rate_init=0.004, max_iter=20, random_state=seed
-        ).fit((inputs - centre) * scale, labels)
-        for seed in range(NETWORKS)
-    ]
-    hidden = np.hstack([network.coefs_[0] for network in networks]) * scale[:, None]
-    return {
-        "hidden_weights": hidden,
-        "hidden_bias": np.hstack([network.intercepts_[0] for network in networks])
-        - centre @ hidden,
-        "output_weights": np.vstack([network.coefs_[1] for network in networks]) / NETWORKS,
-        "output_bias": np.mean([network.intercepts_[1] for network in networks], axis=0),
-    }
 
 
 def examples(
     scenarios: Sequence[Scenario],
     families: Sequence[Family],
     readings: dict[Statement, Reading],
-    with_vectors: bool,
-) -> tuple[list[Pair], np.ndarray]:
+    talk: dict[Statement, Reading],
+    heads: Heads,
+) -> Iterator[Example]:
     chance = random.Random(0)
     written = [pair for scenario in scenarios for pair in written_pairs(scenario)]
     derived = [pair for scenario in scenarios for pair in derived_pairs(scenario, chance)]
+    derived += [pair for each in scenarios for pair in rambling_pairs(each, rambling(each))]
     framed = [pair for family in families for pair in family_pairs(family, chance)]
     apart = list(strangers(readings, chance))
     sharp = {statement: sharpened(statement, reading) for statement, reading in readings.items()}
     chance.shuffle(framed)
-    pairs = [*written * 3, *derived, *framed[:FRAMED_PAIRS], *apart]
-    rows = []
-    for pair in pairs:
+    for pair in (*written * 3, *derived, *framed[:FRAMED_PAIRS], *apart):
         chosen = sharp if chance.random() < 0.4 else readings
         old, new = chosen[pair.old], chosen[pair.new]
         if old.claim.terms & new.claim.terms and not pair.new.written and chance.random() < 0.2:
             new = blurred(new, chance)
-        rows.append(features(align(old, new), with_vectors=with_vectors))
-    return pairs, np.array(rows, np.float32)
+        yield example(pair, old, new, heads)
+    for pair in talk_pairs(talk, chance):
+        yield example(pair, talk[pair.old], talk[pair.new], heads)
+
+
+def example(pair: Pair, old: Reading, new: Reading, heads: Heads) -> Example:
+    aligned = align(old, new)
+    return Example(pair, features(aligned, heads), words(aligned))
 
 
 def measure(
     scenarios: Sequence[Scenario],
     readings: dict[Statement, Reading],
     attributes: Weights,
-    learned_from: tuple[list[Pair], np.ndarray],
+    learned_from: Sequence[Example],
     verbose: bool,
 ) -> None:
-    pairs, inputs = learned_from
-    labels = np.array([pair.relation for pair in pairs])
     outcomes: Counter[tuple[str, str]] = Counter()
     for fold in range(FOLDS):
-        seen = np.array(
-            [not pair.new.written or pair.new.scenario % FOLDS != fold for pair in pairs]
-        )
-        judge = Judge(heads_from(attributes | fit_relations(inputs[seen], labels[seen])))
+        seen = [each for each in learned_from if each.pair.new.scenario % FOLDS != fold]
+        judge = Judge(heads_from(attributes | fit_relations(seen)))
         unseen = [pair for each in scenarios[fold::FOLDS] for pair in written_pairs(each)]
         verdicts = judge.compare([(readings[pair.old], readings[pair.new]) for pair in unseen])
         for pair, verdict in zip(unseen, verdicts, strict=True):
-            wanted = ("merge", "merge", "replace", "keep both")[pair.relation]
+            wanted = ACTION_OF.get(pair.relations[0], "merge")
             done = "review" if verdict.relation == "uncertain" else "keep both"
             done = "merge" if verdict.relation in AGREEING else done
             done = "replace" if verdict.relation in REPLACING else done
@@ -259,28 +212,37 @@ def measure(
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--encoder", action="append", help="an encoder's name, or `lexical`")
+    parser.add_argument("--longmemeval", type=Path, required=True)
+    parser.add_argument("--persona-chat", type=Path, required=True)
     parser.add_argument("--measure", action="store_true", help="cross-validate too")
-    parser.add_argument("--cache", type=Path, help="a folder that keeps vectors between runs")
+    parser.add_argument(
+        "--cache", type=Path, help="a folder that keeps statements and vectors between runs"
+    )
     parser.add_argument("-v", "--verbose", action="store_true")
     arguments = parser.parse_args()
     warnings.filterwarnings("ignore", "unknown class")  # Rare words are left out on purpose.
-    warnings.simplefilter("ignore", ConvergenceWarning)  # Stopping early is the regulariser.
 
     scenarios = read_scenarios(DATA)
-    statements = [each for scenario in scenarios for each in (scenario.first, *scenario.later)]
+    told = [*scenarios, *map(rambling, scenarios)]
+    statements = [each for scenario in told for each in (scenario.first, *scenario.later)]
     families = read_families(DATA / "frames", len(scenarios))
     statements += [each.statement for family in families for each in family.filled]
+    cache = arguments.cache and arguments.cache / "talk.json"
+    sessions = read_talk(arguments.longmemeval, arguments.persona_chat, cache)
+    said = as_statements(sessions, statements[-1].scenario + 1)
+    commonness = fit_commonness([*(each for each in statements if each.written), *said])
     for name in arguments.encoder or ENCODERS:
         print(name)
-        vectors = embed(name, [statement.text for statement in statements], arguments.cache)
+        vectors = embed(name, [each.text for each in (*statements, *said)], arguments.cache)
+        vectors = amid_talk(vectors, statements, said)
         readings = read_out_of_fold(statements, vectors)
-        attributes = fit_attributes(statements, vectors)
-        pairs, inputs = examples(scenarios, families, readings, name != LEXICAL)
-        labels = np.array([pair.relation for pair in pairs])
-        assert set(labels) == set(range(len(RELATIONS)))
-        np.savez_compressed(weights_path(name), **attributes, **fit_relations(inputs, labels))
+        fitted = fit_attributes(statements, vectors) | commonness
+        judge = Judge(partial_heads(fitted))
+        talk = {each: judge.read(each.text, vectors[each.text]) for each in said}
+        learned_from = list(examples(scenarios, families, readings, talk, judge.heads))
+        np.savez_compressed(weights_path(name), **fitted, **fit_relations(learned_from))
         if arguments.measure:
-            measure(scenarios, readings, attributes, (pairs, inputs), arguments.verbose)
+            measure(scenarios, readings, fitted, learned_from, arguments.verbose)
 
 
 if __name__ == "__main__":

@@ -8,12 +8,22 @@ on the same topic: each coexists with the first statement and with all the other
 
 import random
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import permutations
 from pathlib import Path
 
-RELATION_OF = {"d": 0, "r": 1, "c": 2, "e": 2, "x": 2, "o": 3, "a": 3}
-COEXISTS = RELATION_OF["o"]
+DATA = Path(__file__).parent / "data" / "pairs"
+Relations = tuple[str, ...]
+"""The relations that a pair may have. Most labels allow just one."""
+COEXISTS: Relations = ("coexists",)
+NO_CHANGE: Relations = ("duplicate", "refines", "coexists")
+RELATION_OF: dict[str, Relations] = {
+    "d": ("duplicate",),
+    "r": ("refines",),
+    **dict.fromkeys("cex", ("changes",)),
+    **dict.fromkeys("oa", COEXISTS),
+}
 
 
 @dataclass(frozen=True)
@@ -23,7 +33,7 @@ class Statement:
     mark: str
     scenario: int
     written: bool = True
-    """False for a filled frame."""
+    """False for a filled frame, an added aside, and real chat."""
 
 
 @dataclass
@@ -39,7 +49,7 @@ class Scenario:
 class Pair:
     old: Statement
     new: Statement
-    relation: int
+    relations: Relations
 
 
 def read_scenarios(folder: Path) -> list[Scenario]:
@@ -54,6 +64,35 @@ def read_scenarios(folder: Path) -> list[Scenario]:
             attribute = head.partition(":")[2] or first.attribute
             scenarios[-1].later.append(Statement(text, attribute, head[0], first.scenario))
     return scenarios
+
+
+def with_aside(text: str, chance: random.Random) -> str:
+    return f"{text.rstrip('.!')}, {chance.choice(_asides())}."
+
+
+@cache
+def _asides() -> list[str]:
+    return (DATA / "asides.list").read_text(encoding="utf-8").splitlines()
+
+
+def rambling(scenario: Scenario) -> Scenario:
+    """The scenario as a talkative person would put it. Paraphrases would no longer be such."""
+
+    def longer(statement: Statement) -> Statement:
+        chance = random.Random(statement.text)
+        is_short = len(statement.text) < 80 and statement.text.isascii()
+        text = with_aside(statement.text, chance) if is_short else statement.text
+        return replace(statement, text=text, written=False)
+
+    return Scenario(longer(scenario.first), [longer(each) for each in scenario.marked("ceo")])
+
+
+def rambling_pairs(scenario: Scenario, long: Scenario) -> Iterator[Pair]:
+    yield from written_pairs(long)
+    yield from written_pairs(Scenario(long.first, scenario.marked("ceo")))
+    yield from written_pairs(Scenario(scenario.first, long.later))
+    for same in (scenario.first, *scenario.marked("d")):
+        yield Pair(long.first, same, NO_CHANGE)
 
 
 def written_pairs(scenario: Scenario) -> Iterator[Pair]:

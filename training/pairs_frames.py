@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 
-from pairs_data import COEXISTS, RELATION_OF, Pair, Statement
+from training.pairs_data import COEXISTS, RELATION_OF, Pair, Relations, Statement, with_aside
 
 OPENERS = ("Update:", "Big news!", "FYI,", "Oh and", "Quick note:", "For context,", "So yeah,")
 DATES = ("in March 2024", "two weeks ago", "on 3 June", "last autumn", "in 2023", "at the weekend")
@@ -51,7 +51,7 @@ def read_families(folder: Path, first_group: int) -> list[Family]:
                 attribute, holds, *named = text.split()
                 values, *subjects = (_pool(name, pools) for name in named)
                 chance.shuffle(values)
-                chosen = chance.sample(subjects[0], 3) if subjects else []
+                chosen = chance.sample(subjects[0], len(subjects[0])) if subjects else []
                 families.append(Family(attribute, holds == "one", values, chosen))
             else:
                 families[-1].filled += _fill(families[-1], head, text, next(groups), chance)
@@ -71,7 +71,7 @@ def _fill(family: Family, head: str, frame: str, group: int, chance: random.Rand
     values = [*family.values[:2], *chance.choices(family.values, k=FILLINGS - 2)]
     subjects: list[str | None] = [None]
     if family.subjects:
-        subjects = [family.subjects[0], *chance.sample(family.subjects[1:], 1)]
+        subjects = [family.subjects[0], family.subjects[1], chance.choice(family.subjects[2:])]
     filled = {}
     for subject in subjects:
         for number, value in enumerate(values):
@@ -92,9 +92,11 @@ def _fill(family: Family, head: str, frame: str, group: int, chance: random.Rand
 
 
 def _dressed(text: str, mark: str, chance: random.Random) -> str:
-    """The statement as people say it: with an opener, a date, or no capitals."""
+    """The statement as people say it: with an opener, a date, an aside, or no capitals."""
     if mark in "ce" and text[-1] == "." and chance.random() < 0.6:
         return f"{text[:-1]} {chance.choice(DATES)}."
+    if text[-1] == "." and chance.random() < 0.3:
+        return with_aside(text, chance)
     if chance.random() < 0.3:
         return text.lower().rstrip(".")
     return f"{chance.choice(OPENERS)} {text}" if chance.random() < 0.5 else text
@@ -114,7 +116,7 @@ def family_pairs(family: Family, chance: random.Random) -> Iterator[Pair]:
                     yield Pair(new.statement, old.statement, COEXISTS)
 
 
-def _relation(family: Family, old: Filled, new: Filled) -> int | None:
+def _relation(family: Family, old: Filled, new: Filled) -> Relations | None:
     """None where the frames alone do not settle it."""
     mark = new.statement.mark
     if mark == "o" or (new.subject and old.subject != new.subject):

@@ -91,3 +91,25 @@ def test_another_speaker_takes_back_only_their_own(brain, chat):
         (None, "active"),
         ("Ben", "withdrawn"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("fact", "retraction"),
+    [
+        ("My car is a Saab.", "What I said about my car last time was incorrect."),
+        ("I was born in Lyon.", "I gave you the wrong birthplace the other day."),
+        ("The wedding is in Porto.", "Last time I said the wedding is in Porto. That was wrong."),
+        ("My son plays the tuba.", "I got it wrong about my son's instrument."),
+    ],
+)
+def test_a_retraction_finds_its_memory_in_an_earlier_session(brain, chat, fact, retraction):
+    chat(brain, 0, fact, "I keep bees.")
+    chat(brain, 1, retraction)
+    assert texts(brain.memories()) == ["I keep bees."]
+
+
+def test_a_vague_retraction_does_not_choose_between_two_memories(brain, chat):
+    known = ["My son plays the tuba.", "My son is allergic to kiwi."]
+    chat(brain, 0, *known)
+    chat(brain, 1, "I got it wrong about my son's instrument.")
+    assert known[1] in texts(brain.memories())

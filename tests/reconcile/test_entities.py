@@ -83,3 +83,29 @@ def test_the_command_line_shows_the_graph(brain, cli):
 def test_a_speaker_may_be_named_by_an_emoji(brain):
     brain.extract([{"role": "user", "name": "❤️", "content": "I moved to Lisbon for a job."}])
     assert ("❤️", "residence", "Lisbon") in edges(brain.graph())
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "entities"),
+    [
+        ("Catherine Holt", "Katherine Holt", 1),
+        ("Kubernetes", "Kuberntes", 1),
+        ("Open AI", "OpenAI", 1),
+        ("Daniel Ruiz", "Daniela Ruiz", 2),
+        ("Martin Shaw", "Marvin Shaw", 2),
+        ("Henry VII", "Henry VIII", 2),
+        ("Austria", "Australia", 2),
+    ],
+)
+def test_another_spelling_is_the_same_entity_and_another_name_is_not(
+    brain, first, second, entities
+):
+    brain.remember(f"I read an article about {first} on the train.")
+    brain.remember(f"There was a quiz question on {second} at the pub.")
+    assert len(brain.entities()) == entities
+
+
+def test_first_names_alone_are_not_joined_by_spelling(brain):
+    brain.remember("My sister is Kirsten.")
+    brain.remember("My manager is Kristen.")
+    assert len(brain.entities()) == 2

@@ -39,6 +39,7 @@ def after(engine, day):
         ("I live in New York City.", "I live in NYC."),
         ("I have a ferret called Nib.", "I have a ferret."),
         ("Ich wohne in Trier.", "Ich lebe in Trier."),
+        ("I teach Greek.", "I'm a Greek teacher."),
     ],
 )
 def test_a_repeat_adds_nothing(after, old, new):
@@ -57,6 +58,15 @@ def test_a_repeat_adds_nothing(after, old, new):
         ("The mayor of Oakham is Ida Frost.", "The mayor of Oakham is Ben Tull."),
         ("I have a ferret.", "I have a ferret called Nib."),
         ("我住在苏州。", "我搬到了大连。"),
+        (
+            "I've been using my Kobo for 6 months now, and it's helped me read more.",
+            "I've been using my Kobo for 9 months now.",
+        ),
+        ("I've restored 4 radios so far.", "I've restored 9 radios now."),
+        (
+            "My delivery address: 14 Harrow Lane, York YO1 7HH.",
+            "I've moved, new address is 3 Mill Court, Harrogate HG1 2AB.",
+        ),
     ],
 )
 def test_a_change_replaces(after, old, new):
@@ -78,6 +88,11 @@ def test_a_change_replaces(after, old, new):
         ("我们的后端用FastAPI开发。", "我们的前端用Nuxt开发。"),
         ("I can read Greek.", "I can't speak Greek."),
         ("I've been listening to a lot of audiobooks.", "I just finished an audiobook on whales."),
+        ("Our iOS app needs version 16 or later.", "Our Android app needs version 11 or later."),
+        ("I drive a 2016 Mazda 3.", "I have a Tesco Clubcard."),
+        ("I've had so much love and support.", "We bonded over our love of birds."),
+        ("I smoke.", "I'm trying to quit smoking."),
+        ("My budget is $20 (re: a gift for my sister).", "My budget is $900 (re: a new laptop)."),
     ],
 )
 def test_lookalikes_both_stay(after, old, new):
@@ -110,3 +125,24 @@ def test_an_encoder_without_heads_is_judged_by_words():
     old, *later = (judge.read(text, np.zeros(7, np.float32)) for text in said)
     verdicts = judge.compare([(old, new) for new in later])
     assert [each.relation for each in verdicts] == ["changes", "duplicate", "unrelated"]
+
+
+def test_clauses_of_one_message_do_not_replace_each_other(brain, chat):
+    chat(brain, 0, "I have a Pixel 7, running Android 14. My phone is about 6 months old.")
+    assert {memory.status for memory in brain.memories(None)} == {"active"}
+
+
+def test_repeating_the_shorter_wording_does_not_retire_the_fuller(after):
+    fuller = "I have a ferret called Nib."
+    assert after("I have a ferret.", fuller, "I have a ferret.") == [fuller]
+
+
+@pytest.mark.parametrize("encoder", ["paraphrase-multilingual-MiniLM-L12-v2", "e5-small-v2"])
+def test_an_encoder_with_heads_of_its_own_tells_japanese_repeats_from_lookalikes(encoder):
+    judge = Judge(heads_for(encoder))
+    assert judge.heads.reads_vectors
+    vector = np.full(384, 384**-0.5, np.float32)
+    said = ["うさぎを飼っています。", "私はうさぎを飼っている。", "うさぎを飼いたいです。"]
+    old, *later = (judge.read(text, vector) for text in said)
+    verdicts = judge.compare([(old, new) for new in later])
+    assert [each.relation for each in verdicts] == ["duplicate", "unrelated"]

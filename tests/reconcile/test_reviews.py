@@ -94,3 +94,18 @@ def test_the_queue_is_worked_from_the_command_line(brain, cli, day):
     assert cli("review", "accept", review.id, "--json").json["status"] == "accepted"
     assert cli("undo", review.id).code == 0
     assert len(brain.reviews()) == 1
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "clash"),
+    [
+        ("I paid 400 euros for the sofa.", "I paid 900 euros for the sofa.", True),
+        ("Northwind bought Contoso.", "Contoso bought Northwind.", True),
+        ("I speak Czech.", "I speak Polish.", False),
+        ("I visited Rome in 2021.", "I visited Rome in 2023.", False),
+    ],
+)
+def test_the_scan_lists_memories_that_differ_in_one_detail(brain, day, first, second, clash):
+    brain.remember(first, at=day(0))
+    brain.remember(second, at=day(1))
+    assert bool(brain.contradictions()) == clash

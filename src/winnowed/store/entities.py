@@ -13,7 +13,7 @@ from winnowed.domain.memory import Status
 from winnowed.store.schema.entities import entities, entity_aliases, mentions, relations
 from winnowed.store.schema.memories import held_at, memories
 from winnowed.store.transaction import Condition, Transaction, in_chunks, in_scope
-from winnowed.text.aliases import alias_key, possible_keys
+from winnowed.text.aliases import alias_key, hint_keys, possible_keys
 
 _QUERY_CHARS = 2_000
 _MOST_RELATIONS = 500
@@ -25,7 +25,7 @@ class Alias:
     key: str
     entity: Entity
     exact: bool
-    """False where the key is only one word of a longer name."""
+    """False where the key is only a hint: one word of a longer name, or its spelling key."""
 
 
 def _join(table: Table, column: str, other: Table) -> Condition:
@@ -169,9 +169,9 @@ def describe(tx: Transaction, entity_id: str, name: str, kind: EntityKind) -> No
 
 def alias_rows(entity_id: str, names: Iterable[str]) -> list[dict[str, Any]]:
     exact: dict[str, str | None] = {alias_key(name): name for name in names}
-    ends = {word: None for key in exact for word in key.split()[:1] + key.split()[-1:]}
+    hints = {hint: None for key in exact for hint in hint_keys(key)}
     return [
-        {"key": key, "entity_id": entity_id, "name": name} for key, name in (ends | exact).items()
+        {"key": key, "entity_id": entity_id, "name": name} for key, name in (hints | exact).items()
     ]
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from winnowed.text.spelling import spelling_key
 from winnowed.text.terms import fold
 
 LONGEST_NAME = 5
@@ -25,6 +26,12 @@ def alias_key(name: str) -> str:
     while len(words) > 1 and words[-1] in _LEGAL_FORMS:
         words.pop()
     return " ".join(words) or name.strip() or name
+
+
+def hint_keys(key: str) -> list[str]:
+    """The keys under which a name is found by a part of it, or by another spelling."""
+    words = key.split()
+    return [*words[:1], *words[-1:], spelling_key(key)]
 
 
 def possible_keys(text: str) -> set[str]:

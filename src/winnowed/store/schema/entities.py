@@ -12,7 +12,7 @@ entities = user_table(
     Column("created_at", Moment, nullable=False),
 )
 
-# An exact alias is a name that was used. A part is one word of a longer name, and only a hint.
+# An exact alias is a name that was used. A row with no name is only a hint: see `hint_keys`.
 entity_aliases = user_table(
     "entity_aliases",
     Column("key", Key, primary_key=True),

@@ -36,8 +36,9 @@ def entities(
         conditions: list[Condition] = [tables.entities.c.kind == kind] if kind else []
         if name:
             aliases = tx.select(tables.entity_aliases, tables.entity_aliases.c.entity_id)
+            is_exact = tables.entity_aliases.c.name.is_not(None)
             alike = tables.entity_aliases.c.key.contains(alias_key(name), autoescape=True)
-            conditions.append(tables.entities.c.id.in_(aliases.where(alike)))
+            conditions.append(tables.entities.c.id.in_(aliases.where(alike, is_exact)))
         return stored.listing(tx, *conditions, limit=limit, offset=offset)
 
 

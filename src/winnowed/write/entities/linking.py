@@ -12,7 +12,8 @@ from winnowed.store import entities
 from winnowed.store.entities import Alias
 from winnowed.store.schema.entities import entity_aliases
 from winnowed.store.transaction import Transaction
-from winnowed.text.aliases import alias_key
+from winnowed.text.aliases import alias_key, hint_keys
+from winnowed.text.spelling import is_respelling
 from winnowed.write.entities.relating import SPEAKER
 from winnowed.write.entities.spotting import spot
 
@@ -47,7 +48,7 @@ def link_entities(tx: Transaction, stated: Sequence[tuple[Memory, str]], now: da
 
 def _keys(name: str) -> list[str]:
     key = alias_key(name)
-    return [key, *key.split()[:1], *key.split()[-1:]]
+    return [key, *hint_keys(key)]
 
 
 class _Directory:
@@ -68,7 +69,8 @@ class _Directory:
     def resolve(self, name: str, kind: EntityKind) -> str:
         key = alias_key(name)
         exact = [each for each in self._fitting(key, kind) if self._by_key[key][each.id]]
-        entity = min(exact, key=lambda each: each.id) if exact else self._alike(key, kind)
+        entity = min(exact, key=lambda each: each.id, default=None)
+        entity = entity or self._alike(key, kind) or self._respelt(key, kind)
         if entity is None:
             entity = Entity(new_id("ent"), name, kind)
             self._new.add(entity.id)
@@ -101,6 +103,14 @@ class _Directory:
             is_alone = len(sharing) == 1
             matches = [e for e in sharing if is_alone and alias_key(e.name) == words[0]]
         return matches[0] if len(matches) == 1 else None
+
+    def _respelt(self, key: str, kind: EntityKind) -> Entity | None:
+        """ "Jon Reyes" is "John Reyes", unless it could as well be another."""
+        hinted = {each.id: each for hint in hint_keys(key) for each in self._fitting(hint, kind)}
+        matches = [each for each in hinted.values() if is_respelling(key, alias_key(each.name))]
+        # Kirsten and Kristen may well be two people. A surname settles it.
+        is_first_name = " " not in key and "person" in (kind, *(each.kind for each in matches))
+        return matches[0] if len(matches) == 1 and not is_first_name else None
 
     def write(self, tx: Transaction, now: datetime) -> None:
         entities.insert(tx, (self._entities[each] for each in sorted(self._new)), now)

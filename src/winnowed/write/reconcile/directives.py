@@ -19,12 +19,16 @@ from winnowed.write.reconcile.targets import (
     best_matches,
     covered,
     names_value,
+    only_match,
     parse_request,
+    quotes,
 )
 from winnowed.write.reconcile.withdrawing import retract_with_dependants, withdraw
 
 _NOMINEES = 40
 _LOOK_BACK = 12
+_LEAD_IN = 160
+"""In characters."""
 _SURE = 0.5
 """Below this score, a directive must name a memory in full or point back in so many words."""
 
@@ -40,9 +44,10 @@ class Executor:
         message = directive.span.message
         if message.role != "user" or not (message.owner or message.name):
             return Result("rejected", "only the owner or a named speaker can take a memory back")
-        request = parse_request(directive.span.text)
-        asked = self.judge.read(directive.span.text, directive.vector, _speaker(message))
-        known = self._named(directive, request, asked) if request.topic else {}
+        text = self._wording(directive)
+        request = parse_request(text)
+        asked = self.judge.read(text, directive.vector, _speaker(message))
+        known = self._named(directive, text, request, asked) if request.topic else {}
         known = {each: reading for each, reading in known.items() if each not in spared}
         targets = best_matches(request, asked, known)
         is_sure = directive.score >= _SURE
@@ -54,6 +59,8 @@ class Executor:
         # "Correction: …" introduces a statement, and by itself takes nothing back.
         elif pointed and (request.points_back or (is_sure and not spared)):
             targets = self._pointed_at(directive, request)
+        if not targets and is_sure and directive.action == "retract":
+            targets = only_match(request, known)
         self.ledger.load(targets, sources=True)
         targets = [each for each in targets if _may_act_on(directive, self.ledger.get(each))]
         if not targets or request.reach == "nothing":
@@ -70,9 +77,18 @@ class Executor:
             "withdraws", "the speaker asked to forget it", None, targets[0], directive.score
         )
 
-    def _named(self, directive: Directive, request: Request, asked: Reading) -> dict[str, Reading]:
+    def _wording(self, directive: Directive) -> str:
+        """ "I said the wedding is in Porto. That was wrong." names its topic before it asks."""
+        span = directive.span
+        before = span.message.text[max(0, span.start - _LEAD_IN) : span.start]
+        is_bare = not parse_request(span.text).topic
+        return f"{before} {span.text}" if is_bare and quotes(before) else span.text
+
+    def _named(
+        self, directive: Directive, text: str, request: Request, asked: Reading
+    ) -> dict[str, Reading]:
         message = directive.span.message
-        ids = self.nominator.stored(asked, directive.span.text, _NOMINEES)
+        ids = self.nominator.stored(asked, text, _NOMINEES)
         ids += self.nominator.fresh(asked, _NOMINEES)
         for attribute in attributes_asked(request):
             ids += self.nominator.on_attribute(_speaker(message) or OWNER, attribute)

@@ -32,6 +32,11 @@ def covers(wide: Memory, narrow: Memory) -> bool:
     return wide.agent_id in (None, narrow.agent_id) and wide.project in (None, narrow.project)
 
 
+def same_setting(old: Memory, new: Memory) -> bool:
+    """Whether they have the same ties, and are not known to be of different times."""
+    return covers(old, new) and covers(new, old) and not _distinct_times(old, new)
+
+
 def rule(verdict: Verdict, old: Memory, new: Memory, settings: Settings) -> Verdict:
     """The verdict on an earlier and a later memory, once their records are taken into account."""
     if verdict.relation == "unrelated":
@@ -42,6 +47,8 @@ def rule(verdict: Verdict, old: Memory, new: Memory, settings: Settings) -> Verd
         if _distinct_times(old, new):
             return _apart(verdict, "they happened at different times")
         return _apart(verdict, "their metadata differ") if _labelled_apart(old, new) else verdict
+    if verdict.relation != "corrects" and _said_together(old, new):
+        return _apart(verdict, "they were said in one message")
     if _both_stand(verdict, old, new):
         return _apart(verdict, "an event stays true")
     if not (covers(old, new) and covers(new, old)) and old.attribute not in PERSONAL:
@@ -74,6 +81,14 @@ def _distinct_times(old: Memory, new: Memory) -> bool:
     if not first or not second:
         return False
     return first.end <= second.start or second.end <= first.start
+
+
+def _said_together(old: Memory, new: Memory) -> bool:
+    return old.session_id is not None and _origin(old) == _origin(new)
+
+
+def _origin(memory: Memory) -> tuple[object, ...]:
+    return memory.session_id, memory.said_at, memory.message_ids[-1:]
 
 
 def _labelled_apart(old: Memory, new: Memory) -> bool:

@@ -10,12 +10,17 @@ from winnowed.store import memories, reviews
 from winnowed.store.schema.memories import memories as memory_table
 from winnowed.store.schema.memories import reviews as review_table
 from winnowed.workspace import Workspace
+from winnowed.write.reconcile.judge.alignment import align
+from winnowed.write.reconcile.judge.near_misses import near_miss
 from winnowed.write.reconcile.judge.relations import AGREEING, Verdict
+from winnowed.write.reconcile.judge.verdicts import may_bear
 from winnowed.write.reconcile.ledger import Ledger
 from winnowed.write.reconcile.nominees import Nominator
-from winnowed.write.reconcile.policy import judge_for, rule
+from winnowed.write.reconcile.policy import judge_for, rule, same_setting
 
 _NOMINEES = 12
+_NEAR_MISS = 0.3
+"""The score of a pair that differs in one detail, which lists it after likely changes."""
 
 
 def contradictions(
@@ -41,9 +46,13 @@ def contradictions(
                 for other in others
                 if other.status == "active"
             ]
-            verdicts = judge.compare([(readings[old.id], readings[new.id]) for old, new in pairs])
-            for (old, new), verdict in zip(pairs, verdicts, strict=True):
-                found[old.id, new.id] = rule(verdict, old, new, workspace.settings)
+            read = [(readings[old.id], readings[new.id]) for old, new in pairs]
+            for (old, new), both, verdict in zip(pairs, read, judge.compare(read), strict=True):
+                ruled = rule(verdict, old, new, workspace.settings)
+                if ruled.relation == "unrelated" and same_setting(old, new):
+                    reason = may_bear(*both) and near_miss(align(*both))
+                    ruled = Verdict("uncertain", _NEAR_MISS, reason) if reason else ruled
+                found[old.id, new.id] = ruled
         for kept in reviews.find(tx, review_table.c.status == "kept_both"):
             found.pop((kept.old.id, kept.new.id), None)
         clashes = {

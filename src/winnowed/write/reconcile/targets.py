@@ -5,16 +5,18 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise, zip_longest
 from typing import Literal
 
 from winnowed.text.roles import ROLE_WORDS
 from winnowed.write.reconcile.claims.attributes import ATTRIBUTES, Holds
 from winnowed.write.reconcile.claims.cues import Cue
 from winnowed.write.reconcile.claims.tokens import Kind, Token, class_keys, key_of, tokenise
-from winnowed.write.reconcile.claims.vocabulary import entries
+from winnowed.write.reconcile.claims.vocabulary import SELF, entries
 from winnowed.write.reconcile.judge.readings import Reading, naming_terms
 
 _READ_CHARS = 400
+_QUOTING = ("said", "told", "claimed", "mentioned")
 _WHOLE_SESSION = re.compile(
     r"\b(?:everything|all|whole|entire)\b.*\b(?:chat|conversation|session|today)\b"
 )
@@ -25,10 +27,7 @@ _WHOLE_USER = re.compile(
 _POINTS_BACK = re.compile(
     r"\b(?:that|this|those|last|just|above|previous|jk|kidding|joking|joke|lied|das|eso|ça)\b"
 )
-_BARE_OBJECT = re.compile(
-    r"\b(?:that|this|it)\s*(?:[,.;!—–-]|$|last\b|was\b|is\b|isn|wasn|['’]s\b)"
-    r"|\bjust (?:said|told|wrote)"
-)
+_JUST_SAID = re.compile(r"\bjust (?:said|told|wrote)")
 # Talk of forgetting that asks for nothing.
 _NO_REQUEST = re.compile(
     r"^\W*(?:did|have|had|how|why|do) (?:\w+ )?(?:you|i)\b|\bi(?:['’]ll|['’]d| \w+)? forg[eo]t"
@@ -59,9 +58,7 @@ def parse_request(text: str) -> Request:
     clauses = [clause for clause in clauses if not _retains(clause)]
     asking = [at for at, clause in enumerate(clauses) if any(map(_asks, clause))]
     # With no topic in those, it may come first ("the choir thing, forget it") or anywhere.
-    quoting = [
-        at for at, clause in enumerate(clauses) if any(t.word in ("said", "told") for t in clause)
-    ]
+    quoting = [at for at, clause in enumerate(clauses) if any(t.word in _QUOTING for t in clause)]
     places = (quoting, asking, range(asking[0]) if asking else range(len(clauses)))
     found = (
         [token for at in each for token in clauses[at] if _names_topic(token)] for each in places
@@ -80,7 +77,23 @@ def parse_request(text: str) -> Request:
         frozenset(token.key for token in named if token.kind in (Kind.NAME, Kind.NUMBER)),
         reach,
         points_back=_POINTS_BACK.search(lowered) is not None,
-        is_vague=_BARE_OBJECT.search(lowered) is not None,
+        is_vague=any(map(_has_bare_object, clauses)) or _JUST_SAID.search(lowered) is not None,
+    )
+
+
+def quotes(text: str) -> bool:
+    """Whether the speaker repeats something that they said before."""
+    return any(
+        first.key == "i" and second.word in _QUOTING for first, second in pairwise(tokenise(text))
+    )
+
+
+def _has_bare_object(clause: Sequence[Token]) -> bool:
+    """True of "take that back", but not of "that deadline" or "forget that I smoke"."""
+    return any(
+        token.word in ("that", "this", "it")
+        and (after is None or not (_names_topic(after) or after.key in SELF or after.key == "the"))
+        for token, after in zip_longest(clause, clause[1:])
     )
 
 
@@ -123,6 +136,12 @@ def best_matches(request: Request, asked: Reading, known: Mapping[str, Reading])
     return [memory_id for memory_id, score in scores.items() if score == best > 0]
 
 
+def only_match(request: Request, known: Mapping[str, Reading]) -> list[str]:
+    """The one memory that has any of the topic, however little. None, where several have."""
+    found = [each for each, reading in known.items() if _matched(request, reading)]
+    return found if len(found) == 1 else []
+
+
 def attributes_asked(request: Request) -> list[str]:
     return [
         attribute
@@ -147,16 +166,21 @@ def _attribute_terms(reading: Reading) -> frozenset[str]:
     return reading.naming_terms.union(*(_topics().get(member, ()) for member in members))
 
 
-def _cover(request: Request, asked: Reading, reading: Reading) -> float:
-    claim = reading.claim
+def _matched(request: Request, reading: Reading) -> frozenset[str] | None:
+    """The part of the topic that a memory has. None, where it is about someone else."""
     matched = request.topic & covered(reading)
-    roles = request.topic & ROLE_WORDS
-    if roles and roles.isdisjoint(matched):
+    for required in (request.topic & ROLE_WORDS, request.names):
+        if required and required.isdisjoint(matched):
+            return None
+    if not names_value(request, reading) and reading.claim.subject.is_other:
+        return None  # "Where I live" is not where my brother lives.
+    return matched
+
+
+def _cover(request: Request, asked: Reading, reading: Reading) -> float:
+    claim, matched = reading.claim, _matched(request, reading)
+    if matched is None:
         return 0.0
-    if request.names and request.names.isdisjoint(matched):
-        return 0.0
-    if not names_value(request, reading) and claim.subject.is_other:
-        return 0.0  # "Where I live" is not where my brother lives.
     if not matched:
         agree = float(asked.attributes @ reading.attributes)
         return (
@@ -165,7 +189,7 @@ def _cover(request: Request, asked: Reading, reading: Reading) -> float:
             else 0.0
         )
     share = len(matched) / len(request.topic)
-    distinctive = matched - _attribute_terms(reading) - roles
+    distinctive = matched - _attribute_terms(reading) - ROLE_WORDS
     return (
         share
         if share > 0.5 or (distinctive and (share > 0.3 or distinctive & claim.names))

@@ -133,7 +133,10 @@ class Timeline:
             for version in self.ledger.versions(lineage)
             if version.id not in judged and arrival.follows(version) and _held_at(version, moment)
         ]
-        return self._implied(arrival, current, _RETURNS)
+        said = arrival.reading.claim.affirmed
+        # What took over as a fuller wording of it is no other value.
+        returning = self._implied(arrival, current, _RETURNS)
+        return [each for each in returning if not said <= each.reading.claim.affirmed]
 
     def _successors(
         self, arrival: Arrival, before: Sequence[Bearing], twins: Sequence[Bearing]

@@ -75,6 +75,7 @@ _TABLE = {
         "framework": "framework build use",
         "language_code": "write language code program",
         "goal": "goal aim target",
+        "amount": "far altogether",
     },
     Holds.MANY: {
         "allergy": "allergic give",

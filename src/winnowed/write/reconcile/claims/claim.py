@@ -10,8 +10,9 @@ from winnowed.domain.ids import digest
 from winnowed.text.roles import ROLES
 from winnowed.write.reconcile.claims import vocabulary
 from winnowed.write.reconcile.claims.cues import ANNOUNCES_CHANGE, Cue
+from winnowed.write.reconcile.claims.quantities import quantities
 from winnowed.write.reconcile.claims.subjects import Subject, find_subject
-from winnowed.write.reconcile.claims.tokens import Kind, Token, tokenise
+from winnowed.write.reconcile.claims.tokens import Kind, Token, class_keys, tokenise
 from winnowed.write.reconcile.claims.values import sorts_of
 
 _DENYING = (Cue.NOT, Cue.END, Cue.SWAP, Cue.INSTEAD)
@@ -36,6 +37,7 @@ class Claim:
     names: frozenset[str]
     numbers: frozenset[str]
     calendar: frozenset[str]
+    quantities: Mapping[str, set[str]]
     denied: frozenset[str]
     """Terms that are negated, or said to have ended or been replaced."""
     ended: frozenset[str]
@@ -81,7 +83,7 @@ class Claim:
 
 @lru_cache(maxsize=1 << 14)
 def parse_claim(statement: str) -> Claim:
-    tokens = tokenise(_with_question_in_place(statement))
+    tokens = _with_topic_as_condition(_with_question_in_place(statement))
     subject = find_subject(tokens)
     content = [token for token in tokens if token.kind <= Kind.CALENDAR]
     clauses = [clause for clause in _clauses(tokens) if clause]
@@ -106,6 +108,7 @@ def parse_claim(statement: str) -> Claim:
         names=_of_kind(content, Kind.NAME) | subject.names,
         numbers=_of_kind(content, Kind.NUMBER),
         calendar=_of_kind(content, Kind.CALENDAR),
+        quantities=quantities(tokens),
         denied=denied,
         ended=frozenset(
             term
@@ -138,6 +141,13 @@ def _with_question_in_place(statement: str) -> str:
         if refusal
         else f"{answer} {question}"
     )
+
+
+def _with_topic_as_condition(statement: str) -> list[Token]:
+    """A closing "(re: the trip)" says in which case the statement holds, and gives no cue."""
+    said, _, topic = statement.partition(" (re: ")
+    named = [token for token in tokenise(topic) if token.kind <= Kind.CALENDAR] if topic else []
+    return tokenise(f"{said}, when") + named if named else tokenise(said)
 
 
 def _of_kind(tokens: Sequence[Token], kind: Kind) -> frozenset[str]:
@@ -245,9 +255,12 @@ def _parts(tokens: Sequence[Token]) -> dict[str, str]:
 
 def _ranking(tokens: Sequence[Token]) -> tuple[frozenset[str], frozenset[str]] | None:
     keys = [token.key for token in tokens]
+    verb = next((at for at, key in enumerate(keys) if key in class_keys("ranking_verb")), len(keys))
     pivots = ("over", "than", "to") if "prefer" in keys else ("over", "than")
     places = [
-        at for at, key in enumerate(keys) if key in pivots and at and keys[at - 1] != "prefer"
+        at
+        for at, key in enumerate(keys)
+        if key in pivots and at > verb and keys[at - 1] != "prefer"
     ]
     if not places:
         return None

@@ -78,6 +78,8 @@ def key_of(word: str) -> str:
     if role := role_of(word):
         return role
     stemmed = stem(word)
+    if stemmed in vocabulary.SELF:
+        return word  # "iOS" is not the Italian for "I".
     return _synonyms().get(stemmed, stemmed)
 
 

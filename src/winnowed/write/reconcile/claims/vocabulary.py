@@ -32,6 +32,7 @@ FUNCTION_WORDS = SELF | AUXILIARIES | PREPOSITIONS | words("filler")
 # They place a statement in time, and say nothing of what it claims.
 RELATIVE_TIME = words("relative_time")
 TIME_UNITS = words("time_unit")
+MONTHS = words("month")
 PAST_FORMS = words("past_form")
 TITLES = words("title")
 VERBS = words("verb")

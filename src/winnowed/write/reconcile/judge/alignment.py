@@ -40,6 +40,8 @@ class Alignment:
     restored: frozenset[str]
     opposed: frozenset[str]
     """The sorts of which each affirms another value."""
+    recounted: frozenset[str]
+    """The measures of which each gives another amount."""
 
     @property
     def topics_clash(self) -> bool:
@@ -132,6 +134,11 @@ def align(old: Reading, new: Reading) -> Alignment:
         dropped,
         _overruled(second, first, naming),
         frozenset(opposed),
+        frozenset(
+            measure
+            for measure in first.quantities.keys() & second.quantities.keys()
+            if first.quantities[measure].isdisjoint(second.quantities[measure])
+        ),
     )
 
 

@@ -1,23 +1,43 @@
 """An alignment as the numbers that the pair head reads."""
 
+from collections.abc import Mapping
+from itertools import pairwise
+
 import numpy as np
 
 from winnowed.write.reconcile.claims.attributes import ATTRIBUTES, HOLDS, Holds
 from winnowed.write.reconcile.claims.cues import Cue
+from winnowed.write.reconcile.claims.quantities import MEASURES
 from winnowed.write.reconcile.claims.tokens import class_keys
 from winnowed.write.reconcile.claims.values import CASES, RIVALS
 from winnowed.write.reconcile.judge.alignment import Alignment, common_start
+from winnowed.write.reconcile.judge.heads import Heads
 from winnowed.write.reconcile.judge.readings import Parties
+from winnowed.write.reconcile.judge.replace_vetoes import DOUBTS
+from winnowed.write.reconcile.judge.signs import SIGNS
 
 _BY_HOLDS = np.array([[HOLDS[name] is holds for holds in Holds] for name in ATTRIBUTES], np.float32)
 _CUES = tuple(cue.value for cue in Cue)
 
 
-def features(pair: Alignment, *, with_vectors: bool) -> list[float]:
+def words(pair: Alignment) -> list[str]:
+    """The wording, each word marked with where it stands."""
+    old, new = pair.old, pair.new
+    return [
+        f"[{old.attribute}",
+        f"{new.attribute}]",
+        *([f"[{old.attribute}]"] if old.attribute == new.attribute else ()),
+        *[f"<{name}" for name in old.claim.features if " " not in name],
+        *[f">{name}" for name in new.claim.features],
+        *[f"={term}" for term in old.claim.terms & new.claim.terms],
+    ]
+
+
+def features(pair: Alignment, heads: Heads) -> list[float]:
     old, new = pair.old, pair.new
     cues = new.claim.cues
     return [
-        float(old.vector @ new.vector) if with_vectors else 0.0,
+        float(old.vector @ new.vector) if heads.reads_vectors else 0.0,
         *((old.attributes * new.attributes) @ _BY_HOLDS).tolist(),
         *(old.attributes @ _BY_HOLDS).tolist(),
         *(new.attributes @ _BY_HOLDS).tolist(),
@@ -26,6 +46,42 @@ def features(pair: Alignment, *, with_vectors: bool) -> list[float]:
         *_differences(pair),
         *_denials(pair),
         *_shape(pair),
+        *_rare_overlap(pair, heads.commonness),
+        *_amounts(pair),
+        *[sign(pair) for sign in SIGNS],
+        *[bool(doubt(pair)) for doubt in DOUBTS],
+    ]
+
+
+def _rare_overlap(pair: Alignment, commonness: Mapping[str, float]) -> list[float]:
+    """Sharing "Fitbit" says more than sharing "use"."""
+    first, second = pair.old.claim, pair.new.claim
+    old, new = first.terms - first.numbers, second.terms - second.numbers
+    both, lost, added = (
+        [1 - commonness.get(term, 0) for term in terms]
+        for terms in (old & new, old - new, new - old)
+    )
+    shared = sum(both)
+    opening = [term in new for term in first.order[:3] if term in old]
+    return [
+        shared / (shared + sum(lost) or 1),
+        shared / (shared + sum(added) or 1),
+        *(min(sum(each), 4) / 2 for each in (both, lost, added)),
+        *(max(each, default=0) for each in (both, lost, added)),
+        sum(opening) / (len(opening) or 1),
+        min(len(set(pairwise(first.order)).intersection(pairwise(second.order))), 4) / 2,
+    ]
+
+
+def _amounts(pair: Alignment) -> list[float]:
+    old, new = pair.old.claim.quantities, pair.new.claim.quantities
+    both, rival = old.keys() & new.keys(), pair.recounted
+    return [
+        *[measure in rival for measure in MEASURES],
+        *(sum(measure[0] != "<" for measure in rival) > least for least in range(3)),
+        bool(both - rival),
+        bool(old) and not both,
+        bool(new) and not both,
     ]
 
 

@@ -25,6 +25,10 @@ class Heads:
     word_weights: Matrix
     vector_weights: Matrix
     attribute_bias: Vector
+    commonness: Mapping[str, float]
+    """Of the terms that people often use, up to nearly one."""
+    pair_rows: Mapping[str, int]
+    pair_embeddings: Matrix
     hidden_weights: Matrix
     hidden_bias: Vector
     output_weights: Matrix
@@ -40,9 +44,17 @@ class Heads:
         logits = self.word_weights.take(rows, axis=0).sum(axis=0) + self.attribute_bias
         return softmax(logits + vector @ self.vector_weights if self.reads_vectors else logits)
 
-    def relations(self, features: Sequence[Sequence[float]]) -> Matrix:
+    def relations(
+        self, numbers: Sequence[Sequence[float]], words: Sequence[Sequence[str]]
+    ) -> Matrix:
         """For each pair, the probability of each of `RELATIONS`."""
-        hidden = np.array(features, np.float32) @ self.hidden_weights + self.hidden_bias
+        known = self.pair_rows
+        embedded = [
+            self.pair_embeddings.take([known[w] for w in each if w in known], axis=0).sum(axis=0)
+            for each in words
+        ]
+        inputs = np.hstack([np.array(numbers, np.float32), embedded])
+        hidden = inputs @ self.hidden_weights + self.hidden_bias
         return softmax(np.maximum(hidden, 0) @ self.output_weights + self.output_bias)
 
 
@@ -64,6 +76,13 @@ def heads_for(encoder_name: str) -> Heads:
 
 
 def heads_from(stored: Mapping[str, Any]) -> Heads:
-    names = bytes(stored["features"]).decode().split("\n")
-    arrays = {name: stored[name].astype(np.float32) for name in Heads.__slots__[1:]}
-    return Heads({name: row for row, name in enumerate(names)}, **arrays)
+    def rows(name: str) -> dict[str, int]:
+        return {word: row for row, word in enumerate(bytes(stored[name]).decode().split("\n"))}
+
+    tables: dict[str, Any] = {
+        "feature_rows": rows("features"),
+        "pair_rows": rows("pair_words"),
+        "commonness": dict(zip(rows("common_terms"), stored["commonness"].tolist(), strict=False)),
+    }
+    arrays = {n: stored[n].astype(np.float32) for n in Heads.__slots__ if n not in tables}
+    return Heads(**tables, **arrays)

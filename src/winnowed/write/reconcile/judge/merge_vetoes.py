@@ -22,7 +22,7 @@ def against_merging(pair: Alignment) -> str | None:
         return "they are about different subjects"
     if pair.dropped or pair.restored or old.negative != new.negative:
         return "one denies what the other affirms"
-    if only_old.numbers and only_new.numbers:
+    if (only_old.numbers and only_new.numbers) or pair.recounted & {"<span>", "<hours>"}:
         return "the numbers differ"
     if (only_old.names and only_new.names) or (
         both_add and (only_old.names or only_new.names) and not pair.shared
@@ -70,4 +70,9 @@ def _too_far_apart(pair: Alignment) -> bool:
 def _swaps_a_word(pair: Alignment) -> bool:
     """Whether one word stands where the other has a word that is not known to mean the same."""
     old, new = pair.old.claim, pair.new.claim
+    lost, added = pair.only_old.terms, pair.only_new.terms
+    if len(lost) == len(added) == 1:
+        verb, doer = sorted((*lost, *added), key=len)
+        if doer in (f"{verb}er", f"{verb}r", f"{verb}or"):
+            return False  # "I teach", "I'm a teacher".
     return old.terms ^ new.terms <= pair.only_old.terms | pair.only_new.terms

@@ -27,15 +27,22 @@ def _no_common_ground(pair: Alignment) -> str | None:
     if pair.agreement >= _AGREES and Holds.ONE in (pair.old.holds, pair.new.holds):
         return None
     common = old.terms & new.terms
+    if pair.agreement >= _AGREES and (pair.opposes(RIVALS) or _recounts(pair)):
+        return None
     topic = old.subject.topic
     if (topic and topic <= new.terms) or 2 * len(common) >= max(len(old.terms), 2):
         return None
     announces = not new.cues.isdisjoint({Cue.NOW, Cue.FIX, *ANNOUNCES_CHANGE})
-    if announces and (
-        pair.opposes(RIVALS) or (common and len(old.terms) <= 6 and len(new.terms) <= 8)
-    ):
+    is_brief = len(old.terms) <= 6 and len(new.terms) <= 8
+    is_likely = pair.old.holds is Holds.ONE and pair.agreement >= _AGREES / 4
+    if announces and (pair.opposes(RIVALS) or (common and is_brief) or is_likely):
         return None
-    return "they are about different things"
+    return None if _recounts(pair) and len(common) > 1 else "they are about different things"
+
+
+def _recounts(pair: Alignment) -> bool:
+    """Whether they give different amounts beside the same term."""
+    return any(measure[0] != "<" for measure in pair.recounted)
 
 
 def _other_subject(pair: Alignment) -> str | None:
@@ -77,7 +84,7 @@ def _other_case(pair: Alignment) -> str | None:
         return None
     if new.cues & {Cue.PAST, Cue.BRIEFLY} and Cue.NOW not in new.cues:
         return "the new one is not about how things stand"
-    if pair.old.holds is Holds.NONE:
+    if pair.old.holds is Holds.NONE and (pair.old.claim.past or Cue.NOW not in new.cues):
         return "the old one is not about how things stand"
     return "they hold in different cases" if _cases_differ(pair) else None
 
@@ -86,6 +93,8 @@ def _cases_differ(pair: Alignment) -> bool:
     """For a statement that announces no change, and so must clash on its value alone."""
     new = pair.new.claim
     flips = bool(pair.dropped or pair.restored)
+    if _recounts(pair) and not flips and not pair.opposes(CASES):
+        return pair.conditions_clash and len(pair.shared) < 4
     if pair.conditions_clash or (pair.opposes(CASES) and (flips or len(pair.only_old.terms) > 1)):
         return True
     if pair.dropped:
@@ -137,6 +146,8 @@ def _other_sort_of_value(pair: Alignment) -> bool:
     old, new, only_old, only_new = pair.old.claim, pair.new.claim, pair.only_old, pair.only_new
     if only_old.names and only_new.terms and only_new.terms <= only_new.numbers:
         return True
+    if only_old.calendar and not (only_new.calendar or only_new.numbers):
+        return True
     differing = only_old.terms | only_new.terms
     if len(differing) > 2 and any(map(is_unspaced, differing)):
         return True  # With no words to tell subject from value, two differences may be both.
@@ -173,8 +184,13 @@ def _no_clash(pair: Alignment) -> str | None:
     same_choice = old.ranking and new.ranking and old.ranking[0] == new.ranking[0]
     if (same_choice or old.terms == new.terms) and old.negative == new.negative:
         return "nothing differs"
+    if old.ended & new.ended and not (pair.recounted or new.affirmed & pair.only_new.names):
+        return "both say that it ended"
     both_add = pair.only_new.terms and pair.only_old.terms
     if old.negative == new.negative and not both_add:
         adds_only = not pair.only_new.terms or new.cues <= old.cues
         return "neither gives a value that the other rules out" if adds_only else None
     return None
+
+
+DOUBTS = (_no_common_ground, _other_subject, _other_case, _no_clash)

@@ -9,24 +9,27 @@ from winnowed.write.reconcile.claims.attributes import Holds
 from winnowed.write.reconcile.claims.claim import Claim, parse_claim
 from winnowed.write.reconcile.claims.cues import ANNOUNCES_CHANGE, Cue
 from winnowed.write.reconcile.judge.alignment import Alignment, align
-from winnowed.write.reconcile.judge.features import features
+from winnowed.write.reconcile.judge.features import features, words
 from winnowed.write.reconcile.judge.heads import Heads
 from winnowed.write.reconcile.judge.merge_vetoes import against_merging
 from winnowed.write.reconcile.judge.plain import plain_verdict, replacement
 from winnowed.write.reconcile.judge.readings import Reading, reading_of
 from winnowed.write.reconcile.judge.relations import Verdict
 from winnowed.write.reconcile.judge.replace_vetoes import against_replacing
+from winnowed.write.reconcile.judge.signs import shows_rival_value
 
 
 @dataclass(frozen=True, slots=True)
 class Thresholds:
-    merge: float = 0.55
+    merge: float = 0.50
     replace: float = 0.60
     """Retiring a true fact is worse than keeping two, so this is above one half."""
-    doubt: float = 0.35
+    doubt: float = 0.40
 
 
 _SIGNALS = frozenset({Cue.FIX, Cue.NOT, Cue.NOW, *ANNOUNCES_CHANGE})
+_BRIEF = 10
+"""In terms, for two statements together."""
 UNRELATED = Verdict("unrelated", 0.0, "nothing in common")
 
 
@@ -50,9 +53,8 @@ class Judge:
             elif not against_merging(pair) or not against_replacing(pair):
                 open_pairs[at] = pair
         if open_pairs:
-            with_vectors = self.heads.reads_vectors
-            rows = [features(pair, with_vectors=with_vectors) for pair in open_pairs.values()]
-            scores = self.heads.relations(rows).tolist()
+            rows = [features(pair, self.heads) for pair in open_pairs.values()]
+            scores = self.heads.relations(rows, [*map(words, open_pairs.values())]).tolist()
             for (at, pair), shares in zip(open_pairs.items(), scores, strict=True):
                 verdicts[at] = decide(pair, shares, self.thresholds)
         return verdicts
@@ -67,8 +69,13 @@ def may_bear(one: Reading, other: Reading) -> bool:
         return True
     if first.values.keys() & second.values.keys() and _announces(first, second):
         return True
-    is_general = Holds.ONE not in (one.holds, other.holds) and (not common or shorter > 6)
-    return not is_general and float(one.attributes @ other.attributes) > 0.1
+    if shorter == 1 and first.order[0][:4] == second.order[0][:4]:
+        return True  # One may be a misspelling of the other.
+    if common > 1 and not first.quantities.keys().isdisjoint(second.quantities):
+        return True
+    if Holds.ONE in (one.holds, other.holds) or (common and shorter <= 6):
+        return float(one.attributes @ other.attributes) > 0.1
+    return bool(common) and one.attribute == other.attribute and one.holds is Holds.ONE_EACH
 
 
 def _announces(first: Claim, second: Claim) -> bool:
@@ -83,9 +90,19 @@ def decide(pair: Alignment, shares: Sequence[float], thresholds: Thresholds) -> 
         return Verdict("unrelated", changes, "both can be true")
     if reason := against_replacing(pair):
         return Verdict("unrelated", changes, reason)
-    if changes < thresholds.replace:
+    if changes < thresholds.replace + _margin(pair):
         return Verdict("uncertain", changes, "may replace an earlier memory")
     return replacement(pair, changes)
+
+
+def _margin(pair: Alignment) -> float:
+    """How much surer the head must be where the wording does not show the change."""
+    old, new = pair.old.claim, pair.new.claim
+    if old.subject.topic and old.subject.topic == new.subject.topic and old.definite:
+        return 0.0
+    if shows_rival_value(pair):
+        return 0.0 if new.cues & _SIGNALS or pair.recounted else 0.15
+    return 0.15 if len(old.terms) + len(new.terms) <= _BRIEF else 1.0
 
 
 def _agreement(pair: Alignment, duplicate: float, refines: float) -> Verdict:
@@ -95,7 +112,8 @@ def _agreement(pair: Alignment, duplicate: float, refines: float) -> Verdict:
     modifies = any(
         a in added.words and b in pair.shared for a, b in pairwise(pair.new.claim.wording)
     )
-    if added.terms and not lost.terms and (adds_detail or modifies or refines > duplicate / 2):
+    is_fuller = len(added.terms) > 2 or refines > duplicate / 2
+    if added.terms and not lost.terms and (adds_detail or modifies or is_fuller):
         return Verdict("refines", score, "says the same with more detail")
     if lost.terms and not added.terms:
         return Verdict("generalises", score, "says the same with less detail")
