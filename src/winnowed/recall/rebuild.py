@@ -16,6 +16,7 @@ from winnowed.store.schema import memories as memory_tables
 from winnowed.store.schema.entries import entries as entry_table
 from winnowed.store.transaction import Transaction, in_chunks
 from winnowed.workspace import Workspace
+from winnowed.write.abridging import texts_to_embed
 
 _BATCH = 200
 
@@ -90,9 +91,7 @@ def rebuild_entries(workspace: Workspace) -> int:
 
 def _rebuild_messages(workspace: Workspace, keys: list[str]) -> None:
     with workspace.read() as tx:
-        texts = {
-            said.key: said.text for said in messages.by_keys(tx, keys) if entries.wants_vector(said)
-        }
+        texts = texts_to_embed(messages.by_keys(tx, keys))
     encodings = _encode(workspace.encoder, texts)
     with workspace.write() as tx:
         # Read again under the lock: what was forgotten meanwhile must not come back.
