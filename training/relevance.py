@@ -18,17 +18,17 @@ from scipy.special import expit
 from benchmarks.datasets import History
 from benchmarks.recall import fill
 from training.fusion import FOLDS, Floats, arguments, histories, rankings, save
-from training.questions import small_histories
+from training.questions import chatty_histories, small_histories
 from winnowed import Brain
 from winnowed.recall import relevance
 from winnowed.recall.choosing import adjustments, choose
 
-PENALTY = 1e-4
+QUERY_PENALTY, HIT_PENALTY = 1e-3, 1e-4
 PADDING_SESSIONS = (2, 4, 8, 16)
 LARGE = ("LoCoMo", "LongMemEval")
-CAUTION = {"LoCoMo, borrowed": 0.35, "LongMemEval, borrowed": 0.35, "padded": 0.5}
+CAUTION = {"LoCoMo, borrowed": 0.3, "LongMemEval, borrowed": 0.3, "padded": 0.5, "chatty": 1.5}
 UNTUNED = "untuned"
-ABSTAIN_BELOW = 0.35
+ABSTAIN_BELOW = 0.34
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,8 +76,10 @@ def with_strangers(known: Sequence[History]) -> Iterator[History]:
 def collect(brain: Brain, stored: Sequence[History]) -> tuple[list[Sample], list[Sample]]:
     queries, hits = [], []
     for history in with_strangers(stored):
-        # A padded store shares its questions with the small one, and so shares its fold.
-        fold = zlib.crc32(history.id.removeprefix("padded-").encode()) % FOLDS
+        # A padded or chatty store has the small one's questions, and so shares its fold.
+        fold = (
+            zlib.crc32(history.id.removeprefix("padded-").removeprefix("chatty-").encode()) % FOLDS
+        )
         fold = FOLDS if history.dataset == UNTUNED else fold
         for question, ranking, ids in rankings(brain, history):
             scores = sum((ranking.parts | adjustments(ranking)).values(), np.zeros(1))
@@ -116,10 +118,11 @@ def fit(samples: Sequence[Sample]) -> Floats:
     shares = np.array([1 if each.right else CAUTION.get(each.group, 1) for each in samples])
     shares = shares / shares.sum()
     scales = features.std(axis=0).clip(0.05)
+    strength = HIT_PENALTY if samples[0].group == "hit" else QUERY_PENALTY
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         logits = features @ weights
-        penalty = PENALTY * weights * scales**2
+        penalty = strength * weights * scales**2
         value = shares @ (np.logaddexp(0, logits) - right * logits) + penalty @ weights
         return value, shares * (expit(logits) - right) @ features + 2 * penalty
 
@@ -159,7 +162,7 @@ def main() -> None:
     options = arguments(__doc__)
     with Brain(options.store) as brain:
         stored = list(histories(brain, options.files))
-        stored += [*padded(stored), *small_histories(UNTUNED)]
+        stored += [*padded(stored), *chatty_histories(), *small_histories(UNTUNED)]
         for history in stored:
             fill(brain.scoped(user_id=history.id), history)
         queries, hits = collect(brain, stored)
