@@ -1,6 +1,6 @@
 """What becomes of two statements, a month apart: are they merged, replaced, or both kept?
 
-    python benchmarks/pairs.py benchmarks/data/pairs-untuned.txt [--encoder NAME] [-v]
+    python benchmarks/pairs.py benchmarks/data/pairs-unseen.txt [--encoder NAME] [-v]
 
 Each line is `merge`, `replace` or `keep both`, then the two statements, separated by bars.
 """

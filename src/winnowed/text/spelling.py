@@ -9,7 +9,7 @@ _SOUND = re.compile("|".join(_SOUNDS))
 _DOUBLED = re.compile(r"([^\W\d])\1")
 _SILENT_H = re.compile(r"(?<=[aeiout])h(?![aeiou])|(?<=t)h")
 # The fewest letters at which a difference is more likely a slip than another name.
-_ALONE, _ALONE_LETTER_LOST = 6, 8
+_ALONE, _ALONE_LETTER_LOST = 8, 9
 _BESIDE_OTHERS, _BESIDE_OTHERS_LETTER_LOST = 3, 6
 
 
@@ -26,7 +26,7 @@ def is_respelling(one: str, other: str) -> bool:
     if _NUMERAL.findall(one) != _NUMERAL.findall(other):
         return False
     if _MARKS.sub("", one) == _MARKS.sub("", other):
-        return len(one) > 3
+        return len(_MARKS.sub("", one)) > 4
     first, second = one.split(), other.split()
     if len(first) != len(second):
         return False

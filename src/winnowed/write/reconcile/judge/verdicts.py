@@ -100,6 +100,8 @@ def _margin(pair: Alignment) -> float:
     old, new = pair.old.claim, pair.new.claim
     if old.subject.topic and old.subject.topic == new.subject.topic and old.definite:
         return 0.0
+    if new.past and not old.past and new.cues.isdisjoint({Cue.START, *_SIGNALS}):
+        return 0.3  # It may only tell of something that happened once.
     if shows_rival_value(pair):
         return 0.0 if new.cues & _SIGNALS or pair.recounted else 0.15
     return 0.15 if len(old.terms) + len(new.terms) <= _BRIEF else 1.0
