@@ -39,7 +39,7 @@ _BLAND = word_set(
     """good great best better helpful useful specific new different particular similar general
     really little interesting nice next first last few additional detailed popular right sure back
     whole thanks try details track touch pros cons mind sense use look own favorite favourite
-    forward roll area input addition earlier"""
+    forward roll well together area input addition earlier"""
 )
 _POINTING = word_set("this that these those your his her their")
 _SINGULAR, _PLURAL = ("it", "its", "one"), ("they", "them", "their", "ones")
@@ -101,6 +101,8 @@ def _salience(mention: _Mention, said: set[str], known: set[str], pronoun: str) 
     score += 0.7 * (mention.whole[1:] != mention.whole[1:].lower() or mention.nouns[0].isupper())
     score -= is_empty(mention.nouns)
     if pronoun not in _SINGULAR + _PLURAL:
+        # With no pronoun to stand for it, one bare word is seldom the topic.
+        score -= 1.5 * (" " not in mention.whole and mention.whole.islower())
         return score + (4 if nouns & known else 1 if whole & said else 0)
     plural = pronoun in _PLURAL
     score += 1.5 * bool(nouns & known)
