@@ -1,7 +1,7 @@
 """Measure the relevance gate through the public API.
 
     python -m benchmarks.gate longmemeval lme_s.json [--held-out] [--every 4] [--sample FILE]
-    python -m benchmarks.gate msc msc.jsonl [--every 4] [--speakers named|owner|alone]
+    python -m benchmarks.gate msc msc.jsonl [--every 4] [--speakers named|owner|replies|alone]
     python -m benchmarks.gate languages [--encoder NAME]
 
 LongMemEval (Wu et al. 2025, MIT): https://github.com/xiaowu0162/LongMemEval
@@ -28,8 +28,8 @@ SAMPLE_SIZE = 300
 
 
 def is_held_out(group: str) -> bool:
-    """A fixed fifth of the data. No shipped weight is trained on LongMemEval's."""
-    return crc32(group.encode()) % 5 == 0
+    """A fixed fifth of the data, and LongMemEval's evidence sessions, which no weight saw."""
+    return crc32(group.encode()) % 5 == 0 or group.startswith("answer_")
 
 
 def cited(job: Job) -> set[str]:
@@ -98,25 +98,33 @@ def longmemeval(brain: Brain, args: argparse.Namespace) -> None:
         args.sample.write_text("".join(f"{text}\n" for text in picked), encoding="utf-8")
 
 
+def msc_dialogues(path: Path, first: int, every: int) -> Iterator[list[dict[str, str]]]:
+    with (lzma.open if path.suffix == ".xz" else open)(path, "rt", encoding="utf-8") as lines:
+        for line in islice(lines, first, None, every):
+            yield json.loads(line)["dialog"]
+
+
+def msc_calls(turns: Sequence[dict[str, str]], speakers: str) -> list[list[dict[str, str]]]:
+    """A dialogue as the calls of `extract` that one way of sending it makes."""
+    said = [{"id": str(at), "role": "user", "content": t["text"]} for at, t in enumerate(turns)]
+    if speakers == "named":
+        return [[message | {"name": t["id"]} for message, t in zip(said, turns, strict=True)]]
+    if speakers == "replies":
+        prompts = [[], *([{"role": "assistant", "content": turn["text"]}] for turn in turns)]
+        return [[*prompt, message] for prompt, message in zip(prompts, said, strict=False)]
+    return [said] if speakers == "owner" else [[message] for message in said]
+
+
 def msc(brain: Brain, args: argparse.Namespace) -> None:
     recalled: list[bool] = []
     precise: list[bool] = []
-    opener = lzma.open if args.file.suffix == ".xz" else open
-    with opener(args.file, "rt", encoding="utf-8") as lines:
-        for number, line in enumerate(islice(lines, args.first, None, args.every)):
-            turns = json.loads(line)["dialog"]
-            messages = [
-                {"id": str(place), "role": "user", "content": turn["text"]}
-                | ({"name": turn["id"]} if args.speakers == "named" else {})
-                for place, turn in enumerate(turns)
-            ]
-            user = brain.scoped(user_id=f"u{number}")
-            batches = [[each] for each in messages] if args.speakers == "alone" else [messages]
-            used = set().union(*(cited(user.extract(batch)) for batch in batches))
-            for place, turn in enumerate(turns):
-                states_fact, kept = bool(turn.get("persona_text")), str(place) in used
-                recalled += [kept] * states_fact
-                precise += [states_fact] * kept
+    for number, turns in enumerate(msc_dialogues(args.file, args.first, args.every)):
+        user = brain.scoped(user_id=f"u{number}")
+        used = set().union(*(cited(user.extract(c)) for c in msc_calls(turns, args.speakers)))
+        for place, turn in enumerate(turns):
+            states_fact, kept = bool(turn.get("persona_text")), str(place) in used
+            recalled += [kept] * states_fact
+            precise += [states_fact] * kept
     print(f"recall     {share(recalled)}\nprecision  {share(precise)}")
 
 
@@ -154,7 +162,9 @@ def main() -> None:
     parser.add_argument(
         "--sample", type=Path, help="write 300 random memories here, to be labelled"
     )
-    parser.add_argument("--speakers", choices=("named", "owner", "alone"), default="named")
+    parser.add_argument(
+        "--speakers", choices=("named", "owner", "replies", "alone"), default="named"
+    )
     parser.add_argument("--encoder")
     parser.add_argument("--profile", default="general")
     args = parser.parse_args()

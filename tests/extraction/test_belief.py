@@ -62,6 +62,14 @@ def test_assistant_and_tool_turns_give_nothing(learn):
     assert learn(FACT, assistant("I think you are a vet."), tool) == [FACT]
 
 
+@pytest.mark.parametrize(
+    "hope",
+    ["I'm sure you'll be a great teacher.", "I'm glad, hopefully you'll be swimming soon!"],
+)
+def test_good_wishes_start_no_role_play(learn, hope):
+    assert FACT in learn(hope, FACT)
+
+
 def test_role_play_lasts_until_it_is_left(learn):
     memories = learn(
         "Let's role-play. You be the innkeeper and I'll play a smuggler.",

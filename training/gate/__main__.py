@@ -3,9 +3,10 @@
 import argparse
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from itertools import compress
 from pathlib import Path
+from zlib import crc32
 
 import numpy as np
 
@@ -14,9 +15,9 @@ from training.gate.fit import Recipe, fit
 from training.gate.rows import UNKNOWN, Row, rows_of
 from winnowed.config import GATE_THRESHOLDS, load_settings
 from winnowed.models.encoder import load_encoder
+from winnowed.write.extraction.gate import chances_of
 from winnowed.write.extraction.heads import (
     CATEGORY_COLUMNS,
-    LABEL_COLUMNS,
     LEXICAL,
     TYPE_COLUMNS,
     WEIGHTS,
@@ -24,8 +25,8 @@ from winnowed.write.extraction.heads import (
     head_name,
 )
 
-RECOMBINED = 3000
-BENCHMARKED = ("longmemeval", "chores", "weak-longmemeval", "weak-chores")
+RECOMBINED = 2000
+BENCHMARKED = ("longmemeval", "chores", "weak-chores")
 
 
 def gather(longmemeval: Path | None, persona_chat: Path | None) -> list[examples.Example]:
@@ -37,15 +38,15 @@ def gather(longmemeval: Path | None, persona_chat: Path | None) -> list[examples
     return found
 
 
+def is_in_quick_run(example: examples.Example) -> bool:
+    if example.source == "longmemeval":
+        return crc32(example.text.encode()) % 3 == 0
+    return not example.source.startswith("weak")
+
+
 def logits_of(head: Head, rows: Sequence[Row]) -> np.ndarray:
-    dense = np.array([row.dense for row in rows], np.float32) if head.inputs else None
+    dense = [row.dense for row in rows] if head.dimensions else None
     return head.logits([row.lexical for row in rows], dense)
-
-
-def keep_scores(head: Head, rows: Sequence[Row]) -> np.ndarray:
-    logits = logits_of(head, rows)[:, LABEL_COLUMNS]
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return odds[:, 0] / odds.sum(axis=1)
 
 
 def report(head: Head, rows: Sequence[Row]) -> None:
@@ -55,8 +56,8 @@ def report(head: Head, rows: Sequence[Row]) -> None:
     print(f"{'held out':18}clauses  recall  precision  accuracy   type  category")
     for source, group in sorted(by_source.items()):
         logits = logits_of(head, group)
-        kept = keep_scores(head, group) >= GATE_THRESHOLDS["general"]
-        wanted = np.array([row.keeps for row in group])
+        kept = chances_of(logits)[:, 0] >= GATE_THRESHOLDS["general"]
+        wanted = np.array([row.mark.keeps for row in group])
         right = (kept & wanted).sum()
         line = f"{source:18}{len(group):7}{right / max(wanted.sum(), 1):8.3f}"
         line += f"{right / max(kept.sum(), 1):11.3f}{(kept == wanted).mean():10.3f}"
@@ -68,7 +69,8 @@ def report(head: Head, rows: Sequence[Row]) -> None:
 
 
 def save(head: Head, name: str) -> None:
-    stored = asdict(replace(head, hidden=head.hidden.astype(np.float16)))
+    stored = asdict(head)
+    stored |= {layer: stored[layer].astype(np.float16) for layer in ("hidden", "detectors")}
     np.savez_compressed(WEIGHTS / f"{name}.npz", **stored)
 
 
@@ -84,7 +86,7 @@ def main() -> None:
         "--check", action="store_true", help="hold out of every source; save nothing"
     )
     parser.add_argument(
-        "--no-weak", action="store_true", help="leave out the weakly labelled turns"
+        "--quick", action="store_true", help="no weak labels, and a third of LongMemEval"
     )
     args = parser.parse_args()
 
@@ -93,7 +95,7 @@ def main() -> None:
     if args.encoder:
         encoder = load_encoder(args.encoder, cache=settings.model_cache, threads=settings.threads)
     found = gather(args.longmemeval, args.persona_chat)
-    found = [each for each in found if not (args.no_weak and each.source.startswith("weak"))]
+    found = list(filter(is_in_quick_run, found)) if args.quick else found
     rows = list(rows_of(found, encoder))
     held = [
         row.example.held_out and (args.check or row.example.source in BENCHMARKED) for row in rows

@@ -21,8 +21,15 @@ TALK = "junk"
 """The label of words that are the speaker's own, and not worth keeping for whatever reason."""
 ANY_JUNK = "any"
 """The same, where they may also be pasted, played or machine-made."""
+BORROWED = "borrowed"
+"""Not in the speaker's own, sincere voice."""
+DEPENDENT = "dependent"
+"""Worth keeping, but only together with what was said before."""
+# They cover more ground than LongMemEval, which has three times as many clauses.
+_WRITTEN_WEIGHT = 1.5
 _MOST_CLAUSES = 10
 _PASTE_CHARS = 600
+_LONGEST_WEAK = 2000
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _MARK = re.compile(r"\[\[([a-z/]+)\]\] ?")
 
@@ -36,7 +43,7 @@ class Mark:
 
     @property
     def keeps(self) -> bool:
-        return self.label == "keep" or "/" in self.label
+        return self.label in ("keep", DEPENDENT) or "/" in self.label
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +66,8 @@ def written() -> Iterator[Example]:
     for path in sorted((DATA / "gate").glob("*.txt")):
         for line in path.read_text(encoding="utf-8").splitlines():
             if "[[" in line:
-                yield from _parse(line, path.stem.split("-")[0])
+                for example in _parse(line, path.stem.split("-")[0]):
+                    yield replace(example, weight=_WRITTEN_WEIGHT)
 
 
 def templated() -> Iterator[Example]:
@@ -173,7 +181,7 @@ def _weakly_marked(text: str, rest: str | None, *, small_talk: bool = False) -> 
 
 
 def longmemeval(path: Path) -> Iterator[Example]:
-    """The turns that we labelled, and a share of the others with weak labels."""
+    """The turns that we labelled, and a share of the other chores with weak labels."""
     labelled = _listed_marks("gate-longmemeval.tsv")
     for session, turn, text in longmemeval_turns(path):
         rest = {"sharegpt": ANY_JUNK, "ultrachat": TALK}.get(session.split("_")[0])
@@ -182,9 +190,8 @@ def longmemeval(path: Path) -> Iterator[Example]:
                 replace(m, label=rest) if rest and m.label == TALK else m for m in labelled[turn]
             ]
             yield Example(text, tuple(marks), "chores" if rest else "longmemeval", session)
-        elif len(text) < 3000 and crc32(turn.encode()) % (3 if rest is ANY_JUNK else 5) == 0:
-            source, weight = ("weak-chores", 0.25) if rest else ("weak-longmemeval", 0.4)
-            yield Example(text, _weakly_marked(text, rest), source, session, weight)
+        elif rest and len(text) < _LONGEST_WEAK and crc32(turn.encode()) % 5 == 0:
+            yield Example(text, _weakly_marked(text, rest), "weak-chores", session, 0.25)
 
 
 def persona_turns(path: Path) -> Iterator[tuple[str, str, str]]:

@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
 
 from training.gate.rows import UNKNOWN, Row
 from winnowed.write.extraction.heads import (
     CATEGORY_COLUMNS,
+    DEPENDENT_COLUMN,
     LABEL_COLUMNS,
     SMALL_TALK_COLUMN,
     TYPE_COLUMNS,
@@ -18,19 +21,20 @@ from winnowed.write.extraction.heads import (
     feature_scale,
 )
 
-OUTPUTS = SMALL_TALK_COLUMN + 1
-# Few rows have a type and a category, so each counts for more.
-_KIND_WEIGHT = 2.0
+OUTPUTS = DEPENDENT_COLUMN + 1
+_WARM_UP_STEPS = 50
+_SAMPLE_EVERY = 10
 
 
 @dataclass(frozen=True, slots=True)
 class Recipe:
     members: int = 2
-    hidden: int = 96
-    epochs: int = 6
+    hidden: int = 64
+    detectors: int = 96
+    epochs: int = 7
     batch: int = 128
     rate: float = 1e-3
-    lexical_rate: float = 0.8
+    lexical_rate: float = 0.1
     decay: float = 0.1
     input_dropout: float = 0.3
     hidden_dropout: float = 0.2
@@ -39,126 +43,143 @@ class Recipe:
     smoothing: float = 0.02
 
 
-@dataclass(frozen=True, slots=True)
-class _Data:
-    words: sparse.csr_matrix
-    vectors: Matrix
-    allowed: Matrix
-    types: np.ndarray
-    categories: np.ndarray
-    small_talk: np.ndarray
-    weights: Matrix
+class _Standardised(nn.Module):
+    """A layer over vectors that are scaled as `sample` needs. With no sample it is empty."""
+
+    def __init__(self, sample: Matrix, width: int, dropout: float) -> None:
+        super().__init__()
+        inputs = sample.shape[1]
+        self.mean = torch.from_numpy(sample.mean(axis=0))
+        self.spread = torch.from_numpy(sample.std(axis=0) + 1e-6)
+        self.weight = nn.Parameter(torch.randn(inputs, width) * (3 * inputs + 1) ** -0.5)
+        self.bias = nn.Parameter(torch.zeros(width))
+        self.dropout = nn.Dropout(dropout)
+
+    def forward(self, vectors: Tensor, dropped: torch.Size) -> Tensor:
+        scale = self.dropout(torch.ones(dropped)) / self.spread
+        return torch.relu(((vectors - self.mean) * scale) @ self.weight + self.bias)
+
+    def folded(self) -> tuple[Matrix, Matrix]:
+        """Weights and biases for raw vectors, at the precision that ships."""
+        weight = (self.weight.detach() / self.spread[:, None]).half().float()
+        return weight.numpy(), (self.bias.detach() - self.mean @ weight).numpy()
+
+
+class _Member(nn.Module):
+    """What `Head.logits` computes, with dropout."""
+
+    def __init__(self, rows: Sequence[Row], keys: int, recipe: Recipe) -> None:
+        super().__init__()
+        sample = [row.dense for row in rows[::_SAMPLE_EVERY] if row.dense]
+        views, tokens = zip(*sample, strict=True) if sample else ([()], [np.zeros((1, 0))])
+        self.widths = [recipe.hidden, recipe.detectors, recipe.detectors] if sample else [0, 0, 0]
+        dropout = recipe.input_dropout
+        self.hidden = _Standardised(np.array(views, np.float32), self.widths[0], dropout)
+        self.detectors = _Standardised(
+            np.concatenate(tokens, dtype=np.float32), self.widths[1], dropout
+        )
+        self.table = nn.Parameter(torch.zeros(keys, OUTPUTS))
+        self.output = nn.Parameter(torch.randn(sum(self.widths), OUTPUTS) * 0.02)
+        self.bias = nn.Parameter(torch.zeros(OUTPUTS))
+        self.recipe = recipe
+
+    def forward(self, rows: Sequence[Row], words: Sequence[np.ndarray]) -> Tensor:
+        flat = torch.from_numpy(np.concatenate(words))
+        logits = functional.embedding_bag(
+            flat,
+            self.table,
+            torch.tensor([0, *map(len, words[:-1])]).cumsum(0),
+            mode="sum",
+            sparse=True,
+            per_sample_weights=functional.dropout(torch.ones(len(flat)), self.recipe.word_dropout),
+        )
+        logits = logits * torch.tensor([[feature_scale(len(row.lexical))] for row in rows])
+        if rows[0].dense:
+            active = functional.dropout(self._activations(rows), self.recipe.hidden_dropout)
+            logits = logits + active @ self.output
+        return logits + self.bias
+
+    def _activations(self, rows: Sequence[Row]) -> Tensor:
+        views = torch.from_numpy(np.array([row.dense.views for row in rows])).float()
+        tokens = torch.from_numpy(np.concatenate([row.dense.tokens for row in rows])).float()
+        counts = torch.tensor([len(row.dense.tokens) for row in rows])
+        # One mask for all the tokens of a batch does as well as one each, in half the time.
+        found = self.detectors(tokens, tokens.shape[1:])
+        most, total = (torch.segment_reduce(found, how, lengths=counts) for how in ("max", "sum"))
+        return torch.hstack([self.hidden(views, views.shape), most, total / counts[:, None] ** 0.5])
 
 
 def fit(rows: Sequence[Row], recipe: Recipe, *, multilingual: bool = False) -> Head:
     counts = Counter(
         key for row in rows if row.example.source != "recombined" for key in row.lexical
     )
-    keys = np.array(sorted(k for k, n in counts.items() if n >= recipe.least_count), np.uint32)
-    dense = rows[0].dense is not None
-    vectors = np.array([row.dense if dense else () for row in rows], np.float32)
-    mean, spread = vectors.mean(axis=0), vectors.std(axis=0) + 1e-6
-    vectors -= mean
-    vectors /= spread
-    data = _Data(
-        _word_matrix(rows, keys),
-        vectors,
-        np.array([row.allowed for row in rows], np.float32),
-        np.array([row.type for row in rows]),
-        np.array([row.category for row in rows]),
-        np.array([row.small_talk for row in rows]),
-        np.array([row.example.weight for row in rows], np.float32),
-    )
-    members = [_fit_member(data, recipe, seed) for seed in range(recipe.members)]
-    tables, hiddens, hidden_biases, outputs, biases = zip(*members, strict=True)
-    table = np.mean(tables, axis=0)
+    keys = sorted(key for key, count in counts.items() if count >= recipe.least_count)
+    places = {key: place for place, key in enumerate(keys)}
+    words = [np.array([places[k] for k in row.lexical if k in places], np.int64) for row in rows]
+    members = [_fit_member(rows, words, len(keys), recipe, seed) for seed in range(recipe.members)]
+    table = np.mean([member.table.detach().numpy() for member in members], axis=0)
     step = float(np.abs(table).max() / 127)
-    # Fold the standardisation into the first layer, at the precision that ships.
-    hidden = (np.hstack(hiddens) / spread[:, None]).astype(np.float16).astype(np.float32)
+    hidden, hidden_bias = _side_by_side([member.hidden for member in members])
+    detectors, detectors_bias = _side_by_side([member.detectors for member in members])
+    outputs = zip(*(member.output.detach().split(member.widths) for member in members), strict=True)
     return Head(
-        keys=keys,
+        keys=np.array(keys, np.uint32),
         table=np.round(table / step).astype(np.int8),
         step=step,
-        bias=np.mean(biases, axis=0),
+        bias=np.mean([member.bias.detach().numpy() for member in members], axis=0),
         hidden=hidden,
-        hidden_bias=np.concatenate(hidden_biases) - mean @ hidden,
-        output=np.vstack(outputs) / recipe.members,
+        hidden_bias=hidden_bias,
+        detectors=detectors,
+        detectors_bias=detectors_bias,
+        output=torch.vstack([part for parts in outputs for part in parts]).numpy() / len(members),
         multilingual=multilingual,
     )
 
 
-def _word_matrix(rows: Sequence[Row], keys: np.ndarray) -> sparse.csr_matrix:
-    lengths = [len(row.lexical) for row in rows]
-    hashes = np.concatenate([np.array(row.lexical, np.uint32) for row in rows])
-    columns = np.minimum(keys.searchsorted(hashes), len(keys) - 1)
-    values = np.repeat(np.array([feature_scale(n) for n in lengths], np.float32), lengths)
-    lines = np.repeat(np.arange(len(rows)), lengths)
-    known = keys[columns] == hashes
-    return sparse.csr_matrix(
-        (values[known], (lines[known], columns[known])), (len(rows), len(keys))
-    )
+def _side_by_side(layers: Sequence[_Standardised]) -> tuple[Matrix, Matrix]:
+    weights, biases = zip(*(layer.folded() for layer in layers), strict=True)
+    return np.hstack(weights), np.concatenate(biases)
 
 
-def _softmax(logits: Matrix) -> Matrix:
-    odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return odds / odds.sum(axis=1, keepdims=True)
+def _loss(logits: Tensor, rows: Sequence[Row], smoothing: float) -> Tensor:
+    """The cross-entropy, where any allowed label is right and unknown targets are skipped."""
+    chances = logits[:, LABEL_COLUMNS].log_softmax(1)
+    right = chances.masked_fill(~torch.tensor([row.allowed for row in rows]), -1e4).logsumexp(1)
+    loss = -(1 - smoothing) * right - smoothing * chances.mean(1)
+    for columns, field in ((TYPE_COLUMNS, "type"), (CATEGORY_COLUMNS, "category")):
+        targets = torch.tensor([getattr(row, field) for row in rows])
+        loss = loss + 0.5 * functional.cross_entropy(
+            logits[:, columns], targets, ignore_index=UNKNOWN, reduction="none"
+        )
+    for column, field in ((SMALL_TALK_COLUMN, "small_talk"), (DEPENDENT_COLUMN, "dependent")):
+        targets = torch.tensor([float(getattr(row, field)) for row in rows])
+        loss = loss + 0.5 * functional.binary_cross_entropy_with_logits(
+            logits[:, column], targets, (targets != UNKNOWN).float(), reduction="none"
+        )
+    return loss @ torch.tensor([row.example.weight for row in rows])
 
 
-def _gradient(logits: Matrix, data: _Data, batch: np.ndarray, smoothing: float) -> Matrix:
-    """Of the cross-entropy, where any allowed label is right and unknown targets are skipped."""
-    gradient = np.zeros_like(logits)
-    chances = _softmax(logits[:, LABEL_COLUMNS])
-    target = (chances + 1e-9) * data.allowed[batch]
-    target *= (1 - smoothing) / target.sum(axis=1, keepdims=True)
-    gradient[:, LABEL_COLUMNS] = chances - target - smoothing / chances.shape[1]
-    for columns, targets in ((TYPE_COLUMNS, data.types), (CATEGORY_COLUMNS, data.categories)):
-        known = np.flatnonzero(targets[batch] != UNKNOWN)
-        chances = _softmax(logits[known, columns])
-        chances[np.arange(len(known)), targets[batch][known]] -= 1
-        gradient[known, columns] = chances * _KIND_WEIGHT
-    gradient *= data.weights[batch, None]
-    known = np.flatnonzero(data.small_talk[batch] != UNKNOWN)
-    chances = 0.5 + 0.5 * np.tanh(logits[known, SMALL_TALK_COLUMN] / 2)
-    gradient[known, SMALL_TALK_COLUMN] = 0.5 * (chances - data.small_talk[batch][known])
-    return gradient
-
-
-def _fit_member(data: _Data, recipe: Recipe, seed: int) -> list[Matrix]:
+def _fit_member(
+    rows: Sequence[Row], words: Sequence[np.ndarray], keys: int, recipe: Recipe, seed: int
+) -> _Member:
     """Adagrad for the sparse table, AdamW for the network."""
-    chance = np.random.default_rng(seed)
-    count, inputs = data.vectors.shape
-    width = recipe.hidden if inputs else 0
-
-    def dropped(shape: tuple[int, ...], rate: float) -> Matrix:
-        return (chance.random(shape, np.float32) >= rate) * np.float32(1 / (1 - rate))
-
-    table = np.zeros((data.words.shape[1], OUTPUTS), np.float32)
-    table_energy = np.full((len(table), 1), 1e-2, np.float32)
-    hidden = chance.standard_normal((inputs, width), np.float32) / np.float32(max(inputs, 1) ** 0.5)
-    output = chance.standard_normal((width, OUTPUTS), np.float32) * np.float32(0.02)
-    network = [hidden, np.zeros(width, np.float32), output, np.zeros(OUTPUTS, np.float32)]
-    moments = [(np.zeros_like(part), np.zeros_like(part)) for part in network]
-    order = np.concatenate([chance.permutation(count) for _ in range(recipe.epochs)])
-    batches = np.array_split(order, len(order) // recipe.batch)
-    for step, batch in enumerate(batches, 1):
-        picked = data.words[batch]
-        used, columns = np.unique(picked.indices, return_inverse=True)
-        values = picked.data * dropped(picked.data.shape, recipe.word_dropout)
-        words = sparse.csr_matrix((values, columns, picked.indptr), (len(batch), len(used)))
-        vectors = data.vectors[batch] * dropped((len(batch), inputs), recipe.input_dropout)
-        before = vectors @ hidden + network[1]
-        gates = (before > 0) * dropped(before.shape, recipe.hidden_dropout)
-        active = before * gates
-        logits = words @ table[used] + active @ output + network[3]
-        error = _gradient(logits, data, batch, recipe.smoothing)
-        change = words.T @ error
-        table_energy[used] += np.einsum("ij,ij->i", change, change)[:, None]
-        table[used] -= recipe.lexical_rate * change / np.sqrt(table_energy[used])
-        back = (error @ output.T) * gates
-        gradients = (vectors.T @ back, back.sum(axis=0), active.T @ error, error.sum(axis=0))
-        rate = recipe.rate * min(step / 50, 1 - step / len(batches))
-        for part, gradient, (first, second) in zip(network, gradients, moments, strict=True):
-            first += 0.1 * (gradient - first)
-            second += 0.01 * (gradient * gradient - second)
-            part -= rate * (first / (np.sqrt(second) + 1e-6) + recipe.decay * part)
-    return [table, *network]
+    torch.manual_seed(seed)
+    member = _Member(rows, keys, recipe)
+    network = [part for part in member.parameters() if part is not member.table]
+    adam = torch.optim.AdamW(network, recipe.rate, weight_decay=recipe.decay)
+    adagrad = torch.optim.Adagrad(
+        [member.table], recipe.lexical_rate, initial_accumulator_value=1e-2
+    )
+    batches = torch.cat([torch.randperm(len(rows)) for _ in range(recipe.epochs)]).split(
+        recipe.batch
+    )
+    for step, batch in enumerate(map(Tensor.tolist, batches), 1):
+        adam.param_groups[0]["lr"] = recipe.rate * min(
+            step / _WARM_UP_STEPS, 1 - step / len(batches)
+        )
+        picked = [rows[at] for at in batch]
+        member.zero_grad()
+        _loss(member(picked, [words[at] for at in batch]), picked, recipe.smoothing).backward()
+        adam.step()
+        adagrad.step()
+    return member

@@ -1,26 +1,27 @@
 """Turn labelled messages into one row of features and targets for each clause."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
-from numpy.typing import NDArray
 
-from training.gate.examples import ANY_JUNK, TALK, Example, Mark
+from training.gate.examples import ANY_JUNK, BORROWED, DEPENDENT, TALK, Example, Mark
 from winnowed.models.encoder import Encoder
 from winnowed.write.extraction.clauses import Clause
 from winnowed.write.extraction.features import dense_features, lexical_features
-from winnowed.write.extraction.labels import CATEGORIES, DIRECTIVES, TYPES, Label
+from winnowed.write.extraction.heads import Dense
+from winnowed.write.extraction.labels import CATEGORIES, DIRECTIVES, NOT_OWN_VOICE, TYPES, Label
 from winnowed.write.extraction.reading import Reading, read, read_whole
 
 _TYPES = dict(zip(("fact", "pref", "event", "entity", "rel"), range(len(TYPES)), strict=True))
-_JUNK = [label is not Label.KEEP and label not in DIRECTIVES for label in Label]
-_TALK = [
-    label in (Label.PLEASANTRY, Label.QUESTION, Label.REQUEST, Label.PASSING, Label.GENERAL)
-    for label in Label
-]
+_JUNK = set(Label) - DIRECTIVES - {Label.KEEP}
+_GROUPS = {ANY_JUNK: _JUNK, TALK: _JUNK - NOT_OWN_VOICE, BORROWED: NOT_OWN_VOICE}
+_POINTS_ELSEWHERE = re.compile(r"\b(?:s?he|it|they|him|her|them|that|there)\b", re.IGNORECASE)
 # A clause that the splitter left mixed is kept if this much of it should be.
 _KEPT_SHARE = 0.35
+_SAME_SHARE = 0.85
 UNKNOWN = -1
 
 
@@ -29,15 +30,32 @@ class Row:
     example: Example
     clause: Clause
     lexical: list[int]
-    dense: NDArray[np.float16] | None
-    allowed: list[bool]
-    """For each label, whether it would be a right answer."""
-    type: int
-    category: int
+    dense: Dense | None
+    mark: Mark
 
     @property
-    def keeps(self) -> bool:
-        return self.allowed[0]
+    def allowed(self) -> list[bool]:
+        """For each label, whether it would be a right answer."""
+        return _allowed(Label.KEEP if self.mark.keeps else self.mark.label)
+
+    @property
+    def type(self) -> int:
+        return _TYPES.get(self.mark.label.partition("/")[0], UNKNOWN)
+
+    @property
+    def category(self) -> int:
+        category = self.mark.label.partition("/")[2]
+        return CATEGORIES.index(category) if category in CATEGORIES else UNKNOWN
+
+    @property
+    def dependent(self) -> int:
+        """Whether it needs what was said before. Only LongMemEval's labels always say so."""
+        if self.mark.label == DEPENDENT:
+            return 1
+        told = self.example.source == "longmemeval" or not _POINTS_ELSEWHERE.search(
+            self.clause.text
+        )
+        return 0 if told and self.type != UNKNOWN else UNKNOWN
 
     @property
     def small_talk(self) -> int:
@@ -58,25 +76,20 @@ def rows_of(examples: Sequence[Example], encoder: Encoder | None) -> Iterator[Ro
         dense = dense_features(reading.clauses, encoder.encode([seen])[0]) if encoder else None
         for at, mark in enumerate(marks):
             if mark:
-                vector = None if dense is None else dense[at].astype(np.float16)
-                yield Row(example, reading.clauses[at], lexical[at], vector, *_targets(mark))
+                small = Dense(*(part.astype(np.float16) for part in dense[at])) if dense else None
+                yield Row(example, reading.clauses[at], lexical[at], small, mark)
 
 
-def _targets(mark: Mark) -> tuple[list[bool], int, int]:
-    if mark.label in (ANY_JUNK, TALK):
-        return _TALK if mark.label == TALK else _JUNK, UNKNOWN, UNKNOWN
-    label = Label.KEEP if mark.keeps else Label(mark.label)
-    allowed = [label is each for each in Label]
-    if "/" not in mark.label:
-        return allowed, UNKNOWN, UNKNOWN
-    kind, category = mark.label.split("/")
-    return allowed, _TYPES[kind], UNKNOWN if category == "any" else CATEGORIES.index(category)
+@cache
+def _allowed(label: str) -> list[bool]:
+    right = _GROUPS.get(label) or {Label(label)}
+    return [each in right for each in Label]
 
 
 def _clause_marks(example: Example, reading: Reading) -> list[Mark | None]:
     marks: list[Mark | None] = []
     for clause in reading.clauses:
-        exact = [m for m in example.marks if (m.start, m.end) == (clause.start, clause.end)]
+        exact = [mark for mark in example.marks if _is_same(mark, clause)]
         host = None if clause.host is None else marks[clause.host]
         if exact:
             marks.append(exact[0])
@@ -90,6 +103,11 @@ def _clause_marks(example: Example, reading: Reading) -> list[Mark | None]:
         else:
             marks.append(_covering(example.marks, clause))
     return marks
+
+
+def _is_same(mark: Mark, clause: Clause) -> bool:
+    overlap = min(mark.end, clause.end) - max(mark.start, clause.start)
+    return overlap >= _SAME_SHARE * max(mark.end - mark.start, clause.end - clause.start)
 
 
 def _covering(marks: Sequence[Mark], clause: Clause) -> Mark | None:

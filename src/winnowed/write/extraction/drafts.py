@@ -141,7 +141,7 @@ def _resolved(draft: Draft, before: list[Said], turn: Turn) -> tuple[Draft, bool
 def _is_dependent(draft: Draft) -> bool:
     """A name or a date makes a statement likelier to stand, and so does length."""
     bar = _LEANS if draft.statement[1:].replace(" I", "").islower() else _LEANS_WITH_A_NAME
-    doubted = getattr(draft.verdict, "dependent", 0) > bar
+    doubted = draft.verdict.dependent > bar
     short = content_words(draft.statement) < _SELF_EXPLAINING
     return short and (doubted or is_elliptical(draft.statement))
 

@@ -19,6 +19,7 @@ from winnowed.write.extraction.drafts import Draft, draft_statements, placed
 from winnowed.write.extraction.frames import framed
 from winnowed.write.extraction.gate import Gate, Verdict, gate_for
 from winnowed.write.extraction.labels import REASONS, Label
+from winnowed.write.extraction.leaning import Setting
 from winnowed.write.extraction.reading import Reading, read, read_whole
 from winnowed.write.extraction.scenes import played
 from winnowed.write.extraction.turns import Turn, turns
@@ -121,7 +122,7 @@ class Extractor:
         return findings
 
     def _of_clauses(self, turn: Turn, reading: Reading, encoding: Encoding) -> Iterator[Finding]:
-        verdicts = self._judge(reading, encoding, turn.company)
+        verdicts = self._judge(reading, encoding, turn.setting)
         in_role = played(reading, turn.playing)
         frames = framed(reading, verdicts, turn.writing_fiction)
         completed = None if in_role else self._complete(turn, reading)
@@ -161,8 +162,8 @@ class Extractor:
     def _encode(self, text: str) -> Encoding:
         return self.encoder.encode([text])[0]
 
-    def _judge(self, reading: Reading, encoding: Encoding, company: float) -> list[Verdict]:
-        verdicts = self.gate.judge(reading, encoding, company)
+    def _judge(self, reading: Reading, encoding: Encoding, setting: Setting) -> list[Verdict]:
+        verdicts = self.gate.judge(reading, encoding, setting)
         for index, clause in enumerate(reading.clauses if self.second_pass else ()):
             first = verdicts[index]
             near_miss = SECOND_PASS_FLOOR <= first.score < self.threshold

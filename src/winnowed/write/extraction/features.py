@@ -7,11 +7,11 @@ from itertools import pairwise
 from zlib import crc32
 
 import numpy as np
-from numpy.typing import NDArray
 
 from winnowed.models.encoder import Encoding
 from winnowed.write.extraction.clauses import Clause
 from winnowed.write.extraction.grammar import FUNCTION_WORDS
+from winnowed.write.extraction.heads import Dense
 from winnowed.write.extraction.reading import Reading
 from winnowed.write.extraction.screening import Foreign
 
@@ -38,7 +38,8 @@ _FIRST_PERSON = frozenset(
 # A harness wraps every kind of message, but a paste or a log says something about the rest.
 _TELLING = (Foreign.PASTED, Foreign.CODE)
 _OPENING_TOKENS = 3
-VIEWS = 3
+_MOST_TOKENS = 96
+_VIEWS = 3
 # In a very long message, the tokens within about this reach stand for the whole.
 _REACH = 1000
 
@@ -135,15 +136,17 @@ def _of_lifted(
     return [*names, "lifted", f"as {_opening(words)}", f"in {_opening(host)}", f"at {before}"]
 
 
-def dense_features(clauses: Sequence[Clause], encoding: Encoding) -> NDArray[np.float32]:
-    """For each clause: the mean of its token vectors, of its first few, and of the message's."""
-    tokens, dimensions = encoding.tokens, len(encoding.frame)
-    firsts = encoding.offsets[:, 1].searchsorted([c.start for c in clauses], "right").tolist()
-    lasts = encoding.offsets[:, 0].searchsorted([c.end for c in clauses]).tolist()
-    rows = np.empty((len(clauses), VIEWS, dimensions), np.float32)
-    for row, first, last in zip(rows, firsts, lasts, strict=True):
-        np.add.reduce(tokens[first:last], out=row[0])
-        np.add.reduce(tokens[first : min(last, first + _OPENING_TOKENS)], out=row[1])
+def dense_features(clauses: Sequence[Clause], encoding: Encoding) -> list[Dense]:
+    """What the encoder made of each clause. The text must have a token."""
+    tokens = encoding.tokens
+    firsts = encoding.offsets[:, 1].searchsorted([c.start for c in clauses], "right")
+    firsts = np.minimum(firsts, len(tokens) - 1)
+    lasts = np.maximum(encoding.offsets[:, 0].searchsorted([c.end for c in clauses]), firsts + 1)
+    spans = [tokens[first:last] for first, last in zip(firsts, lasts, strict=True)]
+    rows = np.empty((len(clauses), _VIEWS, tokens.shape[1]), np.float32)
+    for row, span in zip(rows, spans, strict=True):
+        np.add.reduce(span, out=row[0])
+        np.add.reduce(span[:_OPENING_TOKENS], out=row[1])
     rows[:, 2] = np.add.reduce(tokens[max(0, firsts[0] - _REACH) : firsts[0] + 2 * _REACH])
     rows /= np.maximum(np.sqrt(np.einsum("ijk,ijk->ij", rows, rows)), 1e-9)[:, :, None]
-    return rows.reshape(len(rows), VIEWS * dimensions)
+    return [Dense(row.ravel(), span[:_MOST_TOKENS]) for row, span in zip(rows, spans, strict=True)]

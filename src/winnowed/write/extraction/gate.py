@@ -9,11 +9,11 @@ from winnowed.domain.memory import MemoryType
 from winnowed.errors import ModelError
 from winnowed.models.encoder import Encoding
 from winnowed.text.patterns import LazyPattern
-from winnowed.write.extraction.clauses import Clause, is_question
-from winnowed.write.extraction.features import VIEWS, dense_features, lexical_features
-from winnowed.write.extraction.grammar import SELF
+from winnowed.write.extraction.clauses import Clause
+from winnowed.write.extraction.features import dense_features, lexical_features
 from winnowed.write.extraction.heads import (
     CATEGORY_COLUMNS,
+    DEPENDENT_COLUMN,
     LABEL_COLUMNS,
     LEXICAL,
     SMALL_TALK_COLUMN,
@@ -26,23 +26,16 @@ from winnowed.write.extraction.heads import (
 )
 from winnowed.write.extraction.labels import CATEGORIES, DIRECTIVES, NOT_OWN_VOICE, TYPES, Label
 from winnowed.write.extraction.languages import asks, is_pleasantry
+from winnowed.write.extraction.leaning import Setting, leanings, small_talk_share
 from winnowed.write.extraction.reading import Reading
 
 # Bounds the memory that a message of very many clauses takes.
 _AT_ONCE = 256
+_NO_SETTING = Setting()
 _LABELS = tuple(Label)
 _DIRECTIVE_COLUMNS = [at for at, label in enumerate(Label) if label in DIRECTIVES]
 # Added to the log-odds of a clause that the encoder cannot read: better kept than lost.
 _BENEFIT_OF_THE_DOUBT = 1.5
-_SMALL_TALK_FROM = -4.5
-_SMALL_TALK_RAMP = 2.0
-_ABOUT_SELF, _ABOUT_BOTH, _ABOUT_OTHERS = 4.2, 2.0, -0.25
-_PARTICULAR = 0.8
-_HAS_PARTICULARS = LazyPattern(
-    r"\d|(?-i:\ [\"']?[A-Z][a-zA-Z])|\b(?:last|ago|yesterday|today|tonight)\b"
-)
-_FULL_LENGTH = 7
-_YOU = LazyPattern(r"\byour?\b")
 _COUNTERFACTUAL = LazyPattern(
     r"""\W*(?:(?:and|but|so|well|oh|now|honestly|man),?\ ){0,2}
     (?:(?:if\ (?:only\ )?(?:i|we|my|our)|had\ (?:i|we)|were\ (?:i|we))\b.{0,200}
@@ -64,6 +57,8 @@ class Verdict:
     type: MemoryType
     category: str
     small_talk: bool
+    dependent: float
+    """The chance that it cannot be understood without what was said before."""
     directive: Label
     """The directive that it is most like."""
     directive_score: float
@@ -81,22 +76,15 @@ class Gate:
     lexical: Head
 
     def judge(
-        self, reading: Reading, encoding: Encoding | None, company: float = 0.0
+        self, reading: Reading, encoding: Encoding | None, setting: Setting = _NO_SETTING
     ) -> list[Verdict]:
-        """A verdict for each clause. Without vectors that it knows, the gate reads words alone.
-
-        `company` is evidence from outside the message, in log-odds, that it is small talk.
-        """
+        """A verdict for each clause."""
         if not reading.clauses:
             return []
-        clauses, words = reading.clauses, lexical_features(reading)
-        head = self.head
-        if encoding is None or (head and head.inputs != VIEWS * len(encoding.frame)):
-            head = None
-        parts = [slice(at, at + _AT_ONCE) for at in range(0, len(clauses), _AT_ONCE)]
-        logits = np.concatenate([self._logits(head, clauses[p], words[p], encoding) for p in parts])
-        small_talk = _small_talk(logits, company)
-        logits[:, 0] += [_leaning(clause, small_talk) for clause in reading.clauses]
+        head = self._head_for(encoding)
+        logits = self.logits(reading, encoding)
+        small_talk = small_talk_share(float(logits[:, SMALL_TALK_COLUMN].mean()), setting)
+        logits[:, 0] += leanings(reading.clauses, chances_of(logits), small_talk, setting)
         verdicts = _verdicts(logits, small_talk > 0.5)
         for at, clause in enumerate(reading.clauses):
             if clause.english and _COUNTERFACTUAL.compiled.match(clause.text):
@@ -106,6 +94,17 @@ class Gate:
             elif not clause.english and asks(clause.text) and not (head and head.multilingual):
                 verdicts[at] = _overruled(verdicts[at], Label.QUESTION)
         return verdicts
+
+    def logits(self, reading: Reading, encoding: Encoding | None) -> Matrix:
+        """The head's own outputs. Without vectors that it knows, the gate reads words alone."""
+        head, clauses, words = self._head_for(encoding), reading.clauses, lexical_features(reading)
+        parts = [slice(at, at + _AT_ONCE) for at in range(0, len(clauses), _AT_ONCE)]
+        return np.concatenate([self._logits(head, clauses[p], words[p], encoding) for p in parts])
+
+    def _head_for(self, encoding: Encoding | None) -> Head | None:
+        tokens = encoding.tokens if encoding else np.empty((0, 0))
+        fits = self.head and len(tokens) and tokens.shape[1] == self.head.dimensions
+        return self.head if fits else None
 
     def _logits(
         self,
@@ -132,28 +131,12 @@ def gate_for(encoder: str) -> Gate:
     return Gate(load_head(head_name(encoder)), lexical)
 
 
-def _small_talk(logits: Matrix, company: float) -> float:
-    """How far, from 0 to 1, a message is people chatting and not someone setting a task."""
-    odds = float(logits[:, SMALL_TALK_COLUMN].mean()) + company
-    return min(1.0, max(0.0, (odds - _SMALL_TALK_FROM) / _SMALL_TALK_RAMP))
-
-
-def _leaning(clause: Clause, small_talk: float) -> float:
-    """How far the bar moves, in log-odds.
-
-    A lost particular about the speaker costs more than a spare one. In small talk, what people
-    say about themselves is the whole point.
-    """
-    if clause.host is not None or not clause.english:
-        return 0.0
-    if is_question(clause.text) or not SELF.compiled.search(clause.text):
-        return small_talk * _ABOUT_OTHERS
-    in_task = _PARTICULAR if _HAS_PARTICULARS.compiled.search(clause.text, 1) else 0.0
-    if not small_talk:
-        return in_task
-    length = min(clause.text.count(" ") + 1, _FULL_LENGTH) / _FULL_LENGTH
-    in_chat = length * (_ABOUT_BOTH if _YOU.compiled.search(clause.text) else _ABOUT_SELF)
-    return small_talk * in_chat + (1 - small_talk) * in_task
+def chances_of(logits: Matrix) -> Matrix:
+    """For each clause, the chance of each label."""
+    labels = logits[:, LABEL_COLUMNS]
+    odds = np.exp(labels - labels.max(axis=1, keepdims=True))
+    chances: Matrix = odds / odds.sum(axis=1, keepdims=True)
+    return chances
 
 
 def _overruled(verdict: Verdict, label: Label) -> Verdict:
@@ -161,13 +144,12 @@ def _overruled(verdict: Verdict, label: Label) -> Verdict:
 
 
 def _verdicts(logits: Matrix, small_talk: bool) -> list[Verdict]:
-    labels = logits[:, LABEL_COLUMNS]
-    odds = np.exp(labels - labels.max(axis=1, keepdims=True))
-    chances = (odds / odds.sum(axis=1, keepdims=True)).tolist()
+    chances = chances_of(logits).tolist()
+    dependence = (0.5 + 0.5 * np.tanh(logits[:, DEPENDENT_COLUMN] / 2)).tolist()
     types = logits[:, TYPE_COLUMNS].argmax(axis=1).tolist()
     categories = logits[:, CATEGORY_COLUMNS].argmax(axis=1).tolist()
     verdicts = []
-    for row, kind, category in zip(chances, types, categories, strict=True):
+    for row, kind, category, dependent in zip(chances, types, categories, dependence, strict=True):
         otherwise = row.index(max(row[1:]), 1)
         directive = max(_DIRECTIVE_COLUMNS, key=row.__getitem__)
         verdict = Verdict(
@@ -177,6 +159,7 @@ def _verdicts(logits: Matrix, small_talk: bool) -> list[Verdict]:
             type=TYPES[kind],
             category=CATEGORIES[category],
             small_talk=small_talk,
+            dependent=dependent,
             directive=_LABELS[directive],
             directive_score=round(sum(row[at] for at in _DIRECTIVE_COLUMNS), 3),
         )

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate, chain
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,8 +18,17 @@ LABEL_COLUMNS = slice(0, len(Label))
 TYPE_COLUMNS = slice(LABEL_COLUMNS.stop, LABEL_COLUMNS.stop + len(TYPES))
 CATEGORY_COLUMNS = slice(TYPE_COLUMNS.stop, TYPE_COLUMNS.stop + len(CATEGORIES))
 SMALL_TALK_COLUMN = CATEGORY_COLUMNS.stop
+DEPENDENT_COLUMN = SMALL_TALK_COLUMN + 1
 LEXICAL = "lexical"
 WEIGHTS = Path(__file__).parent / "weights"
+
+
+class Dense(NamedTuple):
+    """A clause as the encoder read it."""
+
+    views: Matrix
+    """The mean of its token vectors, of its first few, and of the message's, end to end."""
+    tokens: Matrix
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -30,17 +40,20 @@ class Head:
     step: float
     bias: Matrix
     hidden: Matrix
-    """Has no rows in the lexical-only head."""
+    """Reads a clause's views. It has no rows in the lexical-only head, nor has `detectors`."""
     hidden_bias: Matrix
+    detectors: Matrix
+    """Read each token, so that one telling word is not averaged away."""
+    detectors_bias: Matrix
     output: Matrix
     multilingual: bool
 
     @property
-    def inputs(self) -> int:
-        return len(self.hidden)
+    def dimensions(self) -> int:
+        return len(self.detectors)
 
-    def logits(self, lexical: Sequence[Sequence[int]], dense: Matrix | None) -> Matrix:
-        """A row for each clause: its labels, types and categories, and its small talk odds."""
+    def logits(self, lexical: Sequence[Sequence[int]], dense: Sequence[Dense] | None) -> Matrix:
+        """A row for each clause, with the columns named above."""
         counts = [len(hashes) for hashes in lexical]
         hashes = np.fromiter(chain.from_iterable(lexical), np.uint32, sum(counts))
         rows = np.minimum(self.keys.searchsorted(hashes), len(self.keys) - 1)
@@ -49,8 +62,22 @@ class Head:
         scale = np.array([[self.step * feature_scale(count)] for count in counts], np.float32)
         logits: Matrix = sums * scale + self.bias
         if dense is not None:
-            logits += np.maximum(dense @ self.hidden + self.hidden_bias, 0) @ self.output
+            logits += self._activations(dense) @ self.output
         return logits
+
+    def _activations(self, dense: Sequence[Dense]) -> Matrix:
+        views, tokens = zip(*dense, strict=True)
+        counts = [len(each) for each in tokens]
+        starts = [0, *accumulate(counts[:-1])]
+        found = np.maximum(np.concatenate(tokens) @ self.detectors + self.detectors_bias, 0)
+        damping = np.array([[feature_scale(count)] for count in counts], np.float32)
+        return np.hstack(
+            [
+                np.maximum(np.array(views) @ self.hidden + self.hidden_bias, 0),
+                np.maximum.reduceat(found, starts),
+                np.add.reduceat(found, starts) * damping,
+            ]
+        )
 
 
 def feature_scale(count: int) -> float:
@@ -70,7 +97,7 @@ def load_head(name: str) -> Head | None:
     if not path.is_file():
         return None
     with np.load(path) as stored:
-        floats = ("bias", "hidden", "hidden_bias", "output")
+        floats = ("bias", "hidden", "hidden_bias", "detectors", "detectors_bias", "output")
         return Head(
             keys=stored["keys"],
             table=stored["table"],

@@ -17,6 +17,7 @@ class Label(StrEnum):
     MACHINE = "bot"
     QUOTED = "quote"
     GENERAL = "world"
+    VAGUE = "vague"
     WRONG = "wrong"
     FORGET = "forget"
     PRIVATE = "private"
@@ -36,6 +37,7 @@ REASONS = {
     Label.MACHINE: "machine output or a prompt",
     Label.QUOTED: "quoted or pasted text",
     Label.GENERAL: "a general remark",
+    Label.VAGUE: "too vague to be of use",
     Label.WRONG: "an unclear correction",
     Label.FORGET: "an unclear request to forget",
     Label.PRIVATE: "an unclear request for privacy",

@@ -9,6 +9,7 @@ from winnowed.domain.messages import Message
 from winnowed.text.sentences import sentences
 from winnowed.write.extraction.answers import last_question
 from winnowed.write.extraction.clauses import is_request
+from winnowed.write.extraction.leaning import Setting
 from winnowed.write.extraction.patterns import straighten
 from winnowed.write.extraction.persons import swap_persons
 from winnowed.write.extraction.scenes import (
@@ -23,7 +24,6 @@ CONTEXT_MESSAGES = 40
 _RECENT = 4
 _TAIL = 600
 _TURN_DISTANCE = 1.2
-_AFTER_LONG_REPLY, _AMONG_PEOPLE = -6.0, 2.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,13 +70,14 @@ class Turn:
         return expects_paste(own, self.prompt.text if self.prompt else "")
 
     @property
-    def company(self) -> float:
-        """What the setting says, in log-odds, about whether this is small talk between people."""
-        if any(
-            said.role == "assistant" and len(said.text) > _TAIL for said in self.before[-_RECENT:]
-        ):
-            return _AFTER_LONG_REPLY
-        return _AMONG_PEOPLE if self.message.name else 0.0
+    def setting(self) -> Setting:
+        replies = (said for said in self.before[-_RECENT:] if said.role == "assistant")
+        return Setting(
+            discussing=any(len(reply.text) > _TAIL for reply in replies),
+            opening=not any(map(self._is_own, self.before)),
+            among_people=bool(self.message.name),
+            question=self.question.text if self.question else "",
+        )
 
     @property
     def addresses_assistant(self) -> bool:
