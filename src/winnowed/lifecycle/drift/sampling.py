@@ -73,5 +73,5 @@ def draw(tx: Transaction, index: ScopeIndex, end: datetime, window: timedelta) -
 
 def _spread(items: Sequence[T], most: int) -> Sequence[T]:
     """Not every nth, which would fall into step with a source that repeats itself."""
-    places = Random(0).sample(range(len(items)), min(most, len(items)))  # noqa: S311
+    places = Random(0).sample(range(len(items)), min(most, len(items)))
     return [items[place] for place in sorted(places)]
