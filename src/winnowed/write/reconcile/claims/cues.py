@@ -28,3 +28,5 @@ class Cue(StrEnum):
 
 
 ANNOUNCES_CHANGE = frozenset({Cue.CHANGE, Cue.SWAP, Cue.END, Cue.GONE, Cue.INSTEAD})
+SIGNALS = frozenset({Cue.FIX, Cue.NOT, Cue.NOW, *ANNOUNCES_CHANGE})
+"""Any hint that a statement answers an earlier one."""

@@ -42,7 +42,9 @@ def find_subject(tokens: Sequence[Token]) -> Subject:
             return Subject(True, (opening[1],), end=start + 2)
         return Subject(end=start)
     phrase, rest = tokens[start:end], tokens[end:]
-    if any(token.key in vocabulary.FIRST_PERSON for token in phrase):
+    # With nothing after "have", the noun is its object: Japanese leaves out the "I".
+    is_owned = [token.key for token in rest if token.kind is not Kind.BREAK] == ["have"]
+    if is_owned or any(token.key in vocabulary.FIRST_PERSON for token in phrase):
         return Subject(end=end)
     content = [token for token in phrase if token.kind <= Kind.CALENDAR]
     topic = frozenset(token.key for token in content)

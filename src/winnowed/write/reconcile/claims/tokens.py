@@ -40,6 +40,9 @@ class Kind(IntEnum):
     BREAK = 6
 
 
+_REGNAL = (Kind.NAME, "i")
+
+
 class Token(NamedTuple):
     key: str
     kind: Kind
@@ -52,6 +55,8 @@ def tokenise(text: str) -> list[Token]:
     for written in _pattern().findall(text.replace("’", "'").replace("−", "-")):
         if written == "." and tokens and tokens[-1].word in vocabulary.TITLES:
             continue
+        if written == "." and len(tokens) > 1 and (tokens[-2].kind, tokens[-1].key) == _REGNAL:
+            tokens[-1] = Token("I", Kind.NAME, "i")  # "Elizabeth I." is not the speaker.
         opens = not tokens or tokens[-1].word in ".!?:"
         tokens += _read(written[:_LONGEST_WORD], opens)
     return _rewrite(_with_particles_joined(tokens))

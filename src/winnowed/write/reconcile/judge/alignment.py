@@ -7,6 +7,7 @@ from winnowed.text.roles import ROLE_WORDS
 from winnowed.write.reconcile.claims.attributes import ATTRIBUTES, Holds
 from winnowed.write.reconcile.claims.claim import Claim
 from winnowed.write.reconcile.claims.cues import Cue
+from winnowed.write.reconcile.claims.tokens import is_unspaced
 from winnowed.write.reconcile.claims.vocabulary import COPULAS
 from winnowed.write.reconcile.judge.readings import Parties, Reading, naming_terms, parties
 
@@ -42,6 +43,11 @@ class Alignment:
     """The sorts of which each affirms another value."""
     recounted: frozenset[str]
     """The measures of which each gives another amount."""
+
+    @property
+    def recounts(self) -> bool:
+        """Whether they give different amounts beside the same term."""
+        return any(measure[0] != "<" for measure in self.recounted)
 
     @property
     def topics_clash(self) -> bool:
@@ -84,6 +90,8 @@ class Alignment:
         old, new = self.old.claim, self.new.claim
         if old.terms != new.terms or old.order == new.order:
             return False
+        if len(old.terms) == 2 and sum(map(is_unspaced, old.terms)) == 1:
+            return False  # In Japanese, one noun may stand on either side of "live".
         if old.parts and new.parts and _reassigned(old.parts, new.parts):
             return True
         numbers = [[term for term in claim.order if term in claim.numbers] for claim in (old, new)]

@@ -27,7 +27,7 @@ def _no_common_ground(pair: Alignment) -> str | None:
     if pair.agreement >= _AGREES and Holds.ONE in (pair.old.holds, pair.new.holds):
         return None
     common = old.terms & new.terms
-    if pair.agreement >= _AGREES and (pair.opposes(RIVALS) or _recounts(pair)):
+    if pair.agreement >= _AGREES and (pair.opposes(RIVALS) or pair.recounts):
         return None
     topic = old.subject.topic
     if (topic and topic <= new.terms) or 2 * len(common) >= max(len(old.terms), 2):
@@ -37,12 +37,7 @@ def _no_common_ground(pair: Alignment) -> str | None:
     is_likely = pair.old.holds is Holds.ONE and pair.agreement >= _AGREES / 4
     if announces and (pair.opposes(RIVALS) or (common and is_brief) or is_likely):
         return None
-    return None if _recounts(pair) and len(common) > 1 else "they are about different things"
-
-
-def _recounts(pair: Alignment) -> bool:
-    """Whether they give different amounts beside the same term."""
-    return any(measure[0] != "<" for measure in pair.recounted)
+    return None if pair.recounts and len(common) > 1 else "they are about different things"
 
 
 def _other_subject(pair: Alignment) -> str | None:
@@ -93,7 +88,7 @@ def _cases_differ(pair: Alignment) -> bool:
     """For a statement that announces no change, and so must clash on its value alone."""
     new = pair.new.claim
     flips = bool(pair.dropped or pair.restored)
-    if _recounts(pair) and not flips and not pair.opposes(CASES):
+    if pair.recounts and not flips and not pair.opposes(CASES):
         return pair.conditions_clash and len(pair.shared) < 4
     if pair.conditions_clash or (pair.opposes(CASES) and (flips or len(pair.only_old.terms) > 1)):
         return True

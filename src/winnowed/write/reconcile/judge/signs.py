@@ -75,19 +75,4 @@ def _ends_it(pair: Alignment) -> bool:
     return bool(ended) and ended <= old.claim.terms
 
 
-def shows_rival_value(pair: Alignment) -> bool:
-    """Whether something in the new statement can be seen to stand against something in the old."""
-    old, lost, added = pair.old, pair.only_old, pair.only_new
-    if pair.dropped or pair.restored or pair.opposed or pair.recounted:
-        return True
-    sorts = (
-        (lost.names, added.names),
-        (lost.numbers, added.numbers),
-        (lost.calendar, added.calendar),
-    )
-    if any(map(all, sorts)):
-        return True
-    return old.holds is Holds.ONE and pair.agreement > 0.25
-
-
 SIGNS = (_redefines, _moves_it, _promotes, _ends_it)

@@ -6,17 +6,17 @@ from itertools import pairwise
 
 from winnowed.domain.findings import Vector
 from winnowed.write.reconcile.claims.attributes import Holds
-from winnowed.write.reconcile.claims.claim import Claim, parse_claim
-from winnowed.write.reconcile.claims.cues import ANNOUNCES_CHANGE, Cue
+from winnowed.write.reconcile.claims.claim import parse_claim
+from winnowed.write.reconcile.claims.cues import SIGNALS
 from winnowed.write.reconcile.judge.alignment import Alignment, align
 from winnowed.write.reconcile.judge.features import features, words
 from winnowed.write.reconcile.judge.heads import Heads
+from winnowed.write.reconcile.judge.margins import margin
 from winnowed.write.reconcile.judge.merge_vetoes import against_merging
 from winnowed.write.reconcile.judge.plain import plain_verdict, replacement
 from winnowed.write.reconcile.judge.readings import Reading, reading_of
 from winnowed.write.reconcile.judge.relations import Verdict
 from winnowed.write.reconcile.judge.replace_vetoes import against_replacing
-from winnowed.write.reconcile.judge.signs import shows_rival_value
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,9 +27,6 @@ class Thresholds:
     doubt: float = 0.40
 
 
-_SIGNALS = frozenset({Cue.FIX, Cue.NOT, Cue.NOW, *ANNOUNCES_CHANGE})
-_BRIEF = 10
-"""In terms, for two statements together."""
 UNRELATED = Verdict("unrelated", 0.0, "nothing in common")
 
 
@@ -64,10 +61,11 @@ def may_bear(one: Reading, other: Reading) -> bool:
     """A cheap test, the same both ways, that spares most nominated pairs the rest."""
     first, second = one.claim, other.claim
     common = len(first.terms & second.terms)
+    signalled = not (first.cues.isdisjoint(SIGNALS) and second.cues.isdisjoint(SIGNALS))
     shorter = min(len(first.terms), len(second.terms))
-    if common and (2 * common >= shorter or (shorter <= 6 and _announces(first, second))):
+    if common and (2 * common >= shorter or (shorter <= 6 and signalled)):
         return True
-    if first.values.keys() & second.values.keys() and _announces(first, second):
+    if first.values.keys() & second.values.keys() and signalled:
         return True
     if shorter == 1 and first.order[0][:4] == second.order[0][:4]:
         return True  # One may be a misspelling of the other.
@@ -78,10 +76,6 @@ def may_bear(one: Reading, other: Reading) -> bool:
     return bool(common) and one.attribute == other.attribute and one.holds is Holds.ONE_EACH
 
 
-def _announces(first: Claim, second: Claim) -> bool:
-    return not (first.cues.isdisjoint(_SIGNALS) and second.cues.isdisjoint(_SIGNALS))
-
-
 def decide(pair: Alignment, shares: Sequence[float], thresholds: Thresholds) -> Verdict:
     duplicate, refines, changes, _ = shares
     if duplicate + refines >= thresholds.merge and not against_merging(pair):
@@ -90,21 +84,9 @@ def decide(pair: Alignment, shares: Sequence[float], thresholds: Thresholds) -> 
         return Verdict("unrelated", changes, "both can be true")
     if reason := against_replacing(pair):
         return Verdict("unrelated", changes, reason)
-    if changes < thresholds.replace + _margin(pair):
+    if changes < thresholds.replace + margin(pair):
         return Verdict("uncertain", changes, "may replace an earlier memory")
     return replacement(pair, changes)
-
-
-def _margin(pair: Alignment) -> float:
-    """How much surer the head must be where the wording does not show the change."""
-    old, new = pair.old.claim, pair.new.claim
-    if old.subject.topic and old.subject.topic == new.subject.topic and old.definite:
-        return 0.0
-    if new.past and not old.past and new.cues.isdisjoint({Cue.START, *_SIGNALS}):
-        return 0.3  # It may only tell of something that happened once.
-    if shows_rival_value(pair):
-        return 0.0 if new.cues & _SIGNALS or pair.recounted else 0.15
-    return 0.15 if len(old.terms) + len(new.terms) <= _BRIEF else 1.0
 
 
 def _agreement(pair: Alignment, duplicate: float, refines: float) -> Verdict:
