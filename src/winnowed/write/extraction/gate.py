@@ -36,6 +36,7 @@ _LABELS = tuple(Label)
 _DIRECTIVE_COLUMNS = [at for at, label in enumerate(Label) if label in DIRECTIVES]
 # Added to the log-odds of a clause that the encoder cannot read: better kept than lost.
 _BENEFIT_OF_THE_DOUBT = 1.5
+_QUOTATION = LazyPattern(r'"(?:[^"\ ]+\ ){5}[^"]+"\.?')
 _COUNTERFACTUAL = LazyPattern(
     r"""\W*(?:(?:and|but|so|well|oh|now|honestly|man),?\ ){0,2}
     (?:(?:if\ (?:only\ )?(?:i|we|my|our)|had\ (?:i|we)|were\ (?:i|we))\b.{0,200}
@@ -89,6 +90,8 @@ class Gate:
         for at, clause in enumerate(reading.clauses):
             if clause.english and _COUNTERFACTUAL.compiled.match(clause.text):
                 verdicts[at] = _overruled(verdicts[at], Label.UNASSERTED)
+            elif _QUOTATION.compiled.fullmatch(clause.text):
+                verdicts[at] = _overruled(verdicts[at], Label.QUOTED)
             elif (not clause.english or len(clause.text) < 25) and is_pleasantry(clause.text):
                 verdicts[at] = _overruled(verdicts[at], Label.PLEASANTRY)
             elif not clause.english and asks(clause.text) and not (head and head.multilingual):

@@ -19,12 +19,12 @@ from winnowed.write.extraction.heads import WEIGHTS, Matrix
 from winnowed.write.extraction.labels import DIRECTIVES, Label
 
 DISCLOSURE_WEIGHTS = WEIGHTS / "disclosure.json"
-_SMALL_TALK_FROM, _SMALL_TALK_RAMP = -3.5, 2.0
+_SMALL_TALK_FROM, _SMALL_TALK_RAMP = -4.0, 2.5
 _AMONG_PEOPLE = 5.0
 # Beside a task, much of what is said serves only that task, above all once a long reply is under
 # discussion. But a turn's main news about the speaker is worse lost than a spare one is kept.
-_BESIDE_A_TASK, _DISCUSSING = -0.75, -0.85
-_PARTICULAR, _LIFTED, _MAIN_NEWS, _BACKGROUND = 0.4, 1.0, 1.1, 0.8
+_BESIDE_A_TASK, _DISCUSSING = -0.9, -0.95
+_PARTICULAR, _LIFTED, _MAIN_NEWS, _BACKGROUND = 0.4, 1.0, 1.1, 0.6
 _HAS_PARTICULARS = LazyPattern(
     r"\d|(?-i:\ [\"']?[A-Z][a-zA-Z])|\b(?:last|ago|yesterday|today|tonight)\b"
 )
@@ -37,6 +37,7 @@ _KINDS_OF_WORD = {
     "will": {"will", "i'll", "maybe"},
     "liking": {"like", "love", "enjoy", "favorite", "favourite", "prefer", "hate", "want"},
 }
+_ASKING = [at for at, label in enumerate(Label) if label in (Label.QUESTION, Label.REQUEST)]
 _JUNK = [(at, label) for at, label in enumerate(Label) if at and label not in DIRECTIVES]
 
 
@@ -67,17 +68,10 @@ def leanings(
     """What to add to each clause's log-odds."""
     odds = [_log_odds(chance) for chance in chances[:, 0].tolist()]
     own = [at for at, clause in enumerate(clauses) if clause.english]
+    asks = bool(chances[:, _ASKING].sum(axis=1).max() > 0.5)
     moves = [0.0] * len(clauses)
-    for at in own:
-        moves[at] = _BESIDE_A_TASK + _DISCUSSING * setting.discussing
-        moves[at] += _LIFTED * (clauses[at].host is not None)
-    about_self = [at for at in own if _is_about_self(clauses[at])]
-    for at in about_self:
-        moves[at] += _PARTICULAR * bool(_HAS_PARTICULARS.compiled.search(clauses[at].text, 1))
-    if about_self:
-        gives_background = setting.opening and any(is_question(each.text) for each in clauses)
-        main = max(about_self, key=lambda at: odds[at] + moves[at])
-        moves[main] += _MAIN_NEWS + _BACKGROUND * gives_background
+    if asks or setting.discussing:
+        moves = _beside_a_task(clauses, odds, setting)
     if small_talk and own:
         weights = _weights()
         signs = signs_of_disclosure([clauses[at] for at in own], chances[own], setting.question)
@@ -85,6 +79,20 @@ def leanings(
         best = own[each.index(max(each))]
         wanted = any_of_them(each) + weights["shift"] - odds[best]
         moves[best] += small_talk * (wanted - moves[best])
+    return moves
+
+
+def _beside_a_task(
+    clauses: Sequence[Clause], odds: Sequence[float], setting: Setting
+) -> list[float]:
+    wary = _BESIDE_A_TASK + _DISCUSSING * setting.discussing
+    moves = [each.english * (wary + _LIFTED * (each.host is not None)) for each in clauses]
+    about_self = [at for at, clause in enumerate(clauses) if _is_about_self(clause)]
+    for at in about_self:
+        moves[at] += _PARTICULAR * bool(_HAS_PARTICULARS.compiled.search(clauses[at].text, 1))
+    if about_self:
+        main = max(about_self, key=lambda at: odds[at] + moves[at])
+        moves[main] += _MAIN_NEWS + _BACKGROUND * setting.opening
     return moves
 
 
@@ -120,7 +128,8 @@ def any_of_them(odds: Sequence[float]) -> float:
 
 
 def _is_about_self(clause: Clause) -> bool:
-    return not is_question(clause.text) and SELF.compiled.search(clause.text) is not None
+    text = clause.text
+    return clause.english and not is_question(text) and SELF.compiled.search(text) is not None
 
 
 def _log_odds(chance: float) -> float:

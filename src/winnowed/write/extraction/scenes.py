@@ -19,8 +19,8 @@ _STARTS_PLAY = LazyPattern(
     | \byou(?:'re|\ are|'ll\ be|\ will\ be|\ be|\ play|'ll\ play|\ can\ be)[ ]
       (?:the|an?|my)\ [^.!?]{2,60}[.,;]?\ (?:and\ )?
         i(?:(?:'ll|\ will)\ (?:be|play)\ |\ play\ |(?:'m|\ am)\ (?:the|your|playing)\ )
-    | \bi(?:'ll\ be|\ will\ be|'ll\ play|\ will\ play|'m\ playing|(?:'m|\ am)(?=\ (?:the|an?|your)\ ))
-      \ [^.!?]{2,60}(?:[.,;]|\ and)[ ]
+    | \bi(?:'ll\ be|\ will\ be|'ll\ play|\ will\ play|'m\ playing
+      |(?:'m|\ am)(?=\ (?:the|an?|your)\ ))\ [^.!?]{2,60}(?:[.,;]|\ and)[ ]
         you(?:(?:'ll\ be|\ will\ be|'re|\ are)(?=\ (?:the|my)\ (?!best|only|first|expert))
       |\ be|\ play|'ll\ play)\b
     | \b(?:pretend|imagine|role[\ -]?play)\ (?:that\ )?you(?:'re|\ are)\ [^.!?]{2,60}\ and\ i
