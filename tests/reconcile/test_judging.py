@@ -137,6 +137,11 @@ def test_repeating_the_shorter_wording_does_not_retire_the_fuller(after):
     assert after("I have a ferret.", fuller, "I have a ferret.") == [fuller]
 
 
+def test_two_details_of_one_vague_statement_both_stay(after):
+    details = ["I keep a notebook for recipes.", "I keep a notebook for bird sightings."]
+    assert after("I keep a notebook.", *details) == details
+
+
 @pytest.mark.parametrize("encoder", ["paraphrase-multilingual-MiniLM-L12-v2", "e5-small-v2"])
 def test_an_encoder_with_heads_of_its_own_tells_japanese_repeats_from_lookalikes(encoder):
     judge = Judge(heads_for(encoder))

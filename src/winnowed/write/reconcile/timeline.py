@@ -126,7 +126,11 @@ class Timeline:
         moment = arrival.memory.said_at
         if arrival.memory.type == "event" or any(_held_at(each.memory, moment) for each in twins):
             return []
-        replaced = {twin.memory.lineage for twin in twins if twin.memory.status == "superseded"}
+        replaced = {
+            twin.memory.lineage
+            for twin in twins
+            if twin.memory.status == "superseded" and not _only_shares_a_vague_start(twin)
+        }
         current = [
             version.id
             for lineage in sorted(replaced)
@@ -146,6 +150,11 @@ class Timeline:
         ids -= {twin.memory.id for twin in twins}
         found = self._implied(arrival, sorted(filter(None, ids)), ALREADY_REPLACED)
         return [each for each in found if not each.reading.claim.negative]
+
+
+def _only_shares_a_vague_start(twin: Bearing) -> bool:
+    """A second detail for "I use a spreadsheet" is no rival to the detail that absorbed it."""
+    return twin.verdict.relation == "refines" and twin.memory.valid_to == twin.memory.valid_from
 
 
 def _adjoins(arrival: Arrival, twin: Memory, after: Bearing | None) -> bool:
