@@ -26,8 +26,9 @@ _LONGEST_LEAD = 80
 _ENOUGH_CONTENT = 3
 _SELF_EXPLAINING = 10
 _SURELY_OWN = 0.85
-_LEANS, _LEANS_WITH_A_NAME = 0.2, 0.45
+_LEANS, _LEANS_WITH_A_NAME, _LACKS_TOPIC = 0.2, 0.45, 0.5
 _STEP = 0.9
+_SALIENT = 1.5
 _DEPENDENT = "it does not stand alone"
 
 
@@ -80,7 +81,7 @@ def draft_statements(
             draft = _joined(drafts.pop(), draft)
         elif loose and (lead := _lead_of(clauses, place)):
             draft = draft.drawing_on(before[0], f"{lead} {draft.statement}")
-        elif leans and (whole := _with_topic(draft, before, turn)):
+        elif leans and _lacks_topic(draft) and (whole := _with_topic(draft, before, turn)):
             draft = whole
         elif loose:
             doubtful.append(draft)
@@ -131,7 +132,7 @@ def _resolved(draft: Draft, before: list[Said], turn: Turn) -> tuple[Draft, bool
         source = next(chain(before, turn.recent_words()), None)
         if source and (whole := name_thing(draft.statement, pronoun, source.words)):
             draft, pronoun = draft.drawing_on(source, whole), None
-    loose = bool(pronoun or not named)
+    loose = not named or bool(pronoun and not _explains_itself(draft))
     leans = loose or (draft == plain and _is_dependent(draft))
     if opener and opener.topic and named and (leans or (opener.needed and draft == plain)):
         return replace(draft, statement=with_topic(draft.statement, opener.topic)), False, False
@@ -144,6 +145,16 @@ def _is_dependent(draft: Draft) -> bool:
     doubted = draft.verdict.dependent > bar
     short = content_words(draft.statement) < _SELF_EXPLAINING
     return short and (doubted or is_elliptical(draft.statement))
+
+
+def _lacks_topic(draft: Draft) -> bool:
+    return draft.verdict.dependent > _LACKS_TOPIC or is_elliptical(draft.statement)
+
+
+def _explains_itself(draft: Draft) -> bool:
+    """As in "I bought a rug last month, and it has transformed the room"."""
+    full = content_words(draft.statement) >= 2 * _ENOUGH_CONTENT
+    return full and draft.verdict.dependent < _LEANS
 
 
 def _with_person(draft: Draft, before: Sequence[Said], turn: Turn) -> Draft | None:
@@ -182,5 +193,7 @@ def _with_topic(draft: Draft, before: Sequence[Said], turn: Turn) -> Draft | Non
     between = min(len(before), 2) * _STEP
     earlier = [replace(said, distance=said.distance + between) for said in turn.recent_words()]
     sources = [*before, *earlier]
-    found = topic_for(draft.statement, pronoun[0].lower() if pronoun else "", sources)
+    # A wrong topic is worse than none, but an answer is nearly always about what led to it.
+    least = 0.0 if draft.implied else _SALIENT
+    found = topic_for(draft.statement, pronoun[0].lower() if pronoun else "", sources, least)
     return draft.drawing_on(found[1], with_topic(draft.statement, found[0])) if found else None

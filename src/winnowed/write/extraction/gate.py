@@ -123,7 +123,7 @@ class Gate:
         others = [at for at, clause in enumerate(clauses) if not clause.english]
         if others and not (head and head.multilingual):
             logits[others] = self.lexical.logits([words[at] for at in others], None)
-            logits[others, 0] += _BENEFIT_OF_THE_DOUBT
+            logits[np.ix_(others, [0, *_DIRECTIVE_COLUMNS])] += _BENEFIT_OF_THE_DOUBT
         return logits
 
 

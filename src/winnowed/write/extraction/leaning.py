@@ -24,7 +24,7 @@ _AMONG_PEOPLE = 5.0
 # Beside a task, much of what is said serves only that task, above all once a long reply is under
 # discussion. But a turn's main news about the speaker is worse lost than a spare one is kept.
 _BESIDE_A_TASK, _DISCUSSING = -0.9, -0.95
-_PARTICULAR, _LIFTED, _MAIN_NEWS, _BACKGROUND = 0.4, 1.0, 1.1, 0.6
+_PARTICULAR, _LIFTED, _MAIN_NEWS, _BACKGROUND = 0.5, 0.4, 1.1, 0.6
 _HAS_PARTICULARS = LazyPattern(
     r"\d|(?-i:\ [\"']?[A-Z][a-zA-Z])|\b(?:last|ago|yesterday|today|tonight)\b"
 )

@@ -45,7 +45,6 @@ _POINTING = word_set("this that these those your his her their")
 _SINGULAR, _PLURAL = ("it", "its", "one"), ("they", "them", "their", "ones")
 _LONGEST = 80
 _LONGEST_READ = 400
-_WORTH_CARRYING = 0.0
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +75,9 @@ def opener_of(clause: str) -> Opener | None:
     return Opener(match["topic"] if topic - rest else "", match.end(), needed)
 
 
-def topic_for(statement: str, pronoun: str, sources: Iterable[Said]) -> tuple[str, Said] | None:
+def topic_for(
+    statement: str, pronoun: str, sources: Iterable[Said], least_salience: float
+) -> tuple[str, Said] | None:
     """The phrase that a statement is most likely about. `pronoun` is its loose one, if any."""
     said = _content(statement)
     known = {
@@ -89,7 +90,7 @@ def topic_for(statement: str, pronoun: str, sources: Iterable[Said]) -> tuple[st
         if _content(mention.whole) - said
     ]
     best = max(scored, key=lambda each: each[0], default=None)
-    return best[1:] if best and best[0] >= _WORTH_CARRYING else None
+    return best[1:] if best and best[0] >= least_salience else None
 
 
 def _salience(mention: _Mention, said: set[str], known: set[str], pronoun: str) -> float:
