@@ -88,6 +88,7 @@ def test_a_hiccup_is_retried(open_with_llm, provider, hiccup):
         ({"status": 429, "body": {"error": {"code": "insufficient_quota"}}}, "credit"),
         ({"status": 400, "body": {"error": {"type": "exceed_context_size_error"}}}, "too long"),
         ({"text": "no JSON"}, "malformed"),
+        ({"status": 500, "body": {"error": {"message": "Failed to parse input"}}}, "malformed"),
         ({"text": '{"memories": [{"pass', "finish": "length"}, "cut off|malformed"),
         ({"refusal": "I cannot help with that."}, "refused"),
         ({"delay": 2, "text": ""}, "in time"),

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
@@ -89,10 +89,10 @@ def _allowed(label: str) -> list[bool]:
 def _clause_marks(example: Example, reading: Reading) -> list[Mark | None]:
     marks: list[Mark | None] = []
     for clause in reading.clauses:
-        exact = [mark for mark in example.marks if _is_same(mark, clause)]
+        nearest = max(example.marks, key=partial(_likeness, clause), default=None)
         host = None if clause.host is None else marks[clause.host]
-        if exact:
-            marks.append(exact[0])
+        if nearest and _likeness(clause, nearest) >= _SAME_SHARE:
+            marks.append(nearest)
         elif clause.host is None:
             # A fact that can be lifted out is no reason to keep the request around it.
             inner = [c for c in reading.clauses if c.host == len(marks)]
@@ -105,9 +105,9 @@ def _clause_marks(example: Example, reading: Reading) -> list[Mark | None]:
     return marks
 
 
-def _is_same(mark: Mark, clause: Clause) -> bool:
+def _likeness(clause: Clause, mark: Mark) -> float:
     overlap = min(mark.end, clause.end) - max(mark.start, clause.start)
-    return overlap >= _SAME_SHARE * max(mark.end - mark.start, clause.end - clause.start)
+    return overlap / max(mark.end - mark.start, clause.end - clause.start, 1)
 
 
 def _covering(marks: Sequence[Mark], clause: Clause) -> Mark | None:

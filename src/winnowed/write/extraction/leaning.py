@@ -23,8 +23,8 @@ _SMALL_TALK_FROM, _SMALL_TALK_RAMP = -4.0, 2.5
 _AMONG_PEOPLE = 5.0
 # Beside a task, much of what is said serves only that task, above all once a long reply is under
 # discussion. But a turn's main news about the speaker is worse lost than a spare one is kept.
-_BESIDE_A_TASK, _DISCUSSING = -0.9, -0.95
-_PARTICULAR, _LIFTED, _MAIN_NEWS, _BACKGROUND = 0.5, 0.4, 1.1, 0.6
+_BESIDE_A_TASK, _DISCUSSING = -1.0, -0.95
+_PARTICULAR, _LIFTED, _MAIN_NEWS, _BACKGROUND = 0.5, 1.0, 1.2, 0.7
 _HAS_PARTICULARS = LazyPattern(
     r"\d|(?-i:\ [\"']?[A-Z][a-zA-Z])|\b(?:last|ago|yesterday|today|tonight)\b"
 )
