@@ -62,6 +62,15 @@ def test_the_prompt_carries_known_facts_and_resolves_supersedes(open_with_llm, p
         assert brain.get(old.id).status == "superseded"
 
 
+def test_the_model_cannot_retire_an_unrelated_memory(open_with_llm, provider):
+    said = "My manager is Sarah Okoye."
+    provider.replies = [proposing(said, resolves={"fact": 1, "action": "supersede"})]
+    with open_with_llm() as brain:
+        old = brain.remember("I live in Berlin.", at=datetime(2026, 1, 1, tzinfo=UTC))
+        (fate,) = brain.extract([user(said)]).fates
+        assert (fate.outcome, brain.get(old.id).status) == ("uncertain", "active")
+
+
 def test_batches_split_at_the_limit_and_carry_earlier_facts(open_with_llm, provider):
     turns = [f"Our server alpha{n} runs in the Frankfurt region on port 700{n}." for n in range(5)]
     provider.replies = [proposing(turns[0]), proposing()]

@@ -109,12 +109,8 @@ def _connect(settings: Settings, name: str) -> tuple[Any, Any, bool]:
         client = AsyncOpenAI(**options)
     except OpenAIError as error:
         raise missing_key from error
-    profile: Any = {
-        # Ollama ignores the newer name for the cap on a reply.
-        "openai_chat_supports_max_completion_tokens": not settings.llm_url,
-        # llama.cpp does not show the schema to the model, which may then answer in prose.
-        "native_output_requires_schema_in_instructions": bool(settings.llm_url),
-    }
+    # Ollama ignores the newer name for the cap on a reply.
+    profile: Any = {"openai_chat_supports_max_completion_tokens": not settings.llm_url}
     served = OpenAIProvider(openai_client=client)
     return client, OpenAIChatModel(model, provider=served, profile=profile), True
 

@@ -23,7 +23,7 @@ NOTHING = "Nothing in memory bears on this."
 INSTRUCTIONS = """Answer the question from the numbered evidence alone, in a few plain sentences.
 Evidence with no speaker was said by the person asking. Prefer current evidence to superseded
 evidence, and never rely on retracted evidence. If the evidence does not hold the answer, say so.
-List the numbers of the evidence that you used."""
+Reply in JSON, with your `answer` and the numbers of the `evidence` that you used."""
 
 
 class Reply(BaseModel):

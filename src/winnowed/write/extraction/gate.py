@@ -9,8 +9,9 @@ from winnowed.domain.memory import MemoryType
 from winnowed.errors import ModelError
 from winnowed.models.encoder import Encoding
 from winnowed.text.patterns import LazyPattern
-from winnowed.write.extraction.clauses import Clause
+from winnowed.write.extraction.clauses import Clause, is_question, is_request
 from winnowed.write.extraction.features import dense_features, lexical_features
+from winnowed.write.extraction.grammar import SELF
 from winnowed.write.extraction.heads import (
     CATEGORY_COLUMNS,
     DEPENDENT_COLUMN,
@@ -33,6 +34,7 @@ from winnowed.write.extraction.reading import Reading
 _AT_ONCE = 256
 _NO_SETTING = Setting()
 _LABELS = tuple(Label)
+_ABOUT_OTHER_THINGS = (Label.PLEASANTRY, Label.REQUEST, Label.PASSING, Label.GENERAL)
 _DIRECTIVE_COLUMNS = [at for at, label in enumerate(Label) if label in DIRECTIVES]
 # Added to the log-odds of a clause that the encoder cannot read: better kept than lost.
 _BENEFIT_OF_THE_DOUBT = 1.5
@@ -88,6 +90,8 @@ class Gate:
         logits[:, 0] += leanings(reading.clauses, chances_of(logits), small_talk, setting)
         verdicts = _verdicts(logits, small_talk > 0.5)
         for at, clause in enumerate(reading.clauses):
+            if verdicts[at].otherwise is Label.VAGUE:
+                verdicts[at] = replace(verdicts[at], otherwise=_kind_of_vague(clause, logits[at]))
             if clause.english and _COUNTERFACTUAL.compiled.match(clause.text):
                 verdicts[at] = _overruled(verdicts[at], Label.UNASSERTED)
             elif _QUOTATION.compiled.fullmatch(clause.text):
@@ -140,6 +144,17 @@ def chances_of(logits: Matrix) -> Matrix:
     odds = np.exp(labels - labels.max(axis=1, keepdims=True))
     chances: Matrix = odds / odds.sum(axis=1, keepdims=True)
     return chances
+
+
+def _kind_of_vague(clause: Clause, logits: Matrix) -> Label:
+    """Much training data says only "junk", so the head calls requests and reactions vague too."""
+    if is_question(clause.text):
+        return Label.QUESTION
+    if is_request(clause.text):
+        return Label.REQUEST
+    if SELF.compiled.search(clause.text):
+        return Label.VAGUE
+    return max(_ABOUT_OTHER_THINGS, key=lambda label: logits[_LABELS.index(label)])
 
 
 def _overruled(verdict: Verdict, label: Label) -> Verdict:

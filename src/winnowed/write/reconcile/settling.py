@@ -19,6 +19,7 @@ from winnowed.write.reconcile.claims.claim import parse_claim
 from winnowed.write.reconcile.directives import Executor
 from winnowed.write.reconcile.judge.readings import Parties, Reading, parties
 from winnowed.write.reconcile.judge.relations import AGREEING, Relation, Verdict
+from winnowed.write.reconcile.judge.verdicts import may_bear
 from winnowed.write.reconcile.ledger import Ledger
 from winnowed.write.reconcile.nominees import Nominator
 from winnowed.write.reconcile.placing import Placer, Result
@@ -187,7 +188,8 @@ def _as_told(arrival: Arrival, bearing: Bearing, correcting: bool) -> Bearing:
     is_named = resolves is not None and resolves.memory_id == bearing.memory.id
     if verdict.relation in AGREEING:
         return bearing
-    if is_named and parties(bearing.reading, arrival.reading) is Parties.DIFFERENT:
+    pair = (bearing.reading, arrival.reading)
+    if is_named and (parties(*pair) is Parties.DIFFERENT or not may_bear(*pair)):
         verdict = Verdict("uncertain", 0.5, "the model links statements about different subjects")
     elif not arrival.follows(bearing.memory):
         verdict = ALREADY_REPLACED if is_named else verdict
