@@ -29,6 +29,16 @@ from winnowed.write.extraction.persons import attribute
             ["I bought a tandem. I keep it at my office in Leith."],
             ["I bought a tandem.", "I keep the tandem at my office in Leith."],
         ),
+        (
+            ["Ida introduced me to her son Olav. He's a cooper; she's a retired judge."],
+            ["Ida introduced me to her son Olav.", "Ida is a retired judge.", "Olav is a cooper."],
+        ),
+        (
+            ["I bank with Norlund, account number 41739265"],
+            ["I bank with Norlund, account number [bank]."],
+        ),
+        (["Reply in Danish going forward."], ["Reply in Danish going forward."]),
+        (['Is this a scam? "Hi mum, I lost my phone and I am stuck in Dubai."'], []),
         ([assistant("Where do you live?"), "Tartu"], ["I live in Tartu."]),
         ([assistant("Are you vegetarian?"), "yes"], ["I am vegetarian."]),
         ([assistant("Do you smoke?"), "Nope."], ["I do not smoke."]),

@@ -47,7 +47,7 @@ WANTING = rf"""(?:i(?:'m|\ am|\ was|'ve\ been)?|im)\ (?:{ADVERB}\ )?
 REQUEST = rf"(?:{_QUESTION}|{_COMMAND}\b|{WANTING})"
 _OWNED = rf"(?:my|our)\ (?:{NOUNISH}\ ){{0,4}}?{NOUNISH}(?:'s\b|\ (?:{ADVERB}\ )?{FINITE}\b)"
 _NAMED = rf"""(?:the\ (?:{NOUNISH}\ ){{1,3}}?|(?-i:[A-Z][a-z]+\ ){{1,2}})(?:is|are|has|runs|uses
-      |lives|works)\b"""
+      |lives|works|starts|ends|begins|expires)\b"""
 _ASIDE = r"(?:by\ the\ way|btw|also|plus|anyway|actually|now|then|fyi|lately|recently)"
 _RUN_ON = r"(?:can|could|would)\ (?:you|u)\b|whats\b|(?:what|how)\ (?:do|should|can)\ i\b|any\ "
 # These open a phrase that leads up to a clause: "on my last trip, I ...".

@@ -8,6 +8,7 @@ from winnowed.domain.findings import Rejection, Span, Vector
 from winnowed.write.extraction.clauses import Clause, is_passing
 from winnowed.write.extraction.gate import Verdict
 from winnowed.write.extraction.references import (
+    are_about_two_people,
     content_words,
     is_elliptical,
     lacks_subject,
@@ -163,7 +164,8 @@ def _with_person(draft: Draft, before: Sequence[Said], turn: Turn) -> Draft | No
         return draft.drawing_on(before[0], f"{mentioned[0]}: {statement[0].lower()}{statement[1:]}")
     if name_person(statement, "") is not None:
         return draft
-    sources = [*before, *turn.recent_words()]
+    nearby = [said for said in before if not are_about_two_people(statement, said.span.text)]
+    sources = [*nearby, *turn.recent_words()]
     # A capital letter alone may mark a game or a shop, so those who are surely people come first.
     for sure in (True, False):
         for source in sources:

@@ -28,6 +28,8 @@ _PARTICULAR, _LIFTED, _MAIN_NEWS, _BACKGROUND = 0.5, 1.0, 1.2, 0.7
 _HAS_PARTICULARS = LazyPattern(
     r"\d|(?-i:\ [\"']?[A-Z][a-zA-Z])|\b(?:last|ago|yesterday|today|tonight)\b"
 )
+_STANDING = 2.0
+_FROM_NOW_ON = LazyPattern(r"\b(?:from\ now\ on|(?:going|moving)\ forward\W*$|in\ future\W*$)")
 _WORD = LazyPattern(r"[\w']+")
 _KINDS_OF_WORD = {
     "I": {"i", "i'm", "i've", "i'd", "im"},
@@ -68,10 +70,12 @@ def leanings(
     """What to add to each clause's log-odds."""
     odds = [_log_odds(chance) for chance in chances[:, 0].tolist()]
     own = [at for at, clause in enumerate(clauses) if clause.english]
+    standing = [_STANDING * bool(_FROM_NOW_ON.compiled.search(each.text)) for each in clauses]
     asks = bool(chances[:, _ASKING].sum(axis=1).max() > 0.5)
     moves = [0.0] * len(clauses)
     if asks or setting.discussing:
         moves = _beside_a_task(clauses, odds, setting)
+    moves = [move + more for move, more in zip(moves, standing, strict=True)]
     if small_talk and own:
         weights = _weights()
         signs = signs_of_disclosure([clauses[at] for at in own], chances[own], setting.question)

@@ -145,7 +145,7 @@ def name_person(clause: str, before: str, *, sure: bool = False) -> str | None:
     word, rest = pronoun[1].lower(), clause[pronoun.end() :]
     other_sex = _FEMALE if word in ("he", "him", "his") else _MALE
     for one in people(before, sure=sure):
-        if not other_sex.compiled.search(one.split("'s ")[-1]) and one not in clause:
+        if not other_sex.compiled.search(_sex_of(one, before)) and one not in clause:
             owns = word == "his" or (
                 word == "her"
                 and _FOLLOWED_BY_NOUN.compiled.match(rest)
@@ -154,6 +154,18 @@ def name_person(clause: str, before: str, *, sure: bool = False) -> str | None:
             ending = "'s" if owns else _expanded(pronoun[2], rest)
             return clause[: pronoun.start()] + one + ending + rest
     return None
+
+
+def are_about_two_people(one: str, other: str) -> bool:
+    """Whether one clause opens with "he" and the other with "she"."""
+    openings = (_HE_OR_SHE.compiled.match(clause) for clause in (one, other))
+    return {opening[1].lower() for opening in openings if opening} == {"he", "she"}
+
+
+def _sex_of(person: str, text: str) -> str:
+    """Words that show a person's sex: their description, or the "her" of "Ida met her son Olav"."""
+    owns = re.search(rf"{re.escape(person)}\ [^.!?]{{0,60}}?\b(his|her)\ \w+\ [A-Z]", text)
+    return {"his": "mr", "her": "ms"}[owns[1]] if owns else person.split("'s ")[-1]
 
 
 def _expanded(contraction: str | None, rest: str) -> str:

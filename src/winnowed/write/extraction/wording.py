@@ -137,4 +137,7 @@ def only_masked(statement: str) -> bool:
     if not MASK.search(statement):
         return False
     words = _WORD.compiled.findall(re.sub(r"\d", " ", MASK.sub(" ", statement).lower()))
-    return sum(word not in FUNCTION_WORDS and word not in _ABOUT_SECRETS for word in words) < 3
+    left = {word for word in words if word not in FUNCTION_WORDS and word not in _ABOUT_SECRETS}
+    # "I bank with Tidewell, number [bank]" still says whom with.
+    named = {name.lower() for name in _NAME.compiled.findall(statement, 1)}
+    return len(left) < (2 if left & named else 3)
