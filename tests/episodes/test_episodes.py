@@ -64,6 +64,13 @@ def test_small_talk_gives_an_episode_that_recall_leaves_out(brain):
     assert not brain.recall("a short exchange", kinds=["episode"])
 
 
+def test_an_episode_leaves_out_what_a_harness_adds(brain):
+    reminder = "<system-reminder>The todo list is empty.</system-reminder>"
+    said = [user("HEARTBEAT: any pending tasks?"), user(f"{reminder}\nWhy is the export slow?")]
+    brain.extract(said, session_id="s")
+    assert brain.reflect("s").title == "Why is the export slow?"
+
+
 def test_only_idle_sessions_with_new_turns_are_reflected(any_brain):
     any_brain.extract(PLANNING, session_id="morning", at=MONDAY)
     any_brain.extract(DIET, session_id="evening", at=MONDAY + timedelta(hours=10))

@@ -10,6 +10,7 @@ from winnowed.lifecycle.wording import capitalised, clip
 from winnowed.text.patterns import LazyPattern, any_of
 from winnowed.text.sentences import sentences
 from winnowed.text.terms import terms
+from winnowed.write.extraction.screening import Foreign, screen
 
 Part = Literal["decision", "pending", "question", "proposal", "assent", "done", "statement"]
 
@@ -129,7 +130,8 @@ def remarks_in(material: Material) -> list[Remark]:
         if message.role == "tool" or (message.key in holds_work and message.role != "user"):
             continue
         text = message.text.partition("\n")[0] if message.key in holds_work else message.text
-        for sentence in _sentences(text.replace("’", "'")):
+        text = text.replace("’", "'")
+        for sentence in _sentences(_typed(text) if message.role == "user" else text):
             if message.role == "user" and _SCRAP.compiled.search(sentence):
                 _drop_last_proposal(found, message)
             words = capitalised(_FILLER.compiled.sub("", sentence).replace("**", "").strip())
@@ -168,6 +170,12 @@ def _drop_last_proposal(remarks: list[Remark], scrapping: Message) -> None:
         if is_own and remarks[place].part in ("proposal", "decision"):
             del remarks[place]
             break
+
+
+def _typed(text: str) -> str:
+    """A user's turn without the heartbeats, reminders and recalled memory that a harness adds."""
+    own = (part for part in screen(text) if part.foreign in (None, Foreign.PASTED))
+    return "\n".join(text[part.start : part.end] for part in own)
 
 
 def _sentences(text: str) -> Iterator[str]:

@@ -28,7 +28,7 @@ _PARTICULAR, _LIFTED, _MAIN_NEWS, _BACKGROUND = 0.5, 1.0, 1.2, 0.7
 _HAS_PARTICULARS = LazyPattern(
     r"\d|(?-i:\ [\"']?[A-Z][a-zA-Z])|\b(?:last|ago|yesterday|today|tonight)\b"
 )
-_STANDING = 2.0
+_STANDING = 3.0
 _FROM_NOW_ON = LazyPattern(r"\b(?:from\ now\ on|(?:going|moving)\ forward\W*$|in\ future\W*$)")
 _WORD = LazyPattern(r"[\w']+")
 _KINDS_OF_WORD = {
@@ -133,7 +133,8 @@ def any_of_them(odds: Sequence[float]) -> float:
 
 def _is_about_self(clause: Clause) -> bool:
     text = clause.text
-    return clause.english and not is_question(text) and SELF.compiled.search(text) is not None
+    own = SELF.compiled.search(text) or text.lower().startswith(("as a ", "as an "))
+    return clause.english and bool(own) and not is_question(text)
 
 
 def _log_odds(chance: float) -> float:

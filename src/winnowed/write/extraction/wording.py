@@ -76,6 +76,7 @@ _ABOUT_SECRETS = word_set(
     mobile cell telephone contact reach call text write send use login log wifi new current work
     personal home admin root db database expiry expires exp cvv cvc changed set here's"""
 )
+_WITH_WHOM = LazyPattern(r"\b(?:with|at)\ (?-i:[A-Z][a-z])")
 _HEDGED = 0.6
 _MOST_TAGS = 6
 
@@ -134,10 +135,7 @@ def tags_of(statement: str, category: str) -> tuple[str, ...]:
 
 def only_masked(statement: str) -> bool:
     """Whether nothing is left of a statement but a mask and the words that introduce it."""
-    if not MASK.search(statement):
+    if not MASK.search(statement) or _WITH_WHOM.compiled.search(statement):
         return False
     words = _WORD.compiled.findall(re.sub(r"\d", " ", MASK.sub(" ", statement).lower()))
-    left = {word for word in words if word not in FUNCTION_WORDS and word not in _ABOUT_SECRETS}
-    # "I bank with Tidewell, number [bank]" still says whom with.
-    named = {name.lower() for name in _NAME.compiled.findall(statement, 1)}
-    return len(left) < (2 if left & named else 3)
+    return sum(word not in FUNCTION_WORDS and word not in _ABOUT_SECRETS for word in words) < 3
