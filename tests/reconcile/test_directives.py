@@ -113,3 +113,42 @@ def test_a_vague_retraction_does_not_choose_between_two_memories(brain, chat):
     chat(brain, 0, *known)
     chat(brain, 1, "I got it wrong about my son's instrument.")
     assert known[1] in texts(brain.memories())
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        "shouldnt have told u who our biggest client is, its under NDA. pls drop it from memory",
+        "I should never have mentioned our biggest client, we signed an NDA. Please forget it.",
+        "I regret telling you who our biggest client is. Delete that from your memory.",
+    ],
+)
+def test_a_request_takes_the_memory_that_its_explanation_names(brain, chat, request_):
+    chat(brain, 0, "Our biggest client is Vantage Cement.", "We bill in euros.")
+    chat(brain, 1, request_)
+    assert texts(brain.memories()) == ["We bill in euros."]
+
+
+def test_a_retraction_names_its_memory_by_a_compound(brain, chat):
+    chat(brain, 0, "Our logs are kept for 400 days.", "Our backups are kept for 30 days.")
+    chat(brain, 1, "I misspoke about log retention.")
+    assert texts(brain.memories()) == ["Our backups are kept for 30 days."]
+
+
+@pytest.mark.parametrize(
+    ("reply", "request_", "gone"),
+    [
+        ("Noted both.", "Disregard the first of those, I misread my notes.", {0}),
+        ("Noted both.", "Please forget the second one.", {1}),
+        ("Noted both.", "Please forget the third one.", set()),
+        (
+            "You could try a new cuvette or a blank. " * 2,
+            "Forget the first one.",
+            set(),
+        ),
+    ],
+)
+def test_an_ordinal_picks_among_the_things_just_said(brain, chat, reply, request_, gone):
+    said = ["Our assay uses a 260 nm wavelength.", "Our buffer is HEPES."]
+    chat(brain, 0, *said, assistant(reply), request_)
+    assert set(said) - set(texts(brain.memories())) == {said[at] for at in gone}

@@ -151,3 +151,58 @@ def test_an_encoder_with_heads_of_its_own_tells_japanese_repeats_from_lookalikes
     old, *later = (judge.read(text, vector) for text in said)
     verdicts = judge.compare([(old, new) for new in later])
     assert [each.relation for each in verdicts] == ["duplicate", "unrelated"]
+
+
+@pytest.mark.parametrize(
+    ("frame", "labels"),
+    [
+        ("Meeting room {} in our office seats twelve.", "4A 4B, 4B 4A, 4a 4b, 4 4A, 4A 4, 4I 4S"),
+        ("Plan {} needs approval from the board.", "A B, B A, a b, b a, S T"),
+        ("I take vitamin {} every morning.", "D C, A E, a d, B B12, B6 B12, D2 D3"),
+        ("The phase {} trial is run from Leeds.", "I II, II I, II III, 2a 2b"),
+        ("We store blood of type {} in the lab.", "A+ A-, O- O+, A AB"),
+        ("I write {} at work.", "C C++, C# C, R C"),
+        ("Release {} is supported by our team.", "v2.1 v2.10, 1.0a 1.0b"),
+        ("Ticket {} is assigned to me.", "OPS-12 OPS-21, AB12E AB12, X1S X1"),
+        ("We have a warehouse in Salem, {}.", "OR IN, MA ME"),
+    ],
+)
+def test_statements_with_different_identifiers_both_stay(after, frame, labels):
+    pairs = [[frame.format(label) for label in pair.split()] for pair in labels.split(", ")]
+    assert [pair for pair in pairs if after(*pair) != pair] == []
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("Room 4A seats twelve.", "Room 4a seats 12."),
+        ("I take vitamin D.", "I take vitamin d."),
+        ("I take 5mg of ramipril.", "I take 5 mg of ramipril."),
+    ],
+)
+def test_an_identifier_in_another_spelling_is_a_repeat(after, old, new):
+    assert after(old, new) == [old]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("I'm on the day shift.", "I've switched to the night shift permanently."),
+        ("My thesis topic is kelp forests.", "My thesis topic is coral bleaching."),
+        ("My parking space is 4A.", "My parking space is 4B now."),
+    ],
+)
+def test_a_new_value_in_the_same_place_replaces(after, old, new):
+    assert after(old, new) == [new]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        ("My thesis topic is kelp forests.", "My thesis topic is really hard to explain."),
+        ("My thesis topic is kelp forests.", "My thesis topic is quite obscure."),
+        ("I'm on the day shift.", "My wife has switched to the night shift."),
+    ],
+)
+def test_a_remark_on_a_value_does_not_replace_it(after, said):
+    assert said[0] in after(*said)

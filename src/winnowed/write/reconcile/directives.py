@@ -29,6 +29,8 @@ _NOMINEES = 40
 _LOOK_BACK = 12
 _LEAD_IN = 160
 """In characters."""
+_ACKNOWLEDGEMENT = 60
+"""In characters. A longer reply may hold a list of its own for "the first one" to point at."""
 _SURE = 0.5
 """Below this score, a directive must name a memory in full or point back in so many words."""
 
@@ -49,13 +51,15 @@ class Executor:
         asked = self.judge.read(text, directive.vector, _speaker(message))
         known = self._named(directive, text, request, asked) if request.topic else {}
         known = {each: reading for each, reading in known.items() if each not in spared}
-        targets = best_matches(request, asked, known)
+        targets = self._best(directive, request, asked, known)
         is_sure = directive.score >= _SURE
         if not is_sure:
             targets = [each for each in targets if request.topic <= covered(known[each])]
         pointed = not targets and (not request.topic or (request.is_vague and is_sure))
         if request.reach == "everything" and is_sure and directive.action == "withdraw":
             targets, pointed = self._everything(), False
+        elif request.place is not None:
+            targets = self._picked(directive, request.place)
         # "Correction: …" introduces a statement, and by itself takes nothing back.
         elif pointed and (request.points_back or (is_sure and not spared)):
             targets = self._pointed_at(directive, request)
@@ -83,6 +87,20 @@ class Executor:
         before = span.message.text[max(0, span.start - _LEAD_IN) : span.start]
         is_bare = not parse_request(span.text).topic
         return f"{before} {span.text}" if is_bare and quotes(before) else span.text
+
+    def _best(
+        self, directive: Directive, request: Request, asked: Reading, known: dict[str, Reading]
+    ) -> list[str]:
+        """ "I shouldn't have told you my salary" goes along with the memory that it names."""
+        message = directive.span.message
+        explaining = [
+            each
+            for each in self._from([message.key], before=directive.span.start)
+            if each in known and quotes(self.ledger.peek(each).text)
+        ]
+        others = {each: reading for each, reading in known.items() if each not in explaining}
+        named = best_matches(request, asked, others)
+        return [*named, *explaining] if named else best_matches(request, asked, known)
 
     def _named(
         self, directive: Directive, text: str, request: Request, asked: Reading
@@ -126,6 +144,36 @@ class Executor:
             each for each in earlier if each.role == "user" and _speaker(each) == _speaker(message)
         ]
         return self._from([each.key for each in (own if request.reach == "session" else own[-1:])])
+
+    def _picked(self, directive: Directive, place: int) -> list[str]:
+        """One of the memories from earlier in this message, or from the speaker's last turn."""
+        message = directive.span.message
+        keys = [message.key]
+        said = self._from(keys, before=directive.span.start)
+        if not said:
+            keys = self._last_turn(message)
+            said = self._from(keys)
+        if len(said) < max(2, place + 1):
+            return []
+
+        def position(memory_id: str) -> tuple[int, int]:
+            sources = self.ledger.get(memory_id).sources
+            return max(
+                (keys.index(s.message_key), s.start) for s in sources if s.message_key in keys
+            )
+
+        return [sorted(said, key=position)[place]]
+
+    def _last_turn(self, message: Message) -> list[str]:
+        """The keys of the speaker's last run of messages, if it was no more than acknowledged."""
+        start, keys = message.position - _LOOK_BACK, list[str]()
+        earlier = messages.between(self.ledger.tx, message.session_id, start, message.position)
+        for each in reversed(earlier):
+            if each.role == "user" and _speaker(each) == _speaker(message):
+                keys.insert(0, each.key)
+            elif keys or len(each.text) > _ACKNOWLEDGEMENT:
+                break
+        return keys
 
     def _from(self, keys: list[str], before: int | None = None) -> list[str]:
         ids = {*memories.ids_citing(self.ledger.tx, keys), *(m.id for m in self.ledger.edited())}

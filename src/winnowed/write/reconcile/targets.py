@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise, zip_longest
+from itertools import zip_longest
 from typing import Literal
 
 from winnowed.text.roles import ROLE_WORDS
@@ -16,7 +16,13 @@ from winnowed.write.reconcile.claims.vocabulary import SELF, entries
 from winnowed.write.reconcile.judge.readings import Reading, naming_terms
 
 _READ_CHARS = 400
-_QUOTING = ("said", "told", "claimed", "mentioned")
+_QUOTING = ("said", "told", "claimed", "mentioned", "telling", "mentioning")
+_QUOTES = re.compile(
+    r"(?:\bi|^\W*)(?:['’](?:ve|d|m))?"
+    r"(?: ?\b(?:should(?:n['’]?t)?(?:['’]ve)?|not|never|have|had(?:n['’]?t)?|really|"
+    r"probably|regret)"
+    rf")* ?\b(?:{'|'.join(_QUOTING)})\b"
+)
 _WHOLE_SESSION = re.compile(
     r"\b(?:everything|all|whole|entire)\b.*\b(?:chat|conversation|session|today)\b"
 )
@@ -27,6 +33,11 @@ _WHOLE_USER = re.compile(
 _POINTS_BACK = re.compile(
     r"\b(?:that|this|those|last|just|above|previous|jk|kidding|joking|joke|lied|das|eso|ça)\b"
 )
+_ORDINAL = re.compile(
+    r"\bthe (?:(first|second|third) (?:of (?:those|these|them|the two)|one|point)|(former|latter))"
+    r"\b(?= ?[^\w ]| ?$| (?:please|pls|was|is)\b)"
+)
+_PLACES = {"first": 0, "former": 0, "second": 1, "third": 2, "latter": -1}
 _JUST_SAID = re.compile(r"\bjust (?:said|told|wrote)")
 # Talk of forgetting that asks for nothing.
 _NO_REQUEST = re.compile(
@@ -45,6 +56,8 @@ class Request:
     points_back: bool
     is_vague: bool
     """Its object is a bare "that", so any other words may be no topic at all."""
+    place: int | None
+    """The index, among the things just said, of the one it picks: "the first of those"."""
 
 
 def parse_request(text: str) -> Request:
@@ -60,11 +73,13 @@ def parse_request(text: str) -> Request:
     # With no topic in those, it may come first ("the choir thing, forget it") or anywhere.
     quoting = [at for at, clause in enumerate(clauses) if any(t.word in _QUOTING for t in clause)]
     places = (quoting, asking, range(asking[0]) if asking else range(len(clauses)))
-    found = (
-        [token for at in each for token in clauses[at] if _names_topic(token)] for each in places
-    )
+    found = ([token for at in each for token in _topic_of(clauses[at])] for each in places)
     named = next(filter(None, found), [])
     lowered = text[:_READ_CHARS].lower()
+    ordinal = _ORDINAL.search(lowered)
+    place = None
+    if ordinal and all(token.word in ordinal[0].split() for token in named):
+        named, place = [], _PLACES[ordinal[1] or ordinal[2]]
     reach: Literal["nothing", "some", "session", "everything"] = "some"
     if _NO_REQUEST.search(lowered):
         reach = "nothing"
@@ -78,14 +93,13 @@ def parse_request(text: str) -> Request:
         reach,
         points_back=_POINTS_BACK.search(lowered) is not None,
         is_vague=any(map(_has_bare_object, clauses)) or _JUST_SAID.search(lowered) is not None,
+        place=place,
     )
 
 
 def quotes(text: str) -> bool:
-    """Whether the speaker repeats something that they said before."""
-    return any(
-        first.key == "i" and second.word in _QUOTING for first, second in pairwise(tokenise(text))
-    )
+    """Whether the speaker refers to something that they said before, or regrets saying it."""
+    return _QUOTES.search(text[:_READ_CHARS].lower()) is not None
 
 
 def _has_bare_object(clause: Sequence[Token]) -> bool:
@@ -107,6 +121,15 @@ def _retains(clause: Sequence[Token]) -> bool:
 
 def _asks(token: Token) -> bool:
     return token.key in class_keys("request_act") or token.key in (Cue.FIX, Cue.END)
+
+
+def _topic_of(clause: Sequence[Token]) -> list[Token]:
+    return [
+        token
+        for token, after in zip_longest(clause, clause[1:])
+        if _names_topic(token)
+        or (token.key in class_keys("request_modifier") and after and _names_topic(after))
+    ]
 
 
 def _names_topic(token: Token) -> bool:

@@ -10,6 +10,7 @@ from winnowed.domain.ids import digest
 from winnowed.text.roles import ROLES
 from winnowed.write.reconcile.claims import vocabulary
 from winnowed.write.reconcile.claims.cues import ANNOUNCES_CHANGE, Cue
+from winnowed.write.reconcile.claims.labels import Labels, labels_in
 from winnowed.write.reconcile.claims.quantities import quantities
 from winnowed.write.reconcile.claims.subjects import Subject, find_subject
 from winnowed.write.reconcile.claims.tokens import Kind, Token, class_keys, tokenise
@@ -37,6 +38,7 @@ class Claim:
     names: frozenset[str]
     numbers: frozenset[str]
     calendar: frozenset[str]
+    labels: Labels
     quantities: Mapping[str, set[str]]
     denied: frozenset[str]
     """Terms that are negated, or said to have ended or been replaced."""
@@ -108,6 +110,7 @@ def parse_claim(statement: str) -> Claim:
         names=_of_kind(content, Kind.NAME) | subject.names,
         numbers=_of_kind(content, Kind.NUMBER),
         calendar=_of_kind(content, Kind.CALENDAR),
+        labels=labels_in(statement),
         quantities=quantities(tokens),
         denied=denied,
         ended=frozenset(

@@ -165,6 +165,8 @@ def _numeric(word: str) -> tuple[Token, ...]:
         digits, unit = _times(digits, 1000), ""
     unit = "times" if unit == "x" else unit
     number = Token(digits, Kind.NUMBER, word)
+    if unit in ("a", "i"):
+        return (number, Token(unit.upper(), Kind.WORD, unit))  # "Room 4A" has no article.
     return (number,) if unit in ("", "st", "nd", "rd", "th") else (number, _plain(unit))
 
 

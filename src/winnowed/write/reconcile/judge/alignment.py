@@ -50,6 +50,11 @@ class Alignment:
         return any(measure[0] != "<" for measure in self.recounted)
 
     @property
+    def relabelled(self) -> frozenset[str]:
+        """The words after which they give different identifiers: "room" in "room 4A"."""
+        return self.old.claim.labels.against(self.new.claim.labels)
+
+    @property
     def topics_clash(self) -> bool:
         """Whether each subject has a word that the other statement lacks."""
         old, new = self.old.claim.subject.topic, self.new.claim.subject.topic

@@ -28,6 +28,8 @@ def against_merging(pair: Alignment) -> str | None:
         both_add and (only_old.names or only_new.names) and not pair.shared
     ):
         return "the names differ"
+    if pair.relabelled:
+        return "the identifiers differ"
     if only_old.calendar and only_new.calendar:
         return "the times differ"
     if pair.reverses_ranking or pair.reverses_order:

@@ -16,7 +16,7 @@ _SAFELY_SPELT = ("occupation", "pastime", "animal", "!diet")
 
 def plain_verdict(pair: Alignment) -> Verdict | None:
     old, new = pair.old.claim, pair.new.claim
-    if pair.parties is not Parties.SAME or old.past != new.past:
+    if pair.parties is not Parties.SAME or old.past != new.past or pair.relabelled:
         return None
     is_abbreviated = not (pair.only_old.terms or pair.only_new.terms) and old.names and new.names
     if old.terms and (old.terms == new.terms or is_abbreviated) and not against_merging(pair):

@@ -2,7 +2,7 @@
 
 from winnowed.write.reconcile.claims.attributes import PERSONAL, Holds
 from winnowed.write.reconcile.claims.cues import ANNOUNCES_CHANGE, Cue
-from winnowed.write.reconcile.claims.tokens import is_unspaced
+from winnowed.write.reconcile.claims.tokens import is_unspaced, key_of
 from winnowed.write.reconcile.claims.values import CASES, RIVALS
 from winnowed.write.reconcile.judge.alignment import Alignment
 from winnowed.write.reconcile.judge.readings import Parties
@@ -60,7 +60,16 @@ def _other_subject(pair: Alignment) -> str | None:
     else:
         topics = old.claim.subject.topic & new.claim.subject.topic
         apart = pair.topics_clash and bool(topics) and not pair.dropped & old.claim.names
-    return "they are about different subjects" if apart else None
+    return "they are about different subjects" if apart or _labelled_apart(pair) else None
+
+
+def _labelled_apart(pair: Alignment) -> bool:
+    """Whether the identifiers that differ are those of the subjects: "room 4A", "room 4B"."""
+    old, new = pair.old.claim, pair.new.claim
+    if not new.cues.isdisjoint({Cue.FIX, *ANNOUNCES_CHANGE}):
+        return False
+    common = (old.subject.topic | old.subject.names) & (new.subject.topic | new.subject.names)
+    return any(key_of(word) in common for word in pair.relabelled if word)
 
 
 def _other_case(pair: Alignment) -> str | None:
