@@ -8,7 +8,6 @@ questions, each used once. The console's views are timed by `benchmarks.console`
 
 import argparse
 import json
-import os
 import shutil
 import statistics
 import subprocess
@@ -28,12 +27,13 @@ from winnowed import Brain
 
 INTERFACES = ("SDK", "HTTP", "MCP", "CLI", "Hook")
 TURNS = 10
+EXTRACT = f"extract, {TURNS} turns"
 # For an operation, how often it is timed in a running process. A command is timed less often.
 ROUNDS = {
     "recall": 40,
     "context": 10,
     "remember": 10,
-    f"extract, {TURNS} turns": 5,
+    EXTRACT: 5,
     "list 100": 5,
     "history": 5,
     "reflect": 3,
@@ -41,6 +41,9 @@ ROUNDS = {
     "extract, queued": 10,
 }
 COMMAND_ROUNDS = 2
+REPORT_PEAK = """import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"""
 
 
 class Inputs:
@@ -76,7 +79,7 @@ def sdk_calls(brain):
         "recall": brain.recall,
         "context": brain.context,
         "remember": brain.remember,
-        f"extract, {TURNS} turns": lambda said, id: brain.extract(said, session_id=id),
+        EXTRACT: lambda said, id: brain.extract(said, session_id=id),
         "list 100": lambda: brain.memories(limit=100),
         "history": brain.history,
         "reflect": brain.reflect,
@@ -94,20 +97,22 @@ def mcp_calls(wire):
     return {
         "recall": wire.recall,
         "remember": tool("memory_remember", "content"),
-        f"extract, {TURNS} turns": tool("memory_extract", "messages", "session_id"),
+        EXTRACT: tool("memory_extract", "messages", "session_id"),
         "history": tool("memory_history", "id"),
         "reflect": tool("memory_reflect", "session_id"),
         "forget": tool("memory_forget", "id"),
     }
 
 
-def cli_calls(command, scratch, peaks):
+def peak_of(command):
+    """In MB. A child inherits its parent's peak, so a small process starts the command."""
+    return int(subprocess.check_output([sys.executable, "-c", REPORT_PEAK, *command])) / 1024
+
+
+def cli_calls(command, scratch):
     def verb(*words):
         def run(*values):
-            process = subprocess.Popen([*command, *words, *values], stdout=subprocess.DEVNULL)
-            _, status, usage = os.wait4(process.pid, 0)
-            assert status == 0, words
-            peaks.append(usage.ru_maxrss / 1024)
+            subprocess.run([*command, *words, *values], stdout=subprocess.DEVNULL, check=True)
 
         return run
 
@@ -116,7 +121,7 @@ def cli_calls(command, scratch, peaks):
         verb("import")(file)
 
     same = ("recall", "context", "remember", "history", "reflect", "forget")
-    named = {f"extract, {TURNS} turns": import_turns, "list 100": verb("list", "--limit", "100")}
+    named = {EXTRACT: import_turns, "list 100": verb("list", "--limit", "100")}
     return {name: verb(name) for name in same} | named
 
 
@@ -135,19 +140,18 @@ def time_calls(calls, inputs, brain, most=None):
 
 
 def measure(store, inputs, scratch):
-    command, peaks = [sys.executable, "-m", "winnowed", f"--store={store}"], []
+    command = [sys.executable, "-m", "winnowed", f"--store={store}"]
     with Brain(store, background=False) as brain:
         results = {"SDK": time_calls(sdk_calls(brain), inputs, brain)}
         with server(str(store)) as (url, _), Brain(url, api_key=new_key(str(store))) as remote:
             results["HTTP"] = time_calls(sdk_calls(remote), inputs, brain)
         with closing(Wire([*command, "mcp"])) as wire:
             results["MCP"] = time_calls(mcp_calls(wire), inputs, brain)
-        results["CLI"] = time_calls(
-            cli_calls(command, scratch, peaks), inputs, brain, COMMAND_ROUNDS
-        )
+        results["CLI"] = time_calls(cli_calls(command, scratch), inputs, brain, COMMAND_ROUNDS)
     prompts = [next(inputs.questions) for _ in range(ROUNDS["context"])]
     results["Hook"] = {"context": statistics.median(hook_times(scratch, store, prompts)[0]) * 1000}
-    return results, max(peaks)
+    (chat := scratch / "peak.json").write_text(json.dumps(inputs.session()[0]))
+    return results, peak_of([*command, "import", chat])
 
 
 def main():
@@ -166,7 +170,7 @@ def main():
             store = shutil.copytree(seeded, scratch / "store")
             results, peak = measure(store, Inputs(args.locomo), scratch)
             disk = sum(file.stat().st_size for file in store.iterdir()) / 2**20
-        print(f"{size:,} messages: {disk:.0f} MB on disk, and a command peaks at {peak:.0f} MB.")
+        print(f"{size:,} messages: {disk:.0f} MB on disk, and an import peaks at {peak:.0f} MB.")
         for interface, medians in results.items():
             for operation, median in medians.items():
                 cells[operation, interface].append(f"{median:.{int(median < 10)}f}")
