@@ -69,7 +69,7 @@ def fit(turns: list[Turn], recall: float) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path)
-    parser.add_argument("--recall", type=float, default=0.913)
+    parser.add_argument("--recall", type=float, default=0.92)
     args = parser.parse_args()
     settings = load_settings()
     encoder = load_encoder(DEFAULT_ENCODER, cache=settings.model_cache, threads=settings.threads)

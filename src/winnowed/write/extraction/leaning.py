@@ -40,6 +40,7 @@ _KINDS_OF_WORD = {
     "liking": {"like", "love", "enjoy", "favorite", "favourite", "prefer", "hate", "want"},
 }
 _ASKING = [at for at, label in enumerate(Label) if label in (Label.QUESTION, Label.REQUEST)]
+_PASSING = list(Label).index(Label.PASSING)
 _JUNK = [(at, label) for at, label in enumerate(Label) if at and label not in DIRECTIVES]
 
 
@@ -82,7 +83,9 @@ def leanings(
         each = [sum(weights[name] * value for name, value in sign.items()) for sign in signs]
         best = own[each.index(max(each))]
         wanted = any_of_them(each) + weights["shift"] - odds[best]
-        moves[best] += small_talk * (wanted - moves[best])
+        # Told to an assistant, "I'm staring at a spinner" only sounds like chat.
+        passing = 0.0 if setting.among_people else float(chances[best, _PASSING])
+        moves[best] += small_talk * (1 - passing) * (wanted - moves[best])
     return moves
 
 
