@@ -74,6 +74,16 @@ def test_streaming_and_batch_agree(brain):
     assert not any("galleon" in text for text in texts(stream.memories()))
 
 
+def test_a_name_does_not_make_a_task_small_talk(brain):
+    said = [
+        "I am staring at a blank screen.",
+        "My phone is about to die.",
+        "I like the second one.",
+    ]
+    turns = [turn for text in said for turn in (user(text, name="Ana"), assistant("Try again."))]
+    assert not brain.extract(turns).memories
+
+
 def test_a_long_message_is_read_to_its_end_and_reported_briefly(brain):
     job = brain.extract([user("Make it bold. " * 300 + "\n\nI'm allergic to latex.")])
     assert texts(job.memories) == ["I'm allergic to latex."]

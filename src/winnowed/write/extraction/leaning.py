@@ -28,6 +28,7 @@ _PARTICULAR, _LIFTED, _MAIN_NEWS, _BACKGROUND = 0.5, 1.0, 1.2, 0.7
 _HAS_PARTICULARS = LazyPattern(
     r"\d|(?-i:\ [\"']?[A-Z][a-zA-Z])|\b(?:last|ago|yesterday|today|tonight)\b"
 )
+# An order reads as a one-off request unless it says that it stands.
 _STANDING = 3.0
 _FROM_NOW_ON = LazyPattern(r"\b(?:from\ now\ on|(?:going|moving)\ forward\W*$|in\ future\W*$)")
 _WORD = LazyPattern(r"[\w']+")

@@ -75,7 +75,7 @@ class Turn:
         return Setting(
             discussing=any(len(reply.text) > _TAIL for reply in replies),
             opening=not any(map(self._is_own, self.before)),
-            among_people=bool(self.message.name),
+            among_people=not self.addresses_assistant,
             question=self.question.text if self.question else "",
         )
 
