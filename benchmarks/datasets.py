@@ -55,6 +55,11 @@ def read_histories(path: Path, *, every: int = 1, first: int = 0) -> Iterator[Hi
             yield _locomo(record) if "conversation" in record else _longmemeval(record)
 
 
+def open_text(path: Path) -> IO[str]:
+    """A data file as it was published, or compressed with xz."""
+    return (lzma.open if path.suffix == ".xz" else open)(path, "rt", encoding="utf-8")
+
+
 def _records(path: Path) -> Iterator[dict[str, Any]]:
     file: IO[bytes]
     with lzma.open(path) if path.suffix == ".xz" else path.open("rb") as file:

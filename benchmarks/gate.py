@@ -10,7 +10,6 @@ Multi-Session Chat summaries (Xu et al. 2022): https://parl.ai/projects/msc/
 
 import argparse
 import json
-import lzma
 import random
 import tempfile
 from collections import Counter, defaultdict
@@ -19,7 +18,7 @@ from itertools import islice
 from pathlib import Path
 from zlib import crc32
 
-from benchmarks.datasets import Session, read_histories
+from benchmarks.datasets import Session, open_text, read_histories
 from winnowed import Brain
 from winnowed.domain.reports import Job
 
@@ -99,7 +98,7 @@ def longmemeval(brain: Brain, args: argparse.Namespace) -> None:
 
 
 def msc_dialogues(path: Path, first: int, every: int) -> Iterator[list[dict[str, str]]]:
-    with (lzma.open if path.suffix == ".xz" else open)(path, "rt", encoding="utf-8") as lines:
+    with open_text(path) as lines:
         for line in islice(lines, first, None, every):
             yield json.loads(line)["dialog"]
 

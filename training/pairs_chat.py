@@ -6,7 +6,6 @@ real changes, are left out for measuring.
 
 import csv
 import json
-import lzma
 import random
 from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
@@ -15,7 +14,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.datasets import read_histories
+from benchmarks.datasets import open_text, read_histories
 from training.pairs_data import COEXISTS, NO_CHANGE, Pair, Statement
 from winnowed.config import DEFAULT_ENCODER, load_settings
 from winnowed.domain.findings import Candidate
@@ -77,7 +76,7 @@ def _longmemeval(path: Path) -> Iterator[tuple[str, ...]]:
 
 
 def _persona_chat(path: Path) -> Iterator[tuple[str, ...]]:
-    with (lzma.open if path.suffix == ".xz" else open)(path, "rt", encoding="utf-8") as file:
+    with open_text(path) as file:
         for row in islice(csv.DictReader(file), PERSONA_CHATS):
             lines = [
                 line.partition(": ") for line in row["Best Generated Conversation"].split("\n")

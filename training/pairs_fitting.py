@@ -8,9 +8,10 @@ import numpy as np
 from sklearn.preprocessing import MultiLabelBinarizer
 
 from training.pairs_data import Pair, Statement
+from winnowed.models.matrices import softmax
 from winnowed.write.reconcile.claims.attributes import ATTRIBUTES
 from winnowed.write.reconcile.claims.claim import parse_claim
-from winnowed.write.reconcile.judge.heads import RELATIONS, softmax
+from winnowed.write.reconcile.judge.heads import RELATIONS
 
 VECTOR_NORM = 3.0
 """The length of a centred vector beside word features of one, which sets its share of the say."""

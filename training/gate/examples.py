@@ -1,7 +1,6 @@
 """Labelled messages, from the files in training/data/gate and from two public data sets."""
 
 import csv
-import lzma
 import random
 import re
 from collections.abc import Iterator
@@ -9,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from zlib import crc32
 
-from benchmarks.datasets import read_histories
+from benchmarks.datasets import open_text, read_histories
 from benchmarks.gate import is_held_out
 from training.gate.weak import is_chatter, states_fact
 from winnowed.write.extraction.answers import complete, is_short_answer, last_question
@@ -195,7 +194,7 @@ def longmemeval(path: Path) -> Iterator[Example]:
 
 
 def persona_turns(path: Path) -> Iterator[tuple[str, str, str]]:
-    with lzma.open(path, "rt", encoding="utf-8") if path.suffix == ".xz" else path.open() as file:
+    with open_text(path) as file:
         for number, row in enumerate(csv.DictReader(file)):
             for place, line in enumerate(row["Best Generated Conversation"].splitlines()):
                 if line.startswith("User"):

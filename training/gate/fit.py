@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from training.gate.rows import UNKNOWN, Row
+from winnowed.models.matrices import Matrix
 from winnowed.write.extraction.heads import (
     CATEGORY_COLUMNS,
     DEPENDENT_COLUMN,
@@ -17,7 +18,6 @@ from winnowed.write.extraction.heads import (
     SMALL_TALK_COLUMN,
     TYPE_COLUMNS,
     Head,
-    Matrix,
     feature_scale,
 )
 

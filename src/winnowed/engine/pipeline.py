@@ -72,8 +72,8 @@ def work_job(workspace: Workspace, job_id: str) -> None:
 def analyse(workspace: Workspace, batch: Sequence[Message], earlier: Sequence[Message]) -> Analysis:
     """Run the models. Each message is encoded once, for the gate and for recall alike."""
     encodings = workspace.encoder.start_encoding(texts_to_embed(batch))
-    searchable = entries.message_entries(batch)
     kept = batch if workspace.settings.keep_messages else []
+    searchable = entries.message_entries(kept)
     revisions = plan_revisions(workspace, kept, earlier)
     found = extract_findings(workspace, abridged(batch), encodings, abridged(earlier))
     findings, private = _without_private([*map(read_ahead, found), *left_unread(batch)])

@@ -8,6 +8,7 @@ import numpy as np
 from winnowed.domain.memory import MemoryType
 from winnowed.errors import ModelError
 from winnowed.models.encoder import Encoding
+from winnowed.models.matrices import Matrix, softmax
 from winnowed.text.patterns import LazyPattern
 from winnowed.write.extraction.clauses import Clause, is_question, is_request
 from winnowed.write.extraction.features import dense_features, lexical_features
@@ -21,7 +22,6 @@ from winnowed.write.extraction.heads import (
     TYPE_COLUMNS,
     WEIGHTS,
     Head,
-    Matrix,
     head_name,
     load_head,
 )
@@ -140,10 +140,7 @@ def gate_for(encoder: str) -> Gate:
 
 def chances_of(logits: Matrix) -> Matrix:
     """For each clause, the chance of each label."""
-    labels = logits[:, LABEL_COLUMNS]
-    odds = np.exp(labels - labels.max(axis=1, keepdims=True))
-    chances: Matrix = odds / odds.sum(axis=1, keepdims=True)
-    return chances
+    return softmax(logits[:, LABEL_COLUMNS])
 
 
 def _kind_of_vague(clause: Clause, logits: Matrix) -> Label:

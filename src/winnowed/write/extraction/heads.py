@@ -10,9 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from winnowed.models.matrices import Matrix
 from winnowed.write.extraction.labels import CATEGORIES, TYPES, Label
-
-Matrix = NDArray[np.float32]
 
 LABEL_COLUMNS = slice(0, len(Label))
 TYPE_COLUMNS = slice(LABEL_COLUMNS.stop, LABEL_COLUMNS.stop + len(TYPES))

@@ -12,10 +12,11 @@ from functools import cache
 
 import numpy as np
 
+from winnowed.models.matrices import Matrix
 from winnowed.text.patterns import LazyPattern
 from winnowed.write.extraction.clauses import Clause, is_question
 from winnowed.write.extraction.grammar import FUNCTION_WORDS, SELF
-from winnowed.write.extraction.heads import WEIGHTS, Matrix
+from winnowed.write.extraction.heads import WEIGHTS
 from winnowed.write.extraction.labels import DIRECTIVES, Label
 
 DISCLOSURE_WEIGHTS = WEIGHTS / "disclosure.json"

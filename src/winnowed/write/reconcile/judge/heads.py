@@ -7,11 +7,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from winnowed.domain.findings import Vector
-
-Matrix = NDArray[np.float32]
+from winnowed.models.matrices import Matrix, softmax
 
 WEIGHTS = Path(__file__).with_name("weights")
 LEXICAL = "lexical"
@@ -56,12 +54,6 @@ class Heads:
         inputs = np.hstack([np.array(numbers, np.float32), embedded])
         hidden = inputs @ self.hidden_weights + self.hidden_bias
         return softmax(np.maximum(hidden, 0) @ self.output_weights + self.output_bias)
-
-
-def softmax(logits: Matrix) -> Matrix:
-    raised = np.exp(logits - logits.max(axis=-1, keepdims=True))
-    shares: Matrix = raised / raised.sum(axis=-1, keepdims=True)
-    return shares
 
 
 def weights_path(encoder_name: str) -> Path:
