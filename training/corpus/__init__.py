@@ -1,0 +1,1 @@
+"""Labelled talk: its records, and the readers of each source."""
