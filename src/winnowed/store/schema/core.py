@@ -12,7 +12,8 @@ store_info = Table(
 )
 
 # A write starts by raising the revision: that takes the user's lock and tells caches to catch up.
-scopes = user_table("scopes", Column("revision", BigInteger, nullable=False))
+# Its trail, the random marks of the latest writes, tells them when a backup has been restored.
+scopes = user_table("scopes", Column("revision", BigInteger, nullable=False), Column("trail", Text))
 
 sessions = user_table(
     "sessions",

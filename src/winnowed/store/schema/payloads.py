@@ -1,6 +1,6 @@
 """Frameworks' exact payloads, and projects that were named before they held anything."""
 
-from sqlalchemy import JSON, BigInteger, Column, Float, Integer, Text
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Float, Integer, Text
 
 from winnowed.store.schema.base import Key, Moment, ties, user_index, user_table
 
@@ -24,6 +24,8 @@ payloads = user_table(
     # The masked texts from which its search entries are made.
     Column("passages", JSON, nullable=False),
     Column("value", Text, nullable=False),
+    # If true, only a search of its own namespace finds it, and recall does not.
+    Column("hidden", Boolean),
     user_index("payloads_in_order", "shelf", "namespace", "position"),
     user_index("payloads_by_session", "session_id"),
     user_index("payloads_by_expiry", "expires_at"),
