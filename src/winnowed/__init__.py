@@ -1,5 +1,6 @@
 """Long-term memory for AI agents that keeps the signal and refuses the junk."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +24,10 @@ if TYPE_CHECKING:
     from winnowed.domain.hits import Context, Hit
     from winnowed.domain.memory import Memory
     from winnowed.domain.reports import Fate, Job
+
+# ONNX Runtime and the hub's client report their use, and read these only as they are imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 # Loaded on first use, so that `winnowed --help` and the hooks do not import the engine.
 _LAZY = {

@@ -5,13 +5,14 @@ import random
 import secrets
 import time
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import httpx
 from pydantic import ValidationError
 from pydantic_core import PydanticSerializationError, to_json
 
-from winnowed import errors
+from winnowed import errors, forks
 from winnowed.config import Settings
 from winnowed.domain.scope import Scope
 from winnowed.engine.operation import Operation, R
@@ -50,7 +51,15 @@ class Remote:
         if key:
             headers["Authorization"] = f"Bearer {key}"
         # Loading the trusted certificates takes longer than a recall, and plain HTTP needs none.
-        self._client = httpx.Client(headers=headers, verify=address.scheme == "https")
+        verify = address.scheme == "https" and httpx.create_ssl_context()
+        self._connect = partial(httpx.Client, headers=headers, verify=verify)
+        self._client = self._connect()
+        forks.in_child(self, Remote._connect_again)
+
+    def _connect_again(self) -> None:
+        """On its parent's sockets, a child could read the reply that was meant for another."""
+        if not self._client.is_closed:
+            self._client = self._connect()
 
     def call(self, operation: Operation[..., R], scope: Scope, arguments: Mapping[str, Any]) -> R:
         if operation.local:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from winnowed import forks
 from winnowed.config import DEFAULT_ENCODER, Settings
 from winnowed.domain.scope import Scope
 from winnowed.engine.operation import Operation, R
@@ -17,6 +18,7 @@ from winnowed.workspace import Resources, Workspace
 
 
 class Engine:
+    @forks.operation()
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self._closed = False
@@ -40,12 +42,15 @@ class Engine:
         """Run an operation on arguments that it has checked."""
         return self.run(operation, self.workspace(scope), arguments)
 
+    @forks.operation()
     @single_threaded_blas()
     def run(
         self, operation: Operation[..., R], workspace: Workspace, arguments: Mapping[str, Any]
     ) -> R:
         if self._closed:
             raise StoreError("This brain is closed. Open a new one.")
+        if self.worker.lost_thread:
+            self._wake_worker()
         if operation.syncs_notes or not self.settings.notes:
             return operation.function(workspace, **arguments)
         if (user := workspace.scope.whole_user()) not in self._notes_read:

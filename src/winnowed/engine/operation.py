@@ -7,6 +7,7 @@ from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar, get_type
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from winnowed import forks
 from winnowed.domain.reports import Job
 from winnowed.engine.arguments import callers_signature, first_problem, model_of, plain, with_offset
 from winnowed.errors import InputError
@@ -80,6 +81,7 @@ class Operation(Generic[P, R]):
         """Whether the call that gave this result changed the memory. A queued job has yet to."""
         return self.writes and not (isinstance(result, Job) and result.status == "queued")
 
+    @forks.operation()
     def bind(self, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> dict[str, Any]:
         """Name and check the arguments of a call."""
         try:

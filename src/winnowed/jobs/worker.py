@@ -4,6 +4,7 @@ import logging
 import threading
 from collections.abc import Callable
 
+from winnowed import forks
 from winnowed.config import Settings
 from winnowed.domain.scope import Scope
 from winnowed.domain.time import utc_now
@@ -21,8 +22,18 @@ class Worker:
         self, database: Database, settings: Settings, work: Callable[[Scope, str], None]
     ) -> None:
         self._database, self._settings, self._work = database, settings, work
-        self._woken = threading.Event()
         self._stopped = threading.Event()
+        self._start_afresh()
+        forks.in_child(self, Worker._lose_thread)
+        self.lost_thread = False
+        """Whether it was running when this process was forked, and has not been woken since."""
+
+    def _lose_thread(self) -> None:
+        self.lost_thread |= self._thread is not None
+        self._start_afresh()
+
+    def _start_afresh(self) -> None:
+        self._woken = threading.Event()
         self._starting = threading.Lock()
         self._thread: threading.Thread | None = None
 
@@ -35,6 +46,7 @@ class Worker:
         """Look for jobs now, on the background thread, which starts on first need."""
         self._woken.set()
         with self._starting:
+            self.lost_thread = False
             if self._thread is None and not self._stopped.is_set():
                 self._thread = threading.Thread(target=self.run, name="winnowed-jobs", daemon=True)
                 self._thread.start()
@@ -75,6 +87,7 @@ class Worker:
         """Work the jobs that are due now, without waiting for leases or back-off."""
         return sum(iter(self._work_next, False))
 
+    @forks.operation()
     def _work_next(self) -> bool:
         with self._database.connect() as connection:
             due = jobs.earliest_due(connection)

@@ -10,24 +10,26 @@ from functools import cache
 
 from threadpoolctl import ThreadpoolController
 
+from winnowed import forks
+
 _lock = threading.Lock()
 _limit = ExitStack()
-_holders = 0
+_holders: list[int] = []
+"""A thread's id for each operation that it is in."""
 
 
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
     """The limit is the whole process's, so the last operation to end puts the caller's back."""
-    global _holders
     with _lock:
-        _holders += 1
-        if _holders == 1:
+        if not _holders:
             _limit.enter_context(_libraries().limit(limits=1))
+        _holders.append(threading.get_ident())
     try:
         yield
     finally:
         with _lock:
-            _holders -= 1
+            _holders.remove(threading.get_ident())
             if not _holders:
                 _limit.close()
 
@@ -35,3 +37,10 @@ def single_threaded_blas() -> Iterator[None]:
 @cache
 def _libraries() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
+
+
+def _drop_lost_threads(_: ExitStack) -> None:
+    _holders[:] = [holder for holder in _holders if holder == threading.get_ident()]
+
+
+forks.in_child(_limit, _drop_lost_threads)

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from winnowed import forks
 from winnowed.errors import ModelError
 from winnowed.models.files import ModelFiles
 
@@ -34,6 +35,7 @@ class Network:
         self._sessions: dict[int, InferenceSession] = {}
         self._loading = threading.Lock()
         self._all_threads = threading.Lock()
+        forks.before_fork(self, Network._end_threads)
         try:
             self.config: dict[str, Any] = json.loads(files.config.read_bytes())
             tokenizer = Tokenizer.from_file(str(files.tokenizer))
@@ -61,6 +63,7 @@ class Network:
         pool.shutdown(wait=False)
         return outputs
 
+    @forks.step(awaited=True)
     def _run(self, one: Input, threads: int) -> NDArray[np.float32]:
         ids = np.array([one[0]], np.int64)
         types = np.zeros_like(ids)
@@ -68,6 +71,10 @@ class Network:
         session = self._sessions.get(threads) or self._open(threads)
         output: NDArray[np.float32] = session.run(None, {"ids": ids, "types": types})[0][0]
         return output
+
+    def _end_threads(self) -> None:
+        """A child would wait for ever on a session's threads. One that has none can be shared."""
+        self._sessions = {threads: each for threads, each in self._sessions.items() if threads == 1}
 
     def _open(self, threads: int) -> "InferenceSession":
         import onnxruntime

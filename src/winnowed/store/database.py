@@ -1,5 +1,7 @@
 """What SQLite and Postgres have in common: scoped transactions and clear errors."""
 
+import secrets
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
@@ -10,14 +12,20 @@ from sqlalchemy import Connection, Engine, select, text
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
+from winnowed import forks
 from winnowed.domain.scope import Scope
 from winnowed.errors import StoreError
 from winnowed.store.schema.core import store_info
 from winnowed.store.transaction import READER_OPTION, Transaction
 
+MARK_CHARS = 4
+"""Each write puts a random mark of this length at the head of the user's trail."""
+_TRAIL_CHARS = 256 * MARK_CHARS
 _NEXT_REVISION = text(
-    "INSERT INTO scopes (tenant, user_id, revision) VALUES (:tenant, :user_id, 1) "
-    "ON CONFLICT (tenant, user_id) DO UPDATE SET revision = scopes.revision + 1 RETURNING revision"
+    "INSERT INTO scopes (tenant, user_id, revision, trail) VALUES (:tenant, :user_id, 1, :mark) "
+    "ON CONFLICT (tenant, user_id) DO UPDATE SET revision = scopes.revision + 1, "
+    f"trail = substr(excluded.trail || coalesce(scopes.trail, ''), 1, {_TRAIL_CHARS}) "
+    "RETURNING revision, trail"
 )
 _ENCODER = select(store_info.c.value).where(store_info.c.name == "encoder")
 _SET_ENCODER = text(
@@ -63,7 +71,7 @@ class Database(ABC):
     def connect(self, tenant: str | None = None, *, write: bool = False) -> Iterator[Connection]:
         """A transaction that is not bound to a user. It commits unless the block raises."""
         try:
-            with self.engine.connect() as connection:
+            with forks.step(), self.engine.connect() as connection:
                 self.begin(connection, tenant, write=write)
                 yield connection
                 connection.commit()
@@ -74,16 +82,18 @@ class Database(ABC):
 
     @contextmanager
     def read(self, scope: Scope) -> Iterator[Transaction]:
+        began = time.monotonic()
         with self.connect(scope.tenant) as connection:
-            yield Transaction(connection, scope)
+            yield Transaction(connection, scope, began=began)
 
     @contextmanager
     def write(self, scope: Scope) -> Iterator[Transaction]:
         """A transaction that holds the user's write lock."""
         with self.connect(scope.tenant, write=True) as connection:
             owner = {"tenant": scope.tenant, "user_id": scope.user_id}
-            revision = connection.execute(_NEXT_REVISION, owner).scalar_one()
-            yield Transaction(connection, scope, revision)
+            mark = secrets.token_urlsafe(MARK_CHARS)[:MARK_CHARS]
+            revision, trail = connection.execute(_NEXT_REVISION, owner | {"mark": mark}).one()
+            yield Transaction(connection, scope, revision, trail[MARK_CHARS:], time.monotonic())
 
     def ping(self) -> None:
         """Raise a `StoreError` unless the store can be read."""
@@ -92,6 +102,10 @@ class Database(ABC):
 
     def close(self) -> None:
         self.engine.dispose()
+
+    def _disconnect_at_forks(self) -> None:
+        """A shared socket mixes up replies, and SQLite's file locks do not pass to a child."""
+        forks.before_fork(self, lambda database: database.engine.dispose())
 
 
 def stored_encoder(connection: Connection) -> str | None:

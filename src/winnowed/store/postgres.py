@@ -11,6 +11,7 @@ from sqlalchemy import Connection, create_engine, event, make_url
 from sqlalchemy.dialects.postgresql.psycopg import PGCompiler_psycopg
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
+from winnowed import forks
 from winnowed.errors import ConfigError, LimitError
 from winnowed.store import policies
 from winnowed.store.database import Database
@@ -63,6 +64,13 @@ class PostgresDatabase(Database):
         )
         self.engine.dialect.statement_compiler = _Compiler
         event.listen(self.engine, "do_execute", self.execute_for_reader)
+        self._disconnect_at_forks()
+        forks.in_child(self, PostgresDatabase._forget_threads)
+
+    def _forget_threads(self) -> None:
+        """A fork does not wait for a vacuum or an index build, whose connections stay theirs."""
+        self.engine.dispose(close=False)
+        self._vacuum = Vacuum(self)
 
     @contextmanager
     def connect(self, tenant: str | None = None, *, write: bool = False) -> Iterator[Connection]:

@@ -11,6 +11,7 @@ import pysqlite3
 from filelock import FileLock
 from sqlalchemy import URL, Connection, create_engine, event
 
+from winnowed import forks
 from winnowed.errors import StoreError
 from winnowed.store.database import Database
 
@@ -45,10 +46,12 @@ class SqliteDatabase(Database):
         )
         event.listen(self.engine, "connect", _configure)
         event.listen(self.engine, "do_execute", self.execute_for_reader)
+        self._disconnect_at_forks()
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not self.path.exists():
                 self._create(timeout)
+            self._file = self._identity()
         except OSError as error:
             raise StoreError(
                 f"Cannot use {folder} as a store: {error.strerror}. Choose a writable folder."
@@ -73,8 +76,26 @@ class SqliteDatabase(Database):
     @contextmanager
     def connect(self, tenant: str | None = None, *, write: bool = False) -> Iterator[Connection]:
         queue = self._writing if write else nullcontext()
-        with queue, super().connect(tenant, write=write) as connection:
-            yield connection
+        with forks.step(), queue:
+            self._follow_file()
+            with super().connect(tenant, write=write) as connection:
+                yield connection
+
+    def _identity(self) -> tuple[int, int]:
+        status = self.path.stat()
+        return status.st_dev, status.st_ino
+
+    def _follow_file(self) -> None:
+        """Once a backup has taken the folder's place, open connections lead to the old file."""
+        try:
+            present = self._identity()
+        except OSError as error:
+            raise StoreError(
+                f"{self.name}: {error.strerror}. Put the store back, or open a new brain."
+            ) from error
+        if present != self._file:
+            self.engine.dispose()
+            self._file = present
 
     def driver_rows(self, cursor: Any, statement: str, parameters: Any) -> Generator[Any]:
         yield from cursor.execute(statement, parameters)
@@ -84,7 +105,7 @@ class SqliteDatabase(Database):
         return _REMEDIES.get(code, f"{error}. Run `winnowed doctor`.")
 
     def purge(self) -> None:
-        with self._writing, self.connect() as connection:
+        with forks.step(), self._writing, self.connect() as connection:
             connection.commit()
             busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
         if busy:

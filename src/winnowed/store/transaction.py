@@ -32,6 +32,10 @@ class Transaction:
     scope: Scope
     revision: int = 0
     """In a write, the user's new revision."""
+    trail: str = ""
+    """In a write, the marks of the writes before it."""
+    began: float = 0
+    """By `time.monotonic`. It sees all that was committed by then."""
 
     def mine(self, table: Table) -> tuple[Condition, Condition]:
         return table.c.tenant == self.scope.tenant, table.c.user_id == self.scope.user_id

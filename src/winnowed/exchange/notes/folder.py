@@ -16,6 +16,7 @@ from pathlib import Path
 import pysqlite3
 from filelock import FileLock, Timeout
 
+from winnowed import forks
 from winnowed.errors import InputError, LimitError, StoreError
 from winnowed.exchange.notes import layout
 
@@ -136,6 +137,7 @@ def open_folder(root: Path, timeout: float) -> Iterator[Folder]:
         if not (ignore := root / STATE / ".gitignore").exists():
             ignore.write_text("*\n")
         with (
+            forks.step(),
             FileLock(root / STATE / "lock", timeout=timeout),
             closing(pysqlite3.connect(root / STATE / "state.db")) as state,
         ):

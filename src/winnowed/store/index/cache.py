@@ -1,6 +1,7 @@
 """Keeps the indexes of recent users in memory, and up to date with every process's writes."""
 
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Iterator
 from itertools import islice
@@ -9,6 +10,7 @@ from typing import Any
 from sqlalchemy import bindparam, select
 
 from winnowed.domain.scope import Scope
+from winnowed.store.database import MARK_CHARS
 from winnowed.store.index.layout import RESET
 from winnowed.store.index.scope import LOADED, ScopeIndex
 from winnowed.store.schema.core import scopes, store_info
@@ -16,7 +18,7 @@ from winnowed.store.schema.entries import entries
 from winnowed.store.transaction import Transaction, in_chunks, in_scope
 
 _ENCODER = select(store_info.c.value).where(store_info.c.name == "encoder").scalar_subquery()
-_STATE = select(scopes.c.revision, _ENCODER).where(*in_scope(scopes))
+_STATE = select(scopes.c.revision, scopes.c.trail, _ENCODER).where(*in_scope(scopes))
 _RESET = select(entries.c.revision).where(*in_scope(entries), entries.c.id == RESET)
 _COMMITTED = select(*entries.c[LOADED]).where(
     *in_scope(entries), entries.c.revision <= bindparam("last")
@@ -43,12 +45,17 @@ class IndexCache:
         with self._lock:
             index = self._indexes.get(user) or self._indexes.setdefault(user, ScopeIndex())
             self._indexes.move_to_end(user)
-        state = [(tx.revision - 1, None)] if tx.revision else tx.rows(_STATE)
-        committed, encoder = state[0] if state else (0, None)
+        state = [(tx.revision - 1, tx.trail, None)] if tx.revision else tx.rows(_STATE)
+        committed, trail, encoder = state[0] if state else (0, "", None)
+        trail = trail or ""
         with index.lock:
             index.encoder = encoder or index.encoder
+            if index.revision and not _continues(index, tx, committed, trail):
+                index.revision = 0
+                index.clear()
             if committed > index.revision or (committed == index.revision and index.unsure):
                 _catch_up(index, tx, committed)
+                index.mark, index.caught_up_at = trail[:MARK_CHARS], time.monotonic()
         self._account(user, len(index) + _OVERHEAD)
         return index
 
@@ -68,6 +75,19 @@ class IndexCache:
             while self._total > self._most_entries and len(self._indexes) > 1:
                 evicted, _ = self._indexes.popitem(last=False)
                 self._total -= self._sizes.pop(evicted, 0)
+
+
+def _continues(index: ScopeIndex, tx: Transaction, committed: int, trail: str) -> bool:
+    """Whether the store still has the history that the index was made from.
+
+    After a restore its revision is lower, or has been raised again by other writes. An index that
+    is further behind than the trail is long cannot tell, and is loaded again.
+    """
+    if committed < index.revision:
+        # Or else another thread moved the index past this transaction's snapshot.
+        return tx.began <= index.caught_up_at
+    start = (committed - index.revision) * MARK_CHARS
+    return trail[start : start + MARK_CHARS] == index.mark
 
 
 def _catch_up(index: ScopeIndex, tx: Transaction, committed: int) -> None:

@@ -41,6 +41,9 @@ class ScopeIndex:
     def __init__(self) -> None:
         self.lock = threading.RLock()
         self.revision = 0
+        self.mark = ""
+        """That of the write which made `revision`."""
+        self.caught_up_at = 0.0
         self.encoder: str | None = None
         """The store's encoder, as last read."""
         self.clear()
