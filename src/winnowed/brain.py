@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
+from winnowed import scratch
 from winnowed.config import Settings, load_settings
 from winnowed.domain.scope import DEFAULT_TENANT, DEFAULT_USER, SPACE_PREFIX, Scope
 from winnowed.engine.client_side import AsyncClientSide, ClientSide
@@ -152,6 +153,7 @@ class AsyncBrain(_Handle, AsyncClientSide):
 def _open(settings: Settings) -> Backend:
     if not settings.store.strip():
         raise ConfigError("The store's address is empty. Give a folder or a URL.")
+    scratch.sweep()
     if settings.store.startswith(("http://", "https://")):
         from winnowed.remote import Remote
 

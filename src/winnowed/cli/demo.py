@@ -42,12 +42,12 @@ class Tour:
 def demo(as_json: JsonFlag = False) -> None:
     """See what is kept, dropped and recalled from a sample conversation."""
     from importlib.resources import files
-    from tempfile import TemporaryDirectory
 
     from winnowed.brain import Brain
+    from winnowed.scratch import scratch_folder
 
     script = json.loads(files("winnowed.cli").joinpath("demo.json").read_bytes())
-    with TemporaryDirectory() as folder, Brain(folder, notes=None, llm=None) as brain:
+    with scratch_folder() as folder, Brain(folder, notes=None, llm=None) as brain:
         chats = []
         for session in script["sessions"]:
             at = datetime.fromisoformat(session["at"])

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from winnowed.domain.upkeep import Checkup, Fault
 from winnowed.errors import WinnowedError
 from winnowed.exchange.notes import erase_notes
-from winnowed.lifecycle.derived import refresh_derived
-from winnowed.recall.rebuild import rebuild_entries
-from winnowed.store import entries, integrity, payloads
+from winnowed.lifecycle.reindexing import reindex
+from winnowed.store import integrity
 from winnowed.store.database import Database
 from winnowed.store.integrity import Rule
 from winnowed.store.schema.core import jobs
@@ -37,7 +36,7 @@ def doctor(workspace: Workspace, *, repair: bool = True, rebuild: bool = False) 
             _delete_orphans(user, [rule for rule, _ in broken if rule.repair == "delete"])
             faults += _finish_erasures(user)
         if rebuild or (repair and any(rule.repair == "rebuild" for rule, _ in broken)):
-            _rebuild(user)
+            reindex(user)
             rebuilt += 1
         left = _broken(user, [rule for rule, _ in broken])
         for rule, count in broken:
@@ -72,23 +71,6 @@ def _check_database(database: Database, repair: bool, rebuild: bool) -> list[Fau
 def _broken(workspace: Workspace, rules: Sequence[Rule]) -> list[tuple[Rule, int]]:
     with workspace.read() as tx:
         return [(rule, count) for rule in rules if (count := tx.count(rule.table, rule.broken))]
-
-
-def _rebuild(workspace: Workspace) -> None:
-    """Make every search entry again from its record."""
-    with workspace.write() as tx:
-        entries.remove(tx, integrity.stray_entries(tx))
-        integrity.mark_passages_stale(tx)
-    rebuild_entries(workspace)
-    refresh_derived(workspace)
-    with workspace.read() as tx:
-        passages = payloads.all_passages(tx)
-    encoded = workspace.encoder.encode([each.text for each in passages]) if passages else []
-    meanings = {each.id: one for each, one in zip(passages, encoded, strict=True)}
-    with workspace.write() as tx:
-        unchanged = {(each.id, each.text) for each in passages}
-        current = [each for each in payloads.all_passages(tx) if (each.id, each.text) in unchanged]
-        entries.index_passages(tx, current, meanings)
 
 
 def _delete_orphans(workspace: Workspace, rules: Sequence[Rule]) -> None:

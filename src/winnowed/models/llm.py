@@ -18,6 +18,12 @@ Reply = TypeVar("Reply", bound=BaseModel)
 MAX_REPLY_TOKENS = 16_000
 """Reasoning models count their thinking in this."""
 MAX_LOCAL_REPLY_TOKENS = 4096
+_ANTHROPIC_VERSION = "2023-06-01"
+_PLAIN_HEADERS = {
+    "accept": "application/json",
+    "content-type": "application/json",
+    "user-agent": "winnowed",
+}
 _NOT_THE_API = "sent a reply that is not of its API. Check `llm_url`."
 _MALFORMED = "gave malformed replies. Try a larger model."
 _DATA_ONLY = (
@@ -89,9 +95,13 @@ def _connect(settings: Settings, name: str) -> tuple[Any, Any, bool]:
     missing_key = ConfigError(f"{name} needs a key. Set WINNOWED_LLM_API_KEY, or set `llm_url`.")
     if provider == "anthropic":
         from anthropic import AsyncAnthropic
+        from anthropic import DefaultAsyncHttpxClient as AnthropicHttp
         from pydantic_ai.models.anthropic import AnthropicModel
         from pydantic_ai.providers.anthropic import AnthropicProvider
 
+        if settings.llm_url:
+            own = {"x-api-key": options["api_key"], "anthropic-version": _ANTHROPIC_VERSION}
+            options["http_client"] = AnthropicHttp(**_sending_only(own))
         claude = AsyncAnthropic(**options)
         if not (claude.api_key or claude.auth_token):
             raise missing_key
@@ -102,9 +112,13 @@ def _connect(settings: Settings, name: str) -> tuple[Any, Any, bool]:
         )
 
     from openai import AsyncOpenAI, OpenAIError
+    from openai import DefaultAsyncHttpxClient as OpenAIHttp
     from pydantic_ai.models.openai import OpenAIChatModel
     from pydantic_ai.providers.openai import OpenAIProvider
 
+    if settings.llm_url:
+        own = {"authorization": f"Bearer {options['api_key']}"}
+        options["http_client"] = OpenAIHttp(**_sending_only(own))
     try:
         client = AsyncOpenAI(**options)
     except OpenAIError as error:
@@ -113,6 +127,23 @@ def _connect(settings: Settings, name: str) -> tuple[Any, Any, bool]:
     profile: Any = {"openai_chat_supports_max_completion_tokens": not settings.llm_url}
     served = OpenAIProvider(openai_client=client)
     return client, OpenAIChatModel(model, provider=served, profile=profile), True
+
+
+def _sending_only(own: Mapping[str, str]) -> dict[str, Any]:
+    """Options for an HTTP client that sends these headers, and none from the environment.
+
+    The providers' clients add organisation ids and custom headers, which often hold a gateway's
+    key. A list of what may go stays right when they learn to add more.
+    """
+
+    async def replace_headers(request: Any) -> None:
+        size = len(await request.aread())
+        request.headers.clear()
+        request.headers.update({"host": request.url.netloc.decode(), "content-length": str(size)})
+        request.headers.update({**_PLAIN_HEADERS, **own})
+
+    # A redirect would take the key and the conversation to a server that was never configured.
+    return {"event_hooks": {"request": [replace_headers]}, "follow_redirects": False}
 
 
 def _cause(error: Exception) -> str:

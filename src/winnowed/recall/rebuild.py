@@ -55,7 +55,7 @@ def reembed(workspace: Workspace, encoder: str) -> Reembedding:
     return Reembedding(model.name, len(users), done)
 
 
-def rebuild_entries(workspace: Workspace) -> int:
+def rebuild_entries(workspace: Workspace, *, keep_memory_vectors: bool = False) -> int:
     """Index the user's messages and memories again, and drop entries whose record is gone.
 
     Returns how many entries were written. Episodes, artifacts and documents are left as they are.
@@ -73,7 +73,7 @@ def rebuild_entries(workspace: Workspace) -> int:
     for batch in in_chunks(keys, _BATCH):
         _rebuild_messages(workspace, batch)
     for batch in in_chunks(ids, _BATCH):
-        _rebuild_memories(workspace, batch)
+        _rebuild_memories(workspace, batch, keep_memory_vectors)
     with workspace.write() as tx:
         orphans = tx.select(entry_table, entry_table.c.id, entry_table.c.traits).where(
             entry_table.c.traits.is_not(None),
@@ -100,9 +100,10 @@ def _rebuild_messages(workspace: Workspace, keys: list[str]) -> None:
         entries.set_hidden(tx, [said.key for said in current if said.visibility != "visible"], True)
 
 
-def _rebuild_memories(workspace: Workspace, ids: list[str]) -> None:
+def _rebuild_memories(workspace: Workspace, ids: list[str], keep_vectors: bool) -> None:
     with workspace.read() as tx:
-        texts = {memory.id: memory.text for memory in memories.by_ids(tx, ids)}
+        kept = entries.packed_meanings(tx, ids) if keep_vectors else {}
+        texts = {each.id: each.text for each in memories.by_ids(tx, ids) if each.id not in kept}
     encodings = _encode(workspace.encoder, texts)
     with workspace.write() as tx:
         entries.index_memories(tx, memories.by_ids(tx, ids), encodings)

@@ -34,16 +34,23 @@ __all__ = [
     "index_messages",
     "index_passages",
     "message_entries",
+    "packed",
+    "packed_meanings",
     "remove",
     "reset_indexes",
     "set_hidden",
     "set_meanings",
+    "set_packed",
     "wants_vector",
     "write",
 ]
 
 Meanings = Mapping[str, Encoding | Vector]
 """By id. A whole encoding is better where there is one: recall then matches single words too."""
+
+Packed = Mapping[str, bytes | None]
+"""A meaning as it is stored: the columns `vector` and `words`."""
+packed = meaning_columns
 
 _CONTENT = [
     column.name for column in entries.c if not column.primary_key and column.name != "revision"
@@ -97,6 +104,22 @@ def set_meanings(tx: Transaction, texts: Mapping[str, str], meanings: Meanings) 
     _update(
         tx, [{"entry": id, **meaning_columns(text, meanings[id])} for id, text in texts.items()]
     )
+
+
+def packed_meanings(tx: Transaction, ids: Iterable[str]) -> dict[str, Packed]:
+    """Those of the entries that have one."""
+    query = select(*entries.c["id", "vector", "words"]).where(
+        *_CHOSEN, entries.c.vector.is_not(None)
+    )
+    rows = (row for chunk in in_chunks(ids) for row in tx.rows(query, ids=chunk))
+    return {id: {"vector": vector, "words": words} for id, vector, words in rows}
+
+
+def set_packed(tx: Transaction, meanings: Mapping[str, Packed]) -> None:
+    """Give entries their meanings. One that does not exist yet is not found until it is indexed."""
+    stamp = {"tenant": tx.scope.tenant, "user_id": tx.scope.user_id, "revision": tx.revision}
+    if rows := [{**stamp, "id": id, **meaning} for id, meaning in meanings.items()]:
+        tx.connection.execute(_upsert(tx.connection.dialect.name, tuple(rows[0])), rows)
 
 
 def clear(tx: Transaction) -> None:

@@ -65,10 +65,7 @@ def stray_entries(tx: Transaction) -> list[str]:
 
 
 def mark_passages_stale(tx: Transaction) -> None:
-    """Have artifacts and chunks embedded again, and the episodes that search has lost."""
-    episodes = built.episodes
-    lost = (episodes.c.state == "current", ~_has(episodes.c.id, entries.c.id, _LIVE))
-    tx.update(episodes, *lost, state="stale")
+    """Have artifacts and chunks embedded again."""
     tx.update(built.artifacts, stale=True)
     tx.update(built.document_chunks, stale=True)
 

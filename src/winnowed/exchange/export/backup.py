@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from winnowed.errors import InputError
+from winnowed.scratch import scratch_folder
 from winnowed.store.copying import copy_store
 from winnowed.store.opening import open_database
 from winnowed.workspace import Workspace
@@ -23,8 +23,8 @@ def backup(workspace: Workspace, folder: str) -> Backup:
         if target.exists() and (not target.is_dir() or any(target.iterdir())):
             raise InputError(f"{folder} already exists. Give a new folder for the backup.")
         target.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=target.parent, prefix=f".{target.name}.") as scratch:
-            draft = Path(scratch, "store")
+        with scratch_folder(target.parent) as scratch:
+            draft = scratch / "store"
             copy = open_database(str(draft), workspace.settings.timeout)
             try:
                 # The copy must not write to the original's folders of notes.

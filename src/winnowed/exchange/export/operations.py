@@ -11,6 +11,7 @@ from sqlalchemy import Table, tuple_
 from winnowed.domain.time import utc_now
 from winnowed.errors import AccessError, InputError, LimitError
 from winnowed.exchange.export.files import write_whole
+from winnowed.exchange.export.meanings import attach_meanings, usable_meanings
 from winnowed.exchange.export.records import (
     Record,
     export_lines,
@@ -20,6 +21,7 @@ from winnowed.exchange.export.records import (
     own_columns,
     to_record,
 )
+from winnowed.store import entries
 from winnowed.store.schema.core import scopes
 from winnowed.store.transaction import Transaction
 from winnowed.store.upsert import insert_into
@@ -79,6 +81,7 @@ def restore_records(workspace: Workspace, records: Sequence[Record]) -> int:
     """Write exported records as they are, replacing any with the same key."""
     _require_whole_user(workspace)
     tables = _by_table(records)
+    meanings = usable_meanings(workspace, records)
     owner = {"tenant": workspace.scope.tenant, "user_id": workspace.scope.user_id}
     with workspace.write() as tx:
         for table, rows in tables.items():
@@ -86,15 +89,16 @@ def restore_records(workspace: Workspace, records: Sequence[Record]) -> int:
             values = {column.name: insert.excluded[column.name] for column in own_columns(table)}
             upsert = insert.on_conflict_do_update(index_elements=table.primary_key, set_=values)
             tx.connection.execute(upsert, [row | owner for row in rows])
+        entries.set_packed(tx, meanings)
     return len(records)
 
 
 def finish_restore(workspace: Workspace) -> None:
     """Make restored records searchable, with this store's encoder."""
-    from winnowed.recall.rebuild import rebuild_entries
+    from winnowed.lifecycle.reindexing import reindex
 
     _require_whole_user(workspace)
-    rebuild_entries(workspace)
+    reindex(workspace, keep_memory_vectors=True)
     workspace.resources.wake_worker()
 
 
@@ -137,6 +141,8 @@ def _page(tx: Transaction, after: Record | None) -> list[Record]:
             size += sum(len(value) for value in row if isinstance(value, str))
             if size > PAGE_CHARS:
                 break
+        if table.name == "memories":
+            attach_meanings(tx, page)
         if page:
             return page
     return []

@@ -4,7 +4,6 @@ import difflib
 import json
 import re
 import shutil
-import tempfile
 import tomllib
 from collections.abc import Callable, MutableMapping
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from winnowed.errors import ConfigError, needs_extra
+from winnowed.scratch import scratch_folder
 
 Section = MutableMapping[str, Any]
 Editor = Callable[[Section], None]
@@ -58,8 +58,8 @@ def apply_edit(edit: Edit) -> None:
     target = edit.path.resolve()
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=target.parent) as folder:
-            draft = Path(folder) / target.name
+        with scratch_folder(target.parent) as folder:
+            draft = folder / target.name
             draft.touch(mode=0o600)
             # A lone surrogate can only stand in a JSON string, where this is its own escape.
             draft.write_bytes(edit.after.encode(errors="backslashreplace"))

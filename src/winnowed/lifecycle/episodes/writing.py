@@ -7,7 +7,7 @@ from winnowed.domain.episodes import Account, account_text
 from winnowed.domain.ids import digest
 from winnowed.domain.messages import Message
 from winnowed.domain.passages import Passage
-from winnowed.domain.time import offset_seconds, utc_now
+from winnowed.domain.time import in_offset, offset_seconds, utc_now
 from winnowed.errors import ConflictError, NotFoundError
 from winnowed.lifecycle.episodes import extractive
 from winnowed.lifecycle.episodes.material import Material, gather
@@ -39,6 +39,35 @@ def rewrite_stale(workspace: Workspace) -> int:
     for row in stale:
         _write(workspace, row.message_keys, row.message_count, extractive.summarise, row.id)
     return len(stale)
+
+
+def stored_passages(tx: Transaction) -> list[Passage]:
+    """The search entries that the episodes should have, with no new summary."""
+    passages = []
+    for row in episodes.find(tx, table.c.state == "current"):
+        account = episodes.account_from(row)
+        if (
+            _says_something(account)
+            or material_of(tx, covered_messages(tx, row.message_keys)).works
+        ):
+            passages.append(
+                Passage(
+                    id=row.id,
+                    kind="episode",
+                    text=account_text(account),
+                    at=in_offset(row.ended_at, row.utc_offset),
+                    citation=account.title,
+                    session_id=row.session_id,
+                    message_ids=account.quoted_ids,
+                    agent_id=row.agent_id,
+                    project=row.project,
+                )
+            )
+    return passages
+
+
+def _says_something(account: Account) -> bool:
+    return bool(account.discussed or account.decided or account.open)
 
 
 def covered_messages(tx: Transaction, keys: Sequence[str]) -> list[Message]:
@@ -75,7 +104,7 @@ def _write(
             return replacing or ""
         account = summarise(material)
         passage = _passage(workspace, covered, account, replacing)
-        worth_finding = bool(account.discussed or account.decided or account.open or material.works)
+        worth_finding = _says_something(account) or material.works
         meanings = workspace.encoder.encode([passage.text]) if worth_finding else []
         with workspace.write() as tx:
             # Something may have been forgotten while the models ran.

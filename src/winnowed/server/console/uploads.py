@@ -2,9 +2,9 @@
 
 import asyncio
 import io
-import tempfile
 import threading
 from collections.abc import AsyncIterator, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -15,6 +15,7 @@ from starlette.responses import Response, StreamingResponse
 
 from winnowed.brain import Brain
 from winnowed.errors import AccessError, InputError, LimitError, StoreError, WinnowedError
+from winnowed.scratch import scratch_folder
 from winnowed.server.access import Principal, check_reach, scope_for
 from winnowed.server.handling import admit, limited_body
 from winnowed.server.problems import for_caller
@@ -42,14 +43,14 @@ class _Import:
     abandoned: threading.Event
     progress: Event
 
-    def run(self, folder: tempfile.TemporaryDirectory[str]) -> Event:
+    def run(self, path: Path, cleaning: ExitStack) -> Event:
         from winnowed.exchange.importing import import_path
 
         try:
-            with folder:
+            with cleaning:
                 report = import_path(
                     self.brain,
-                    Path(folder.name, "upload"),
+                    path,
                     name=self.name,
                     timezone=self.timezone,
                     progress=self._note,
@@ -80,12 +81,13 @@ async def import_upload(service: Service, request: Request) -> Response:
     check_reach(principal.grant, scope)
     if principal.grant.read_only:
         raise AccessError("This key is read-only, and an import writes. Use another key.")
-    folder = tempfile.TemporaryDirectory(prefix="winnowed-upload-")
-    try:
-        size = await _save(request, principal, Path(folder.name, "upload"))
-    except BaseException:
-        folder.cleanup()
-        raise
+    with ExitStack() as stack:
+        try:
+            path = stack.enter_context(scratch_folder()) / "upload"
+            size = await _save(request, principal, path)
+        except OSError as error:
+            raise StoreError(f"Cannot keep an upload: {error.strerror}. Check TMPDIR.") from error
+        cleaning = stack.pop_all()
     work = _Import(
         service.brain(principal, scope, size=size),
         asked.get("name") or "upload",
@@ -94,7 +96,7 @@ async def import_upload(service: Service, request: Request) -> Response:
         threading.Event(),
         {"stage": "checking", "done": 0, "total": None},
     )
-    running = asyncio.create_task(service.on_thread(work.run, folder, slow=True))
+    running = asyncio.create_task(service.on_thread(work.run, path, cleaning, slow=True))
     return StreamingResponse(
         _events(work, running),
         media_type="application/x-ndjson",
@@ -103,13 +105,10 @@ async def import_upload(service: Service, request: Request) -> Response:
 
 
 async def _save(request: Request, principal: Principal, path: Path) -> int:
-    try:
-        with path.open("wb") as file:
-            async for chunk in limited_body(request, principal):
-                await asyncio.to_thread(file.write, chunk)
-            return file.tell()
-    except OSError as error:
-        raise StoreError(f"Cannot keep an upload in {path.parent}: {error.strerror}.") from error
+    with path.open("wb") as file:
+        async for chunk in limited_body(request, principal):
+            await asyncio.to_thread(file.write, chunk)
+        return file.tell()
 
 
 async def _events(work: _Import, running: asyncio.Task[Event]) -> AsyncIterator[bytes]:
