@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol, Self
 from winnowed import scratch
 from winnowed.config import Settings, load_settings
 from winnowed.domain.scope import DEFAULT_TENANT, DEFAULT_USER, SPACE_PREFIX, Scope
+from winnowed.domain.zones import calling_from
 from winnowed.engine.client_side import AsyncClientSide, ClientSide
 from winnowed.engine.embedded import Engine
 from winnowed.engine.operation import Operation, R
@@ -94,7 +95,8 @@ class Brain(_Handle, ClientSide):
 
     def _method(self, operation: Operation[..., Any]) -> Callable[..., Any]:
         def method(*args: Any, **kwargs: Any) -> Any:
-            return self.backend.call(operation, self.scope, operation.bind(args, kwargs))
+            with calling_from(self.settings.timezone):
+                return self.backend.call(operation, self.scope, operation.bind(args, kwargs))
 
         return method
 
@@ -126,8 +128,9 @@ class AsyncBrain(_Handle, AsyncClientSide):
 
     def _method(self, operation: Operation[..., Any]) -> Callable[..., Any]:
         async def method(*args: Any, **kwargs: Any) -> Any:
-            arguments = operation.bind(args, kwargs)
-            return await asyncio.to_thread(self.backend.call, operation, self.scope, arguments)
+            with calling_from(self.settings.timezone):
+                arguments = operation.bind(args, kwargs)
+                return await asyncio.to_thread(self.backend.call, operation, self.scope, arguments)
 
         return method
 

@@ -2,11 +2,12 @@
 
 import os
 import tomllib
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
 from platformdirs import user_cache_path, user_config_path, user_data_path
-from pydantic import Field, SecretStr, ValidationError
+from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import (
     BaseSettings,
     InitSettingsSource,
@@ -16,7 +17,8 @@ from pydantic_settings import (
 )
 
 from winnowed.domain.drift import DriftConfig
-from winnowed.errors import ConfigError
+from winnowed.domain.zones import zone_named
+from winnowed.errors import ConfigError, InputError
 
 DEFAULT_ENCODER = "intfloat/e5-small-v2"
 GATE_THRESHOLDS = {"general": 0.40, "noisy": 0.55, "research": 0.35}
@@ -42,6 +44,12 @@ class Settings(BaseSettings):
     timeout: float = Field(60, gt=0, description="Seconds to wait for a server or a locked store.")
     owner_names: tuple[str, ...] = Field(
         (), description="Speaker names that are the user, beside the user id."
+    )
+
+    timezone: str | None = Field(
+        None,
+        description="The user's: `Europe/Lisbon`, `+01:00` or `local`. Unset: `local` for the "
+        "command, MCP and hooks, and UTC for the SDK and `serve`.",
     )
 
     encoder: str | None = Field(
@@ -101,6 +109,17 @@ class Settings(BaseSettings):
     notes: Path | None = Field(None, description="A folder that mirrors the brain as Markdown.")
     notes_git: bool = Field(False, description="Commit each batch of note changes.")
 
+    @field_validator("timezone")
+    @classmethod
+    def _name_zone(cls, name: str | None) -> str | None:
+        if name == "local":
+            return _local_zone()
+        try:
+            zone_named(name)
+        except InputError as error:
+            raise ValueError(str(error).rstrip(".")) from None
+        return name
+
     @property
     def threshold(self) -> float:
         return GATE_THRESHOLDS[self.profile] if self.gate_threshold is None else self.gate_threshold
@@ -115,6 +134,23 @@ class Settings(BaseSettings):
         file_secret_settings: PydanticBaseSettingsSource,
     ) -> tuple[PydanticBaseSettingsSource, ...]:
         return init_settings, env_settings, InitSettingsSource(settings_cls, _read_config_file())
+
+
+def _local_zone() -> str:
+    """This machine's zone by name, which a server can be told; failing that, its offset now."""
+    now = datetime.now().astimezone()
+    place = os.environ.get("TZ", "").lstrip(":") or os.path.realpath("/etc/localtime")
+    name = place.rpartition("zoneinfo/")[2]
+    try:
+        is_right = now.astimezone(zone_named(name)).utcoffset() == now.utcoffset()
+    except InputError:
+        is_right = False
+    return name if is_right else f"{now:%z}"
+
+
+def users_zone() -> str:
+    """For a program that runs where its user is."""
+    return load_settings().timezone or "local"
 
 
 def config_path() -> Path:

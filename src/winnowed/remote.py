@@ -15,6 +15,7 @@ from pydantic_core import PydanticSerializationError, to_json
 from winnowed import errors, forks
 from winnowed.config import Settings
 from winnowed.domain.scope import Scope
+from winnowed.domain.zones import ZONE_HEADER
 from winnowed.engine.operation import Operation, R
 from winnowed.errors import AccessError, ConfigError, InputError, RemoteError, WinnowedError
 
@@ -48,6 +49,8 @@ class Remote:
             if name in settings.model_fields_set:
                 log.warning("`%s` has no effect on a remote brain. Set it on the server.", name)
         headers = {"Content-Type": "application/json"}
+        if settings.timezone:
+            headers[ZONE_HEADER] = settings.timezone
         if key:
             headers["Authorization"] = f"Bearer {key}"
         # Loading the trusted certificates takes longer than a recall, and plain HTTP needs none.

@@ -61,7 +61,7 @@ def test_search_ranks_by_meaning_within_the_namespace_and_filter(brain):
 
 
 def test_what_is_indexed_is_masked_and_forgetting_erases_the_value(brain, store):
-    items = WinnowedStore(brain)
+    items = WinnowedStore(brain, recall=[()])
     value = {"note": "The staging login is ana, with Tr0ub4dor-99.", "password": "Tr0ub4dor-99"}
     items.put(("logins",), "staging", value, index=["note"])
     [hit] = brain.recall("What is the staging login?")

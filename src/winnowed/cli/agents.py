@@ -37,6 +37,9 @@ def mcp(
     workdir: Annotated[
         Path | None, typer.Option(help="Work in the project that this folder belongs to.")
     ] = None,
+    all_projects: Annotated[
+        bool, typer.Option("--all-projects", help="Let tools name the user's other projects.")
+    ] = False,
     read_only: Annotated[bool, typer.Option("--read-only", help="Refuse all changes.")] = False,
     http: Annotated[
         bool, typer.Option("--http", help="Serve on loopback, behind $WINNOWED_MCP_KEY.")
@@ -63,7 +66,8 @@ def mcp(
     )
 
     def access() -> Access:
-        return Access(target.within(opener()), not read_only, folders, may_fetch=True)
+        brain = target.within(opener())
+        return Access(brain, not read_only, folders, may_fetch=True, all_projects=all_projects)
 
     with closing(opener), needs_extra("mcp", "The MCP server"):
         if http:

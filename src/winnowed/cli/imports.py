@@ -31,7 +31,7 @@ def import_chats(
         str | None, typer.Option(help="day-first or month-first, for dates like 03/04/25.")
     ] = None,
     timezone: Annotated[
-        str | None, typer.Option(help="Where you were, like Europe/Lisbon. Default: UTC.")
+        str | None, typer.Option(help="Where you were, like Europe/Lisbon. Default: here.")
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Check, and write nothing.")] = False,
     as_json: JsonFlag = False,

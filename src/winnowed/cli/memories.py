@@ -68,10 +68,18 @@ def history(context: typer.Context, id: str, as_json: JsonFlag = False) -> None:
 
 
 @app.command()
-def update(context: typer.Context, id: str, text: str, as_json: JsonFlag = False) -> None:
-    """Correct a memory. The old wording stays in its history."""
+def update(
+    context: typer.Context,
+    id: str,
+    text: Annotated[str | None, typer.Argument()] = None,
+    at: Annotated[str | None, typer.Option(help="When it was really said, in ISO 8601.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Correct a memory's wording or date. The old wording stays in its history."""
+    if text is None and at is None:
+        raise InputError("There is nothing to change. Give the new text, or --at.")
     with open_brain(context) as brain:
-        emit(brain.update(id, text), as_json, _show_one_line)
+        emit(brain.update(id, text, **given(at=at)), as_json, _show_one_line)
 
 
 @app.command()

@@ -15,6 +15,7 @@ from winnowed.cli.support import (
     engine_of,
     fields,
     given,
+    local,
     open_brain,
     progress,
     say,
@@ -59,10 +60,13 @@ def serve(
         from winnowed.server.options import ServerOptions
         from winnowed.server.running import Listener
 
+    from winnowed.config import load_settings
+
     hosts, origins = tuple(allow_host or ()), tuple(allow_origin or ())
     options = ServerOptions(host=host, port=port, allowed_hosts=hosts, allowed_origins=origins)
     log_as_json()
-    with open_brain(context, background=worker) as brain:
+    # A server's own zone says nothing of where its users are.
+    with open_brain(context, background=worker, timezone=load_settings().timezone) as brain:
         engine = engine_of(brain, "`serve`")
         # Load the model before the port opens, so that no caller waits for it.
         engine.workspace(brain.scope).encoder.encode_query("ready")
@@ -78,7 +82,9 @@ def create_key(
     context: typer.Context,
     tenant: Tenant,
     user: Annotated[str | None, typer.Option(help="Reach only this user.")] = None,
-    space: Annotated[Names, typer.Option(help="Reach this shared space. Repeatable.")] = None,
+    space: Annotated[
+        Names, typer.Option(help="Reach this shared space, and no user but --user. Repeatable.")
+    ] = None,
     read_only: Annotated[bool, typer.Option("--read-only", help="Refuse every write.")] = False,
     label: Annotated[str | None, typer.Option(help="What the key is for.")] = None,
     rate: Annotated[int, typer.Option(help="Requests a minute, on each server.")] = DEFAULT_RATE,
@@ -225,7 +231,7 @@ def _show_keys(found: list["ApiKey"]) -> None:
         (
             key.id,
             key.grant.tenant,
-            key.grant.user_id or "any",
+            "any" if key.grant.whole_tenant else key.grant.user_id,
             "any" if key.grant.whole_tenant else ", ".join(key.grant.spaces),
             "revoked" if key.revoked_at else "read" if key.grant.read_only else "read, write",
             key.label,
@@ -243,7 +249,14 @@ def _show_usage(counts: list["Usage"]) -> None:
 
 def _show_events(events: list["AuditEvent"]) -> None:
     rows = (
-        (f"{e.at:%Y-%m-%d %H:%M:%S}", e.key_id, e.user_id, e.operation, e.record_id, e.outcome)
+        (
+            f"{local(e.at):%Y-%m-%d %H:%M:%S}",
+            e.key_id,
+            e.user_id,
+            e.operation,
+            e.record_id,
+            e.outcome,
+        )
         for e in events
     )
     table(("time", "key", "user", "operation", "id", "outcome"), rows, empty="No events.")

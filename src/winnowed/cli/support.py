@@ -5,7 +5,8 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, tzinfo
+from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
@@ -41,11 +42,12 @@ class Target:
 @contextmanager
 def open_brain(context: typer.Context, **settings: Any) -> Iterator["Brain"]:
     from winnowed.brain import Brain
+    from winnowed.config import users_zone
 
     target: Target = context.obj
     scope = {"tenant": target.tenant, "agent_id": target.agent, "project": target.project}
     # A short command should not linger over jobs that others queued.
-    options: dict[str, Any] = {"background": False, **scope, **settings}
+    options: dict[str, Any] = {"background": False, "timezone": users_zone(), **scope, **settings}
     with Brain(target.store, user_id=target.user, **options) as brain:
         yield target.within(brain)
 
@@ -116,7 +118,21 @@ def fields(pairs: Iterable[tuple[str, object]]) -> None:
 
 
 def day(moment: datetime | None) -> str:
-    return moment.date().isoformat() if moment else ""
+    return local(moment).date().isoformat() if moment else ""
+
+
+def local(moment: datetime) -> datetime:
+    from winnowed.domain.time import as_local
+
+    return as_local(moment, _zone())
+
+
+@cache
+def _zone() -> tzinfo | None:
+    from winnowed.config import load_settings, users_zone
+    from winnowed.domain.zones import zone_named
+
+    return zone_named(load_settings(timezone=users_zone()).timezone)
 
 
 def progress() -> "Progress":

@@ -16,7 +16,7 @@ class Grant:
 
     tenant: str
     user_id: str | None = None
-    """The only user that it reaches. Unset: every user of the tenant."""
+    """The only user that it reaches. Unset: every user of the tenant or, with spaces, none."""
     spaces: tuple[str, ...] = ()
     """The only shared spaces that it reaches. A key with no user and no spaces reaches all."""
     read_only: bool = False
@@ -34,7 +34,7 @@ class Grant:
             return False
         if scope.space is not None:
             return self.whole_tenant or scope.space in self.spaces
-        return self.user_id in (None, scope.user_id)
+        return self.whole_tenant or scope.user_id == self.user_id
 
 
 @dataclass(frozen=True, slots=True)

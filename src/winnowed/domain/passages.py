@@ -18,5 +18,7 @@ class Passage:
     message_ids: tuple[str, ...] = ()
     agent_id: str | None = None
     project: str | None = None
+    hidden: bool = False
+    """Indexed, but never recalled."""
     tags: tuple[str, ...] = ()
     metadata: Mapping[str, Any] = field(default_factory=dict)

@@ -34,6 +34,8 @@ class PayloadWrite:
     """JSON text, in which any character survives. None deletes."""
     index: tuple[str, ...] = ()
     """Texts to mask and make searchable."""
+    hidden: bool = False
+    """Keeps those texts out of recall. A search of its namespace still finds them."""
     citation: str | None = None
     ttl_seconds: float | None = None
     session_id: str | None = None

@@ -1,12 +1,14 @@
 """Time as memories use it. Every datetime is aware."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import UTC, datetime, time, timedelta, timezone, tzinfo
 
+from winnowed.domain.zones import callers_zone
 from winnowed.errors import InputError
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MICROSECOND = timedelta(microseconds=1)
+_MOST_AHEAD = timedelta(days=365)
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,9 +32,25 @@ def utc_now() -> datetime:
     return datetime.now(UTC)
 
 
+def local_now() -> datetime:
+    """Now, in the caller's offset: the time of what is said or asked without one."""
+    return _fixed(datetime.now(callers_zone() or UTC))
+
+
 def aware(moment: datetime) -> datetime:
-    """Read a time with no offset as UTC, so that results do not depend on the machine."""
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
+    """Read a time with no offset in the caller's zone, or else as UTC."""
+    return moment if moment.tzinfo else _fixed(moment.replace(tzinfo=callers_zone() or UTC))
+
+
+def as_local(moment: datetime, zone: tzinfo | None) -> datetime:
+    """A time to show. A speaker's own offset stays, and so does a whole day, which has none."""
+    is_bare = not moment.utcoffset() and moment.time() != time.min
+    return moment.astimezone(zone) if zone and is_bare else moment
+
+
+def _fixed(moment: datetime) -> datetime:
+    """As it will be stored. Arithmetic in a zone with summer time would differ."""
+    return moment.replace(tzinfo=timezone(moment.utcoffset() or timedelta()))
 
 
 def checked_time(moment: datetime) -> datetime:
@@ -40,6 +58,17 @@ def checked_time(moment: datetime) -> datetime:
     if not 1000 <= moment.year < 9000:
         raise InputError(f"The year {moment.year} is out of range. Check the date.")
     return aware(moment)
+
+
+def checked_past(moment: datetime) -> datetime:
+    """When something was said. One mistyped year would outrank all that is said until then."""
+    moment = checked_time(moment)
+    if moment > utc_now() + _MOST_AHEAD:
+        raise InputError(
+            f"{moment.date()} is more than a year from now, so nothing was said then. Check the "
+            "date. To record a plan, put its date in the text."
+        )
+    return moment
 
 
 def to_micros(moment: datetime) -> int:

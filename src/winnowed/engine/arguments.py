@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 from pydantic.fields import FieldInfo
 
 from winnowed.domain.limits import MAX_NESTING, UNSTORABLE
-from winnowed.domain.time import checked_time
+from winnowed.domain.time import checked_past, checked_time
 from winnowed.errors import LimitError
 
 # The arguments, the list of messages and one message stand around its metadata.
@@ -57,8 +57,10 @@ def plain(value: Any, depth: int = 0) -> Any:
     return value
 
 
-def with_offset(value: Any) -> Any:
-    return checked_time(value) if isinstance(value, datetime) else value
+def with_offset(name: str, value: Any) -> Any:
+    if not isinstance(value, datetime):
+        return value
+    return checked_past(value) if name == "at" else checked_time(value)
 
 
 def first_problem(model: type[BaseModel], error: ValidationError) -> str:

@@ -9,7 +9,7 @@ from winnowed.domain.ids import digest, new_id
 from winnowed.domain.messages import Message
 from winnowed.domain.reports import Job
 from winnowed.domain.scope import Scope, check_name
-from winnowed.domain.time import utc_now
+from winnowed.domain.time import local_now, utc_now
 from winnowed.engine.pipeline import work_job
 from winnowed.jobs import reports
 from winnowed.jobs.retries import lease_end, record_failure
@@ -120,7 +120,7 @@ def _store_new(
 def as_messages(
     turns: Sequence[Turn], scope: Scope, session_id: str, start: int, at: datetime | None
 ) -> list[Message]:
-    messages, moment = [], at or next((turn.at for turn in turns if turn.at), utc_now())
+    messages, moment = [], at or next((turn.at for turn in turns if turn.at), local_now())
     for position, turn in enumerate(turns, start):
         # A turn with no time of its own follows the one before it.
         moment = turn.at or moment

@@ -96,7 +96,7 @@ class Operation(Generic[P, R]):
         except ValidationError as error:
             problem = first_problem(self.arguments, error)
             raise InputError(f"{self.name}: bad argument {problem}") from None
-        return {name: with_offset(getattr(checked, name)) for name in given}
+        return {name: with_offset(name, getattr(checked, name)) for name in given}
 
 
 def reads(function: Callable[Concatenate[Workspace, P], R]) -> Operation[P, R]:

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 from typing import Annotated
 
 from pydantic import Field
-from sqlalchemy import BigInteger, func, literal_column, type_coerce
+from sqlalchemy import BigInteger, cast, func, literal_column, type_coerce
 
 from winnowed.domain.memory import Source
 from winnowed.domain.messages import Message
@@ -31,11 +31,12 @@ class Evidence:
 
 
 def growth(workspace: Workspace) -> list[DayCount]:
-    """How many memories, of any status, were first said on each day in UTC. Oldest first."""
+    """How many memories, of any status, were first said on each local day. Oldest first."""
     table = tables.memories
     # Postgres groups by an expression only if it holds no parameter.
     micros = literal_column(str(_DAY // MICROSECOND), BigInteger)
-    day = type_coerce(table.c.said_at, BigInteger) // micros
+    offset = cast(table.c.utc_offset, BigInteger) * literal_column("1000000", BigInteger)
+    day = (type_coerce(table.c.said_at, BigInteger) + offset) // micros
     with workspace.read() as tx:
         query = tx.select(table, day, func.count()).where(*tx.visible(table)).group_by(day)
         return [DayCount((EPOCH + n * _DAY).date(), count) for n, count in sorted(tx.rows(query))]

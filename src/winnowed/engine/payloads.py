@@ -163,7 +163,7 @@ def _encode(workspace: Workspace, texts: dict[str, list[str]]) -> dict[str, Vect
 
 
 def _row(tx: Transaction, write: PayloadWrite, now: datetime) -> dict[str, Any]:
-    given = ("namespace", "key", "value", "session_id", "ttl_seconds")
+    given = ("namespace", "key", "value", "session_id", "ttl_seconds", "hidden")
     return {name: getattr(write, name) for name in given} | {
         "agent_id": tx.scope.agent_id,
         "project": tx.scope.project,

@@ -6,11 +6,10 @@ Files are read where the caller is, so this works against a server, which never 
 import os
 from collections import Counter
 from collections.abc import Callable, Sequence
-from datetime import datetime, tzinfo
 from pathlib import Path
 from typing import Literal
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
+from winnowed.domain.zones import zone_named
 from winnowed.errors import InputError
 from winnowed.exchange.delivery import Delivery, ImportReport
 from winnowed.exchange.destination import Destination
@@ -44,14 +43,16 @@ def import_path(
     """Import the chats in a file, folder or zip archive. Doing it again adds only what is new.
 
     `me` is the user's name as a speaker. `timezone` is that of times which state none, and is
-    UTC unless given. `name` is what to call an upload, whose path is a temporary one. A file or
-    conversation that cannot be read is listed in `failures`; if nothing can be, that is raised.
+    the brain's unless given. `name` is what to call an upload, whose path is a temporary one. A
+    file or conversation that cannot be read is listed in `failures`; if nothing can be, that is
+    raised.
     """
     if format not in (None, *READERS) or date_order not in (None, "day-first", "month-first"):
         raise InputError(
             f"The format is one of {', '.join(READERS)}; the date order, day-first or month-first."
         )
-    options, tell = Options(format, _zone(timezone), date_order, ask), progress or _stay_silent
+    zone = zone_named(timezone or brain.settings.timezone)
+    options, tell = Options(format, zone, date_order, ask), progress or _stay_silent
     shown = name or os.fspath(path)
     with open_sources(Path(path).expanduser(), shown) as sources:
         found = survey(sources, options, lambda done: tell("checking", done, None))
@@ -76,16 +77,6 @@ def import_path(
 
 def _stay_silent(stage: str, done: int, total: int | None) -> None:
     return None
-
-
-def _zone(name: str | None) -> tzinfo | None:
-    try:
-        if name is None:
-            return None
-        is_offset = name.startswith(("+", "-"))
-        return datetime.strptime(name, "%z").tzinfo if is_offset else ZoneInfo(name)
-    except (ValueError, OSError, ZoneInfoNotFoundError):
-        raise InputError(f"Unknown time zone {name!r}. Write Europe/Lisbon, or +01:00.") from None
 
 
 def _identify_user(

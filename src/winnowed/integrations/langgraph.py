@@ -41,7 +41,17 @@ class WinnowedStore(BaseStore):
 
     supports_ttl = True
 
-    def __init__(self, brain: Brain, *, ttl: TTLConfig | None = None) -> None:
+    def __init__(
+        self, brain: Brain, *, ttl: TTLConfig | None = None, recall: Iterable[tuple[str, ...]] = ()
+    ) -> None:
+        """`brain.recall` finds only the values under the namespaces in `recall`.
+
+        A namespace is often all that keeps one person's values from another's.
+        """
+        prefixes = list(recall)
+        if any(isinstance(prefix, str) for prefix in prefixes):
+            raise InputError('`recall` is a list of namespaces, such as [("notes",)].')
+        self._recalled = tuple(map(_path, prefixes))
         self.brain = brain
         self.ttl_config = ttl
 
@@ -51,7 +61,7 @@ class WinnowedStore(BaseStore):
         for op in ops:
             validate_op_namespace(op)
         results = [self._read(op) for op in ops]
-        if writes := [_write(op) for op in ops if isinstance(op, PutOp)]:
+        if writes := [_write(op, self._recalled) for op in ops if isinstance(op, PutOp)]:
             self.brain.put_payloads(_COLLECTION, writes)
         return results
 
@@ -111,7 +121,7 @@ def _fields(payload: Payload) -> dict[str, Any]:
     }
 
 
-def _write(op: PutOp) -> PayloadWrite:
+def _write(op: PutOp, recalled: tuple[str, ...]) -> PayloadWrite:
     if op.value is None:
         return PayloadWrite(namespace=_path(op.namespace), key=dump(op.key), value=None)
     value = dict(op.value)
@@ -125,6 +135,7 @@ def _write(op: PutOp) -> PayloadWrite:
         key=dump(op.key),
         value=exact,
         index=searchable(texts),
+        hidden=not _path(op.namespace).startswith(recalled),
         citation=searchable(["/".join((*op.namespace, op.key))])[0],
         ttl_seconds=None if op.ttl is None else op.ttl * 60,
     )

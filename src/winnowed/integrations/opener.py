@@ -19,8 +19,9 @@ class Opener:
         with self._lock:
             if self._brain is None:
                 from winnowed.brain import Brain
+                from winnowed.config import users_zone
 
-                self._brain = Brain(self._store, **self._options)
+                self._brain = Brain(self._store, timezone=users_zone(), **self._options)
             return self._brain
 
     def warm_up(self) -> None:

@@ -21,6 +21,18 @@ class Access:
     """Where files may be read. Relative paths start from the first."""
     may_fetch: bool = False
     """Whether this machine may download a page for the caller."""
+    all_projects: bool = False
+    """Whether a brain that is in a project may be led out of it."""
+
+    @property
+    def is_confined(self) -> bool:
+        return self.brain.scope.project is not None and not self.all_projects
+
+    def check_unconfined(self) -> None:
+        if self.is_confined:
+            raise AccessError(
+                f"Only the brain {brain_id(self.brain)!r} can be used here. Leave `brain` out."
+            )
 
     def check_writable(self) -> None:
         if not self.may_write:
@@ -31,8 +43,11 @@ class Access:
         if not name or name == self.brain.scope.project:
             return self.brain
         if name == DEFAULT_BRAIN:
-            return self.brain.scoped(project=None)
+            return self.brain if self.is_confined else self.brain.scoped(project=None)
         found = self.brain.projects(name=name)
+        if self.brain.scope.project in (project.id for project in found):
+            return self.brain
+        self.check_unconfined()
         if not found and not create:
             raise NotFoundError(
                 f"There is no brain {name!r}. Leave `brain` out, or take an id from "

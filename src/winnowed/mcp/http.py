@@ -1,8 +1,9 @@
 """Streamable HTTP: an endpoint for a server to mount, and a small server for one user."""
 
 import hmac
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager
+from dataclasses import replace
 
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from mcp.server.transport_security import TransportSecuritySettings
@@ -13,9 +14,11 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
+from winnowed.errors import AccessError
 from winnowed.mcp.access import Access
 from winnowed.mcp.server import build_server
 
+_TIES = ("agent_id", "project")
 _LOOPBACK = ("127.0.0.1:*", "localhost:*")
 
 
@@ -43,10 +46,26 @@ def standalone_app(access: Callable[[], Access], key: str) -> Starlette:
     security = TransportSecuritySettings(
         allowed_hosts=list(_LOOPBACK), allowed_origins=[f"http://{host}" for host in _LOOPBACK]
     )
-    endpoint = Endpoint(lambda _: access(), security)
+    endpoint = Endpoint(lambda request: _narrowed(access(), request.query_params), security)
     return Starlette(
         routes=[Route("/mcp", _BehindKey(endpoint, key))], lifespan=lambda _: endpoint.run()
     )
+
+
+def _narrowed(access: Access, asked: Mapping[str, str]) -> Access:
+    """The address may name a project or an agent, as on a full server. It never widens."""
+    scope = access.brain.scope
+    for name, value in asked.items():
+        held = getattr(scope, name) if name in ("tenant", "user_id", "space") else value
+        if name in _TIES:
+            held = getattr(scope, name) or value
+        if held != value:
+            raise AccessError(
+                f"This server was started for another {name}. Leave it out of the URL."
+            )
+    ties = {name: asked[name] for name in _TIES if name in asked}
+    roams = access.all_projects and "project" not in ties
+    return replace(access, brain=access.brain.scoped(**ties), all_projects=roams)
 
 
 class _BehindKey:

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 
 from winnowed.domain.hits import Context, Hit
+from winnowed.domain.time import as_local
+from winnowed.domain.zones import callers_zone
 from winnowed.text.excerpts import excerpt
 from winnowed.text.tokens import count_tokens
 
@@ -86,7 +88,7 @@ def _words(text: str) -> set[str]:
 
 
 def _labels(hit: Hit) -> Iterable[str]:
-    yield hit.at.date().isoformat()
+    yield as_local(hit.at, callers_zone()).date().isoformat()
     if hit.kind == "message":
         yield f"{hit.speaker or hit.role} said"
     elif hit.kind != "memory":

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from winnowed.domain.hits import Context, Fusion, Hit, RecallTrace, RetrieverName
 from winnowed.domain.limits import DEFAULT_BUDGET, MAX_TEXT_CHARS
-from winnowed.domain.time import utc_now
+from winnowed.domain.time import local_now
 from winnowed.domain.where import compile_where
 from winnowed.recall import pipeline
 from winnowed.recall.block import build_block
@@ -96,4 +96,4 @@ def _request(
     # A bad filter is refused even when there is nothing to filter.
     compile_where(asked.get("where") or {})
     fusion = fusion or workspace.settings.fusion
-    return Request(query=query, limit=limit, now=now or utc_now(), fusion=fusion, **asked)
+    return Request(query=query, limit=limit, now=now or local_now(), fusion=fusion, **asked)

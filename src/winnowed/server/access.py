@@ -74,6 +74,11 @@ def check_reach(grant: Grant, scope: Scope) -> None:
         raise AccessError(
             f"This key does not reach the space {scope.space!r}. Ask for one that does."
         )
+    if grant.user_id is None:
+        raise AccessError(
+            f"This key reaches no user, only the spaces {', '.join(grant.spaces)}. Name one with "
+            "`space`, or ask for a key made with --user."
+        )
     raise AccessError(f"This key reaches only the user {grant.user_id!r}. Leave `user_id` out.")
 
 

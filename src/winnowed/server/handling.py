@@ -7,6 +7,7 @@ from pydantic_core import from_json
 from starlette.requests import Request
 from starlette.responses import Response
 
+from winnowed.domain.zones import calling_from
 from winnowed.errors import InputError, LimitError
 from winnowed.server.access import SCOPE_FIELDS, Principal, scope_for
 from winnowed.server.endpoint import Endpoint, Reply
@@ -67,13 +68,18 @@ def _answer(
     named, given = _fields(endpoint, request, body)
     scope, visit = scope_for(principal.grant, named), Visit(service, principal, len(body))
     key = request.headers.get("idempotency-key")
-    if key is None or not endpoint.writes:
+
+    @calling_from(service.zone_of(request))
+    def answer() -> Reply:
         return endpoint.answer(visit, scope, given)
+
+    if key is None or not endpoint.writes:
+        return answer()
     target = f"{request.method} {request.scope['path']!a} {request.scope['query_string']!a}\n"
     receipt = Receipt(service.database, principal, key, target.encode() + body)
     visit.on_write = receipt.stamp
     resumable = endpoint.is_resumable(given)
-    return receipt.once(lambda: endpoint.answer(visit, scope, given), resumable=resumable)
+    return receipt.once(answer, resumable=resumable)
 
 
 def _fields(

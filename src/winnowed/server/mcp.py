@@ -32,7 +32,8 @@ class McpRoute:
         principal, body = await admit(self._service, request)
         asked = scope_for(principal.grant, request.query_params)
         check_reach(principal.grant, asked)
-        request.state.brain = self._service.brain(principal, asked, size=len(body))
+        zone = self._service.zone_of(request)
+        request.state.brain = self._service.brain(principal, asked, size=len(body), zone=zone)
         unread: list[Message] = [{"type": "http.request", "body": body}]
 
         async def receive_again() -> Message:

@@ -16,6 +16,7 @@ from winnowed.brain import Brain
 from winnowed.config import Settings
 from winnowed.domain.reports import Job
 from winnowed.domain.scope import Scope
+from winnowed.domain.zones import ZONE_HEADER
 from winnowed.engine.embedded import Engine
 from winnowed.engine.operation import Operation, R
 from winnowed.errors import AccessError, RateLimitError, StoreError, WinnowedError
@@ -69,9 +70,17 @@ class Service:
         self._rates.admit(principal.id, principal.grant.rate)
         return principal
 
-    def brain(self, principal: Principal, scope: Scope, *, size: int = 0) -> Brain:
+    def zone_of(self, request: Request) -> str | None:
+        return request.headers.get(ZONE_HEADER) or self.engine.settings.timezone
+
+    def brain(
+        self, principal: Principal, scope: Scope, *, size: int = 0, zone: str | None = None
+    ) -> Brain:
         """A brain that can do what the principal may. `size` is the bytes of its request."""
-        return Brain.on(Visit(self, principal, size), scope)
+        visit = Visit(self, principal, size)
+        if zone is not None:
+            visit.settings = visit.settings.model_copy(update={"timezone": zone})
+        return Brain.on(visit, scope)
 
     def close(self) -> None:
         for threads in (self._quick, self._slow, self._waiting):

@@ -98,6 +98,7 @@ def all_passages(tx: Transaction) -> list[Passage]:
 def passages_of(row: Mapping[str, Any]) -> list[Passage]:
     texts: Sequence[str] = row["passages"]
     shared = {name: row[name] for name in ("citation", "session_id", "agent_id", "project")}
+    shared["hidden"] = bool(row["hidden"])
     return [
         Passage(id=id, kind="document", text=text, at=row["updated_at"], **shared)
         for id, text in zip(entry_ids(row["id"], len(texts)), texts, strict=True)

@@ -14,7 +14,7 @@ from winnowed.domain import limits
 from winnowed.domain.ids import digest
 from winnowed.domain.messages import Role
 from winnowed.domain.scope import Scope, check_name
-from winnowed.domain.time import checked_time
+from winnowed.domain.time import checked_past
 from winnowed.errors import InputError, LimitError
 from winnowed.text.redaction import SENSITIVE_CLASSES, KnownValues, Policy, redact, redact_value
 
@@ -202,7 +202,7 @@ def _name(field: str, message: Mapping[str, Any]) -> str | None:
 
 def _time(value: Any) -> datetime | None:
     try:
-        return None if value is None else checked_time(_TIME.validate_python(value))
+        return None if value is None else checked_past(_TIME.validate_python(value))
     except ValidationError:
         raise InputError(
             f"bad date {str(value)[:40]!r}. Write it as ISO 8601, like 2026-03-01T09:30:00+01:00."

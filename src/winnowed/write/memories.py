@@ -10,7 +10,7 @@ from winnowed.domain.ids import new_id
 from winnowed.domain.memory import Memory, MemoryType, Status
 from winnowed.domain.paging import Count
 from winnowed.domain.scope import check_name
-from winnowed.domain.time import utc_now
+from winnowed.domain.time import local_now, utc_now
 from winnowed.errors import ConflictError
 from winnowed.store import decisions
 from winnowed.store import memories as stored
@@ -27,6 +27,7 @@ from winnowed.write.reconcile.arrivals import as_memory
 from winnowed.write.reconcile.ledger import Ledger
 from winnowed.write.reconcile.nominees import Nominator
 from winnowed.write.reconcile.policy import judge_for
+from winnowed.write.redating import redate
 
 RESCUED = "rescued by hand"
 
@@ -45,7 +46,7 @@ def remember(
 
     Returns the memory that now holds it, which for a repeat is the one already stored.
     """
-    now = utc_now()
+    now = local_now()
     text, clean, masked = mask_statement(content, metadata, workspace.settings)
     described = describe_statement(workspace, text, at or now)
     candidate = replace(
@@ -142,10 +143,12 @@ def update(
     category: str | None = None,
     tags: Sequence[str] | None = None,
     metadata: Mapping[str, Any] | None = None,
+    at: datetime | None = None,
 ) -> Memory:
     """Correct a memory. New text makes a new version with a new id, and the old stays in history.
 
     The type, category, tags and metadata are replaced in place. Any update clears the flag.
+    `at` mends when it was said, which may change which version of the fact is current.
     """
     now, old = utc_now(), get(workspace, id)
     wording, clean, masked = mask_statement(
@@ -159,7 +162,8 @@ def update(
     }
     edits: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     reworded = text is not None and wording != old.text
-    candidate = describe_statement(workspace, wording, old.said_at) if reworded else None
+    candidate = describe_statement(workspace, wording, at or old.said_at) if reworded else None
+    dated = (candidate or describe_statement(workspace, wording, at)) if at else None
     with workspace.write() as tx:
         ledger = Ledger(tx, now)
         old = stored.get(tx, id)
@@ -168,6 +172,8 @@ def update(
         else:
             _require_current(old, "update")
             id = _add_version(workspace, ledger, replace(old, **edits), candidate)
+        if dated:
+            redate(ledger, id, dated.at, dated.timing)
         ledger.write()
         return replace(stored.get(tx, id), masked=masked)
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from winnowed.domain.answers import Answer, Citation
 from winnowed.domain.hits import Hit
 from winnowed.domain.limits import MAX_STATEMENT_CHARS
-from winnowed.domain.time import utc_now
+from winnowed.domain.time import local_now
 from winnowed.engine.answers.verify import verify
 from winnowed.models.llm import consult
 from winnowed.recall.operations import recall
@@ -47,7 +47,7 @@ def ask(
         return _best_evidence(hits)
     policy = conversation_policy(workspace.settings)
     data = {
-        "today": f"{as_of or now or utc_now():%A %Y-%m-%d}",
+        "today": f"{as_of or now or local_now():%A %Y-%m-%d}",
         "evidence": [_as_evidence(n, hit, workspace) for n, hit in enumerate(hits, 1)],
         "question": redact(query, policy).text,
     }

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from datetime import tzinfo
 from pathlib import Path
 from typing import Any
 
+from winnowed.exchange.importers.clock import Clock
 from winnowed.exchange.importers.harness import typed_text
 from winnowed.exchange.importers.json_stream import log_records
 from winnowed.exchange.importers.records import (
@@ -40,10 +42,10 @@ def recognises(paths: set[str]) -> bool:
     return is_log or ({"sessionId", "type"} <= paths and "role" not in paths)
 
 
-def read_transcript(path: Path) -> list[Conversation]:
+def read_transcript(path: Path, zone: tzinfo | None = None) -> list[Conversation]:
     """The sessions in one transcript, which may still be growing. Usually there is one."""
     with open_sources(path, str(path)) as sources:
-        return [found for source in sources for found in read(source, Reading())]
+        return [found for source in sources for found in read(source, Reading(Clock(zone)))]
 
 
 def read(source: Source, reading: Reading) -> Iterator[Conversation]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, tzinfo
 from typing import Literal
 
-from winnowed.domain.time import checked_time
+from winnowed.domain.time import checked_past
 from winnowed.errors import InputError
 
 DateOrder = Literal["day-first", "month-first"]
@@ -47,7 +47,7 @@ class Clock:
         """A time with no offset is local. One in UTC is shown locally, so "yesterday" is right."""
         if self.zone and moment.tzinfo is None:
             moment = moment.replace(tzinfo=self.zone)
-        moment = checked_time(moment)
+        moment = checked_past(moment)
         return moment.astimezone(self.zone) if self.zone and not moment.utcoffset() else moment
 
     def _written(self, text: str) -> datetime:

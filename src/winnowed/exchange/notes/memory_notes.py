@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from winnowed.domain.ids import digest
 from winnowed.domain.memory import Memory, MemoryType
-from winnowed.domain.time import checked_time
+from winnowed.domain.time import checked_past
 from winnowed.errors import InputError
 from winnowed.exchange.notes.format import Note, Value, tidy, write_note
 
@@ -118,9 +118,9 @@ def time_in(note: Note) -> datetime | None:
     """When the note's statement was made, by the most exact property that says so."""
     for name in ("observed_on", "session_date", "created", "modified", "timestamp"):
         try:
-            return checked_time(datetime.fromisoformat(note.text(name)))
-        except ValueError:
-            continue
+            return checked_past(datetime.fromisoformat(note.text(name)))
+        except (ValueError, InputError):
+            continue  # Such as the day of a plan, which is not when it was said.
     return None
 
 

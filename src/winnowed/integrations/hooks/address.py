@@ -19,7 +19,7 @@ def address(arguments: Sequence[str]) -> str:
     settings = sorted(
         (name, value)
         for name, value in os.environ.items()
-        if name == "HOME" or (name.startswith("WINNOWED_") and name not in _PER_CALL)
+        if name in ("HOME", "TZ") or (name.startswith("WINNOWED_") and name not in _PER_CALL)
     )
     identity = ascii([sys.executable, __file__, arguments, settings]).encode()
     folder = _private(f"{base}/winnowed-{os.getuid()}")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from winnowed.brain import Brain
 from winnowed.domain.limits import MAX_TEXT_CHARS
+from winnowed.domain.zones import zone_named
 from winnowed.exchange.importers.claude_code import read_transcript
 
 
@@ -16,7 +17,9 @@ def capture(brain: Brain, transcript: Path, sent: set[str], *, close: bool) -> N
     # A session that ends before its first prompt has no transcript.
     if close and not transcript.expanduser().exists():
         return
-    for conversation in read_transcript(transcript.expanduser()):
+    for conversation in read_transcript(
+        transcript.expanduser(), zone_named(brain.settings.timezone)
+    ):
         new = [
             message | {"content": message["content"][:MAX_TEXT_CHARS]}
             for message in conversation.messages

@@ -8,6 +8,7 @@ from datetime import datetime
 
 from winnowed.brain import Brain
 from winnowed.domain.hits import Hit
+from winnowed.domain.zones import calling_from
 from winnowed.integrations.hooks.relevance import bearing_on, topics
 from winnowed.recall.block import build_block
 from winnowed.text.terms import terms
@@ -83,9 +84,15 @@ def _tell(
         conflicts[review.new.id].append(review.old.text)
     instructions = [hit for hit in known if hit.category == "instruction"]
     while True:
-        block = build_block(
-            instructions, known, evidence, conflicts=conflicts, terms=terms(query), budget=budget
-        )
+        with calling_from(brain.settings.timezone):
+            block = build_block(
+                instructions,
+                known,
+                evidence,
+                conflicts=conflicts,
+                terms=terms(query),
+                budget=budget,
+            )
         # Claude Code is JavaScript, where a string's length counts UTF-16 units.
         if len(block.text.encode("utf-16-le", "replace")) <= 2 * MAX_CHARS:
             view.told.update(hit.id for hit in block.hits)

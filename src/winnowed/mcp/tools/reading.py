@@ -1,12 +1,15 @@
 """Tools that find things."""
 
 import time
+from dataclasses import replace
 from typing import Annotated, Any, Literal, NotRequired
 
 from pydantic import Field, WithJsonSchema
 from typing_extensions import TypedDict
 
 from winnowed.domain.hits import Hit
+from winnowed.domain.time import as_local
+from winnowed.domain.zones import zone_named
 from winnowed.mcp.access import Access, brain_id
 from winnowed.mcp.tool import BrainName
 from winnowed.text.excerpts import excerpt
@@ -148,7 +151,9 @@ def _find(
 ) -> tuple[Found, list[Hit]]:
     started, brain = time.perf_counter(), access.project(name)
     hits = brain.recall(query, limit=_CANDIDATES if tie else limit, session_id=session)
-    kept = [hit for hit in hits if tie is None or _is_tied(hit, tie)][:limit]
+    zone = zone_named(brain.settings.timezone)
+    tied = [hit for hit in hits if tie is None or _is_tied(hit, tie)][:limit]
+    kept = [replace(hit, at=as_local(hit.at, zone)) for hit in tied]
     took_ms = round((time.perf_counter() - started) * 1000, 1)
     return Found(query=query, brain_id=brain_id(brain), hits=[], took_ms=took_ms), kept
 

@@ -153,6 +153,7 @@ def create_brain(
     """Start a project whose memories stay apart from other projects'. Call it only when the user
     asks for one. Brains are always private to the user.
     """
+    access.check_unconfined()
     if visibility != "private":
         raise InputError(
             "A brain is one of this user's own projects, and cannot be shared. Leave `visibility` "
@@ -170,6 +171,8 @@ def list_brains(access: Access) -> Brains:
     current = brain_id(access.brain)
     always = [Project(id, id) for id in (DEFAULT_BRAIN, current)]
     listed = {project.id: project for project in (*always, *access.brain.projects())}
+    if access.is_confined:
+        listed = {current: listed[current]}
     return Brains(items=list(map(_item, listed.values())), current=current)
 
 

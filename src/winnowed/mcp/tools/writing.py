@@ -129,6 +129,10 @@ def extract(
     """
     chosen = access.project(brain, create=True)
     if actor_id:
+        if chosen.scope.agent_id not in (None, actor_id):
+            raise AccessError(
+                f"This server acts as the agent {chosen.scope.agent_id!r}. Leave `actor_id` out."
+            )
         chosen = chosen.scoped(agent_id=actor_id)
     job = chosen.extract(messages, session_id=session_id or None)
     result = Extracted(

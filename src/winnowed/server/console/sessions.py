@@ -112,6 +112,8 @@ class Sessions:
         if self.owner and principal is self.owner.principal:
             space = self.owner.scope.space
             scope = asdict(self.owner.scope) | ({"user_id": None, "space": space} if space else {})
+        elif principal and principal.grant.user_id is None and principal.grant.spaces:
+            scope = {"space": principal.grant.spaces[0]}
         described = {
             "local": self.owner is not None,
             "grant": principal and principal.grant,

@@ -138,13 +138,14 @@ def passage_entry(passage: Passage) -> Entry:
     found = terms(f"{passage.text} {passage.citation or ''}")
     names = names_in(passage.text, opening=False)
     flags = _cues(passage.text, names) & (Flag.NUMBER | Flag.NAMES)
+    status: Status = "withdrawn" if passage.hidden else "active"
     return {
         "id": passage.id,
         "session_id": passage.session_id,
         "speaker": None,
         "facets": Facets(passage.agent_id, passage.project, passage.tags, passage.metadata).pack(),
         "links": None,
-        "traits": _traits(passage.kind, flags, len(found), passage.at, None),
+        "traits": _traits(passage.kind, flags, len(found), passage.at, None, status=status),
         "terms": pack_terms(found),
         "names": pack_terms(names),
         "text": passage.text,

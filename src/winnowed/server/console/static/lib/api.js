@@ -1,4 +1,5 @@
 // Every request that the console makes.
+import { ZONE } from "./format.js";
 import { savedStore, store } from "./store.js";
 
 const token = savedStore("token", "");
@@ -21,7 +22,7 @@ export function scope(given = chosenScope.get() ?? session.get().scope) {
 
 export async function request(path, { method = "POST", headers, query = [], ...options } = {}) {
   const address = `${path}?${new URLSearchParams(query)}`;
-  const sent = { "X-Winnowed-Token": token.get(), ...headers };
+  const sent = { "X-Winnowed-Token": token.get(), "X-Winnowed-Timezone": ZONE, ...headers };
   const response = await fetch(address, { method, headers: sent, ...options }).catch((error) => {
     if (error.name === "AbortError") throw error;
     throw new Error("The server did not answer. Check that it is still running.");

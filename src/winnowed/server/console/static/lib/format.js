@@ -1,10 +1,19 @@
 const DAY = 86_400_000;
 const DAYS = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeZone: "UTC" });
 const NUMBERS = new Intl.NumberFormat();
+const DEFAULT_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
 
-/** The day in the speaker's own offset, which is how the API writes a time. */
-export const day = (time) => DAYS.format(new Date(time.slice(0, 10)));
-export const moment = (time) => `${day(time)}, ${time.slice(11, 16)}`;
+export const ZONE = DEFAULT_ZONE && DEFAULT_ZONE !== "Etc/Unknown" ? DEFAULT_ZONE : "UTC";
+
+/** A time in UTC, on this browser's clock. A speaker's own offset stays, and so does a whole day. */
+function local(time) {
+  if (!time.endsWith("Z") || time.endsWith("T00:00:00Z")) return time;
+  const instant = new Date(time);
+  return new Date(instant - instant.getTimezoneOffset() * 60_000).toISOString();
+}
+
+export const day = (time) => DAYS.format(new Date(local(time).slice(0, 10)));
+export const moment = (time) => `${day(time)}, ${local(time).slice(11, 16)}`;
 export const number = (value) => NUMBERS.format(value);
 export const percent = (share) => `${Math.round(share * 100)}%`;
 export const sum = (values) => values.reduce((total, value) => total + value, 0);

@@ -53,7 +53,7 @@ function options(element, seconds, lines, level) {
       { ...axis, size: 52, grid: { stroke: colour("line"), width: 1 }, values: (_, ticks) => ticks.map(COMPACT.format) },
     ],
     series: [
-      { label: "Date", value: legend((time) => day(new Date(time * 1000).toISOString())) },
+      { label: "Date", value: legend((time) => day(new Date(time * 1000).toISOString().slice(0, 10))) },
       ...lines.map(({ label, tone = "accent", unlisted, filled, dots }) => ({
         label,
         value: legend(PRECISE.format),

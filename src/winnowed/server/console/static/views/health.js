@@ -70,7 +70,7 @@ const Findings = ({ report }) =>
           <${Icon} of=${TriangleAlert} />
           <div class="grow">
             <span class="statement">${summary}</span><p>${advice}</p>
-            <div class="meta"><span>${capital(measurement.kind)} drift</span><span>in the ${report.window_days} days to ${day(measurement.at)}</span></div>
+            <div class="meta"><span>${capital(measurement.kind)} drift</span><span>in the ${report.window_days} days to ${day(measurement.at.slice(0, 10))}</span></div>
           </div>
         </li>`,
       )}
@@ -88,7 +88,7 @@ const Job = ({ job }) =>
       <a class="statement" href=${address("episodes", job.session_id)}>${job.session_id}</a>
       <div class="meta">
         <${Chip} tone=${JOB_TONES[job.status]}>${capital(job.status)}<//>
-        <span>${count(job.stored, "message")}</span><span>${moment(job.created_at)} UTC</span>
+        <span>${count(job.stored, "message")}</span><span>${moment(job.created_at)}</span>
         ${job.attempts > 0 && html`<span>${count(job.attempts, "failed attempt")}</span>`}
       </div>
       ${job.error && html`<p class="failure">${job.error}</p>`}
