@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, get_args
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from winnowed.domain.hits import Hit, Nominee, RetrieverName, Standing
 from winnowed.domain.time import Period, from_micros
+from winnowed.domain.where import compile_where
 from winnowed.recall import relevance
 from winnowed.recall.fusion import main_score
 from winnowed.recall.present import Choice
@@ -66,8 +68,18 @@ def hits_of(
                 space=tx.scope.space,
                 scores=dict(zip(parts, column, strict=True)) | added,
             )
-            hits.append(hit)
+            hits.append(_as_filtered(ranking, choice.row, hit))
     return hits
+
+
+def _as_filtered(ranking: Ranking, row: int, hit: Hit) -> Hit:
+    """A memory that passed `where` by a repeat shows the metadata of that repeat."""
+    index, where = ranking.search.index, ranking.search.request.where
+    if not where or (matches := compile_where(where))(hit.metadata):
+        return hit
+    citing, cited = index.citations
+    said_under = (index.facets_of(source).metadata for source in cited[citing == row].tolist())
+    return replace(hit, metadata=next(filter(matches, said_under), hit.metadata))
 
 
 def _reply_to(ranking: Ranking, row: int) -> int | None:
@@ -108,8 +120,8 @@ def make_hit(
     standing: Standing = "current",
     **more: Any,
 ) -> Hit:
-    id, text, packed, session_id, speaker, packed_facets = card
-    shown, facets = json.loads(packed), Facets.unpack(packed_facets)
+    id, text, packed, session_id, speaker, packed_facets, parts = card
+    shown, facets = json.loads(packed), Facets.unpack(packed_facets, parts)
     at = datetime.fromisoformat(shown.pop("at"))
 
     def moment(name: str) -> datetime:

@@ -81,8 +81,10 @@ def wanted_rows(index: ScopeIndex, request: Request, seen: Mask) -> Mask:
             for name in asked:
                 among |= index[column] == names.index(name)
             wanted &= among
-    if request.tags or request.where or request.agents is not None:
+    if request.tags or request.agents is not None:
         wanted &= _with_facets(index, request)
+    if request.where:
+        wanted &= _said_under(index, request.where, seen)
     if excluded := index.sessions.code_of.get(request.exclude_session):
         wanted &= (index["session"] != excluded) | (index["kind"] == MEMORY)
     if request.since or request.until:
@@ -92,15 +94,20 @@ def wanted_rows(index: ScopeIndex, request: Request, seen: Mask) -> Mask:
 
 def _with_facets(index: ScopeIndex, request: Request) -> Mask:
     tags, agents = set(request.tags or ()), request.agents
-    matches = compile_where(request.where or {})
     return index.with_facets(
-        json.dumps([sorted(tags), request.where, agents], default=repr),
-        lambda facets: (
-            tags.issubset(facets.tags)
-            and (agents is None or facets.agent_id in agents)
-            and matches(facets.metadata)
-        ),
+        json.dumps([sorted(tags), agents]),
+        lambda facets: tags.issubset(facets.tags) and (agents is None or facets.agent_id in agents),
     )
+
+
+def _said_under(index: ScopeIndex, where: Mapping[str, Any], seen: Mask) -> Mask:
+    """A memory also passes by the metadata of any message that said it."""
+    matches = compile_where(where)
+    name = json.dumps(where, default=repr)
+    passing = index.with_facets(name, lambda facets: matches(facets.metadata))
+    citing, cited = index.citations
+    passing[citing[passing[cited] & seen[cited]]] = True
+    return passing
 
 
 def _in_dates(index: ScopeIndex, since: datetime | None, until: datetime | None) -> Mask:

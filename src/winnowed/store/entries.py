@@ -3,16 +3,17 @@
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib import import_module
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
-from sqlalchemy import Connection, Executable, Row, bindparam, exists, select
+from sqlalchemy import Connection, Executable, bindparam, exists, select
 
 from winnowed.domain.memory import Memory
 from winnowed.domain.messages import Message
 from winnowed.domain.passages import Passage
 from winnowed.domain.scope import Scope
 from winnowed.models.encoder import Encoding, Vector
+from winnowed.store import metadata
 from winnowed.store.index.layout import RESET, STATUSES, TRAITS
 from winnowed.store.index.packing import (
     Entry,
@@ -51,6 +52,17 @@ Meanings = Mapping[str, Encoding | Vector]
 Packed = Mapping[str, bytes | None]
 """A meaning as it is stored: the columns `vector` and `words`."""
 packed = meaning_columns
+
+
+class Card(NamedTuple):
+    id: str
+    text: str
+    card: str
+    session_id: str | None
+    speaker: str | None
+    facets: str | None
+    metadata_parts: Mapping[str, metadata.Fields]
+
 
 _CONTENT = [
     column.name for column in entries.c if not column.primary_key and column.name != "revision"
@@ -134,9 +146,12 @@ def reset_indexes(tx: Transaction) -> None:
     tx.insert(entries, [{"id": RESET, "revision": tx.revision}])
 
 
-def cards(tx: Transaction, ids: Iterable[str]) -> dict[str, Row[Any]]:
+def cards(tx: Transaction, ids: Iterable[str]) -> dict[str, Card]:
     """What hits show. An entry that has been removed meanwhile is left out."""
-    return {row[0]: row for chunk in in_chunks(ids) for row in tx.rows(_CARDS, ids=chunk)}
+    rows = [row for chunk in in_chunks(ids) for row in tx.rows(_CARDS, ids=chunk)]
+    packed = {row.facets for row in rows}
+    parts = metadata.load(tx, (id for each in packed if each for id in metadata.part_ids(each)))
+    return {row.id: Card._make((*row, parts)) for row in rows}
 
 
 def holders(connection: Connection, tenant: str, after: str, limit: int) -> list[Scope]:
@@ -150,7 +165,7 @@ def holders(connection: Connection, tenant: str, after: str, limit: int) -> list
 
 def write(tx: Transaction, written: Sequence[Entry], meanings: Meanings) -> None:
     stamp = {"tenant": tx.scope.tenant, "user_id": tx.scope.user_id, "revision": tx.revision}
-    latest = {entry["id"]: entry for entry in written}
+    latest = {entry["id"]: entry | {"facets": entry["facets"].pack(tx)} for entry in written}
     embedded = [
         stamp | entry | meaning_columns(entry["text"], meanings[id])
         for id, entry in latest.items()

@@ -13,7 +13,7 @@ from sqlalchemy import Row, Text, bindparam, cast, func, select
 from winnowed.domain.memory import Memory, Source
 from winnowed.domain.time import Period, in_offset, offset_seconds
 from winnowed.errors import NotFoundError
-from winnowed.store import entities
+from winnowed.store import entities, metadata
 from winnowed.store.schema.memories import change_steps, memories, memory_sources, reviews
 from winnowed.store.transaction import Condition, Transaction, in_chunks, in_scope
 from winnowed.text.terms import fold
@@ -41,13 +41,15 @@ def insert(
 ) -> None:
     """Add memories with their sources. `statements` holds the speakers' wording, by id."""
     wording = statements or {}
-    tx.insert(memories, ({**_row(memory), "statement": wording.get(memory.id)} for memory in new))
+    tx.insert(
+        memories, ({**_row(tx, memory), "statement": wording.get(memory.id)} for memory in new)
+    )
     add_sources(tx, ((memory.id, source) for memory in new for source in memory.sources))
 
 
 def save(tx: Transaction, changed: Iterable[Memory]) -> None:
     """Write the fields of stored memories. Their sources are left as they are."""
-    if rows := [tx.parameters(memory=memory.id, **_row(memory)) for memory in changed]:
+    if rows := [tx.parameters(memory=memory.id, **_row(tx, memory)) for memory in changed]:
         tx.connection.execute(_REWRITE, rows)
 
 
@@ -75,7 +77,7 @@ def get(tx: Transaction, memory_id: str) -> Memory:
 def by_ids(tx: Transaction, ids: Iterable[str]) -> list[Memory]:
     """Those of the memories that exist, in the order asked, whatever their ties and status."""
     wanted = list(dict.fromkeys(ids))
-    found = {row.id: memory_from(row) for row in rows_by_ids(tx, wanted)}
+    found = {row.id: memory_from(tx, row) for row in rows_by_ids(tx, wanted)}
     return with_sources(tx, [found[memory_id] for memory_id in wanted if memory_id in found])
 
 
@@ -95,7 +97,7 @@ def find_bare(
 ) -> list[Memory]:
     order = memories.c.id.desc() if newest_first else memories.c.id
     query = tx.select(memories).where(*tx.visible(memories), *conditions)
-    return [memory_from(row) for row in tx.rows(query.order_by(order).limit(limit))]
+    return [memory_from(tx, row) for row in tx.rows(query.order_by(order).limit(limit))]
 
 
 def ids_matching(
@@ -194,7 +196,7 @@ def in_order(sources: Iterable[Source]) -> tuple[tuple[Source, ...], tuple[str, 
     return tuple(ordered), tuple(dict.fromkeys(source.message_id for source in ordered))
 
 
-def memory_from(row: Row[Any]) -> Memory:
+def memory_from(tx: Transaction, row: Row[Any]) -> Memory:
     """A memory without its sources."""
     columns = dict(zip(row._fields, row, strict=True))
     fields = {name: columns[name] for name in _PLAIN_FIELDS}
@@ -206,16 +208,17 @@ def memory_from(row: Row[Any]) -> Memory:
         fields[name] = columns[name] and local(name)
     if columns["occurred_start"]:
         fields["occurred"] = Period(local("occurred_start"), local("occurred_end"))
+    fields["metadata"] = metadata.unpack(tx, columns["metadata"])
     fields["tags"] = tuple(columns["tags"])
     return Memory(**fields)
 
 
-def _row(memory: Memory) -> dict[str, Any]:
+def _row(tx: Transaction, memory: Memory) -> dict[str, Any]:
     occurred = memory.occurred
     return {
         **{name: getattr(memory, name) for name in _PLAIN_FIELDS},
         "occurred_start": occurred and occurred.start,
         "occurred_end": occurred and occurred.end,
         "utc_offset": offset_seconds(occurred.start if occurred else memory.said_at),
-        "metadata": dict(memory.metadata),
+        "metadata": metadata.pack(tx, memory.metadata),
     }

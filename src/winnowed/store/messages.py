@@ -10,6 +10,7 @@ from sqlalchemy import Row, bindparam, select
 from winnowed.domain import ids
 from winnowed.domain.messages import Message, Session, Visibility
 from winnowed.domain.time import EPOCH, in_offset, offset_seconds
+from winnowed.store import metadata
 from winnowed.store.schema.core import forgotten, messages, sessions
 from winnowed.store.transaction import Transaction, in_chunks, in_scope
 
@@ -55,23 +56,23 @@ def append(
     else:
         ties = {"agent_id": last.agent_id, "project": last.project}
         tx.insert(sessions, [{"id": last.session_id, **ties, **extent}])
-    tx.insert(messages, map(_row, new, digests))
+    tx.insert(messages, (_row(tx, *each) for each in zip(new, digests, strict=True)))
 
 
 def between(tx: Transaction, session_id: str, start: int = 0, stop: int = 2**31) -> list[Message]:
     """A session's messages by position, whatever their ties and visibility."""
     rows = tx.rows(_BETWEEN, session=session_id, first=start, last=stop - 1)
-    return [message_from(row) for row in rows]
+    return [message_from(tx, row) for row in rows]
 
 
 def latest(tx: Transaction, session_id: str, count: int) -> list[Message]:
     """A session's last messages, newest first."""
-    return [message_from(row) for row in tx.rows(_LATEST, session=session_id, count=count)]
+    return [message_from(tx, row) for row in tx.rows(_LATEST, session=session_id, count=count)]
 
 
 def by_keys(tx: Transaction, keys: Iterable[str]) -> list[Message]:
     return [
-        message_from(row)
+        message_from(tx, row)
         for chunk in in_chunks(keys)
         for row in tx.rows(tx.select(messages).where(messages.c.key.in_(chunk)))
     ]
@@ -89,9 +90,12 @@ def with_digests(tx: Transaction, session_id: str, digests: Iterable[str]) -> li
 def set_visibility(tx: Transaction, keys: Iterable[str], visibility: Visibility) -> None:
     """Hide, show or erase messages. Erasing keeps only their place and digest, and is final."""
     values = _ERASED if visibility == "erased" else {"visibility": visibility}
+    changed = 0
     for chunk in in_chunks(keys):
         chosen = (messages.c.key.in_(chunk), messages.c.visibility != "erased")
-        tx.update(messages, *chosen, **values)
+        changed += tx.update(messages, *chosen, **values)
+    if changed and visibility == "erased":
+        metadata.sweep(tx)
 
 
 def erased(message: Message) -> Message:
@@ -126,7 +130,7 @@ def session_from(row: Row[Any]) -> Session:
     )
 
 
-def message_from(row: Row[Any]) -> Message:
+def message_from(tx: Transaction, row: Row[Any]) -> Message:
     return Message(
         key=row.key,
         id=row.id,
@@ -139,11 +143,12 @@ def message_from(row: Row[Any]) -> Message:
         owner=row.owner,
         agent_id=row.agent_id,
         project=row.project,
-        metadata=row.metadata,
+        metadata=metadata.unpack(tx, row.metadata),
         visibility=row.visibility,
     )
 
 
-def _row(message: Message, digest: str) -> dict[str, Any]:
+def _row(tx: Transaction, message: Message, digest: str) -> dict[str, Any]:
     fields = {name: getattr(message, name) for name in Message.__slots__}
+    fields["metadata"] = metadata.pack(tx, message.metadata)
     return {**fields, "digest": digest, "utc_offset": offset_seconds(message.at)}

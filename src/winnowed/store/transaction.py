@@ -1,7 +1,7 @@
 """A transaction bound to one scope. Statements built through it cannot reach another user."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from sqlalchemy import (
@@ -36,6 +36,8 @@ class Transaction:
     """In a write, the marks of the writes before it."""
     began: float = 0
     """By `time.monotonic`. It sees all that was committed by then."""
+    metadata_parts: dict[str, dict[str, Any]] = field(default_factory=dict, compare=False)
+    """Those that this transaction has read or written, by id."""
 
     def mine(self, table: Table) -> tuple[Condition, Condition]:
         return table.c.tenant == self.scope.tenant, table.c.user_id == self.scope.user_id

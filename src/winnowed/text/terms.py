@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import cache, lru_cache
+from typing import Literal
 
 import Stemmer
 
@@ -49,13 +50,21 @@ _UNSPACED = (
     "\uac00-\ud7af\U00020000-\U0002ffff"
 )
 _LONGEST_TERM = 96
+# Marks are no word characters, but two half-width letters turn into marks.
+_MARK = r"(?:[^\w\s\x00-\x7f]|[\uff9e\uff9f])"
+_LONG_RUN = re.compile(rf"({_MARK}{{30}}){_MARK}++")
+
+
+def normalized(form: Literal["NFC", "NFD", "NFKC", "NFKD"], text: str) -> str:
+    """Normalising takes quadratic time in a run of combining marks, so a run is cut at 30."""
+    return unicodedata.normalize(form, _LONG_RUN.sub(r"\1", text))
 
 
 def fold(text: str) -> str:
     """Lower case, without accents or the differences between wide and narrow forms."""
     if text.isascii():
         return text.lower()
-    bare = _accents().sub("", unicodedata.normalize("NFKD", text).casefold())
+    bare = _accents().sub("", normalized("NFKD", text).casefold())
     return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
 
 
@@ -66,7 +75,7 @@ def terms(text: str) -> list[str]:
     that are written without spaces give pairs of characters, and Han gives single ones too.
     """
     if not text.isascii():
-        text = _accents().sub("", unicodedata.normalize("NFKD", text))
+        text = _accents().sub("", normalized("NFKD", text))
         text = unicodedata.normalize("NFC", text)
     found: list[str] = []
     for unspaced, word in _tokens().findall(text):

@@ -1,9 +1,8 @@
 """Roles for speakers who are given only by a label."""
 
-from unicodedata import normalize
-
 from winnowed.domain.limits import MAX_NAME_CHARS
 from winnowed.exchange.importers.records import RawMessage
+from winnowed.text.terms import normalized
 
 _ROLES = {
     **dict.fromkeys(("user", "human", "me", "you", "i"), "user"),
@@ -26,6 +25,6 @@ def as_speaker(label: str) -> RawMessage:
 
 def as_person(name: str) -> RawMessage:
     """A person in a chat. Without a name they would pass for the user, so they always get one."""
-    printable = "".join(char if char >= " " else " " for char in normalize("NFC", name))
+    printable = "".join(char if char >= " " else " " for char in normalized("NFC", name))
     shown = " ".join(printable.split())
     return {"role": "user", "name": shown[:MAX_NAME_CHARS] or "Unknown"}

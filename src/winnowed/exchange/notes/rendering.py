@@ -48,7 +48,7 @@ def _memory_path(folder: Folder, memory: Memory) -> str:
 
 
 def _memories(tx: Transaction, folder: Folder, ids: list[str]) -> Iterator[Rendered]:
-    found = [memories.memory_from(row) for row in memories.rows_by_ids(tx, ids)]
+    found = [memories.memory_from(tx, row) for row in memories.rows_by_ids(tx, ids)]
     active = [memory for memory in found if memory.status == "active"]
     replaced = notes.predecessors(tx, active)
     for memory in active:

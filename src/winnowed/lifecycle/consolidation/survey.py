@@ -83,7 +83,7 @@ def take_survey(workspace: Workspace) -> Survey:
     """Only pairs with a memory that no earlier run examined are judged."""
     with workspace.read() as tx:
         rows = consolidation.active_rows(tx)
-        listed = memories.with_sources(tx, [memories.memory_from(row) for row in rows])
+        listed = memories.with_sources(tx, [memories.memory_from(tx, row) for row in rows])
         active = {memory.id: memory for memory in listed}
         unexamined = active.keys() - consolidation.examined_ids(tx)
         vectors = workspace.index(tx).memory_vectors(active) if unexamined else {}

@@ -10,7 +10,16 @@ from winnowed.lifecycle.forget.cuts import cut_out
 from winnowed.lifecycle.forget.labels import erase_labels
 from winnowed.lifecycle.forget.payloads import mention_test
 from winnowed.lifecycle.forget.plans import Plan
-from winnowed.store import decisions, entries, jobs, memories, messages, payloads, receipts
+from winnowed.store import (
+    decisions,
+    entries,
+    jobs,
+    memories,
+    messages,
+    metadata,
+    payloads,
+    receipts,
+)
 from winnowed.store.derived import whole_user
 from winnowed.store.schema import core, user_tables
 from winnowed.store.schema.memories import memories as memory_table
@@ -50,6 +59,7 @@ def carry_out(tx: Transaction, plan: Plan) -> list[Message]:
     entries.index_messages(tx, searchable, {})
     if not plan.as_if_unsaid and (plan.memories or plan.names):
         erase_labels(tx, mention_test(plan), in_tags=bool(plan.names))
+    metadata.sweep(tx)
     return searchable
 
 

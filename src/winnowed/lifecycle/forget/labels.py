@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Table, Text, cast
 
 from winnowed.lifecycle.forget.payloads import Test
 from winnowed.store import entries, memories, messages
+from winnowed.store.metadata import pack, unpack
 from winnowed.store.schema import core
 from winnowed.store.schema.memories import memories as memory_table
 from winnowed.store.transaction import Transaction
@@ -17,9 +18,10 @@ from winnowed.store.transaction import Transaction
 def erase_labels(tx: Transaction, holds: Test, *, in_tags: bool) -> None:
     """A tag can hold a name but not a sentence, and reading every memory's tags is slow."""
     labelled = tx.select(core.messages).where(_has_metadata(core.messages))
-    for said in map(messages.message_from, tx.rows(labelled)):
+    for said in (messages.message_from(tx, row) for row in tx.rows(labelled)):
         if (kept := _without(said.metadata, holds)) != said.metadata:
-            tx.update(core.messages, core.messages.c.key == said.key, metadata=kept)
+            packed = pack(tx, kept)
+            tx.update(core.messages, core.messages.c.key == said.key, metadata=packed)
             entries.index_messages(tx, [replace(said, metadata=kept)], {})
             entries.set_hidden(tx, [said.key], said.visibility != "visible")
 
@@ -28,7 +30,9 @@ def erase_labels(tx: Transaction, holds: Test, *, in_tags: bool) -> None:
     if not in_tags:
         query = query.where(_has_metadata(memory_table) | memory_table.c.source.is_not(None))
     named = [
-        row.id for row in tx.rows(query) if holds(json.dumps(tuple(row)[1:], ensure_ascii=False))
+        id
+        for id, packed, *labels in tx.rows(query)
+        if holds(json.dumps([unpack(tx, packed), *labels], ensure_ascii=False))
     ]
     cleared = [
         replace(

@@ -129,7 +129,7 @@ def _spans_cited(tx: Transaction, message: Message, ignoring: set[str]) -> list[
 def _messages_where(tx: Transaction, condition: ColumnElement[bool]) -> list[Message]:
     table = core.messages
     rows = tx.rows(tx.select(table).where(*tx.visible(table), condition))
-    return [messages.message_from(row) for row in rows]
+    return [messages.message_from(tx, row) for row in rows]
 
 
 def _visible(tx: Transaction, records: Iterable[T]) -> list[T]:

@@ -107,6 +107,7 @@ def _catch_up(index: ScopeIndex, tx: Transaction, committed: int) -> None:
     tx.stream(_CHANGED, take, first=known + 1, last=committed)
     for chunk in in_chunks(index.unsure):
         index.apply(tx.rows(_COMMITTED.where(entries.c.id.in_(chunk)), last=committed))
+    index.load_metadata(tx)
     # What this transaction has rewritten hides its committed version, and may yet be rolled back.
     index.unsure = {id for (id,) in tx.rows(_WRITTEN, last=tx.revision)} if tx.revision else set()
     index.revision = 0 if RESET in index.unsure else committed

@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 
 from winnowed.domain.hits import Kind
 from winnowed.domain.memory import MemoryType, Status
+from winnowed.store.metadata import Fields, joined, pack
+from winnowed.store.transaction import Transaction
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 TYPES: tuple[MemoryType, ...] = get_args(MemoryType)
@@ -79,16 +81,17 @@ class Facets:
     tags: tuple[str, ...] = ()
     metadata: Mapping[str, Any] = field(default_factory=dict)
 
-    def pack(self) -> str | None:
-        values = [self.agent_id, self.project, self.tags, dict(self.metadata)]
+    def pack(self, tx: Transaction) -> str | None:
+        values = [self.agent_id, self.project, self.tags, pack(tx, self.metadata)]
         return json.dumps(values, ensure_ascii=False) if any(values) else None
 
     @staticmethod
-    def unpack(packed: str | None) -> "Facets":
+    def unpack(packed: str | None, parts: Mapping[str, Fields]) -> "Facets":
+        """`parts` has the bulky metadata that it refers to."""
         if packed is None:
             return Facets()
         agent_id, project, tags, metadata = json.loads(packed)
-        return Facets(agent_id, project, tuple(tags), metadata)
+        return Facets(agent_id, project, tuple(tags), joined(metadata, parts))
 
 
 def kind_of(traits: bytes) -> int:

@@ -61,7 +61,7 @@ def message_entry(message: Message) -> Entry:
         "id": message.key,
         "session_id": message.session_id,
         "speaker": message.name if message.role != "tool" else None,
-        "facets": Facets(message.agent_id, message.project, (), message.metadata).pack(),
+        "facets": Facets(message.agent_id, message.project, (), message.metadata),
         "links": None,
         "traits": _traits(
             "message",
@@ -106,7 +106,7 @@ def memory_entry(memory: Memory) -> Entry:
         "id": memory.id,
         "session_id": memory.session_id,
         "speaker": memory.speaker,
-        "facets": Facets(memory.agent_id, memory.project, memory.tags, memory.metadata).pack(),
+        "facets": Facets(memory.agent_id, memory.project, memory.tags, memory.metadata),
         "links": "\n".join([memory.superseded_by or "", *sources]) or None,
         "traits": _traits(
             "memory",
@@ -143,7 +143,7 @@ def passage_entry(passage: Passage) -> Entry:
         "id": passage.id,
         "session_id": passage.session_id,
         "speaker": None,
-        "facets": Facets(passage.agent_id, passage.project, passage.tags, passage.metadata).pack(),
+        "facets": Facets(passage.agent_id, passage.project, passage.tags, passage.metadata),
         "links": None,
         "traits": _traits(passage.kind, flags, len(found), passage.at, None, status=status),
         "terms": pack_terms(found),

@@ -12,10 +12,12 @@ from numpy.typing import NDArray
 
 from winnowed.domain.scope import Scope
 from winnowed.models.encoder import Vector
+from winnowed.store import metadata
 from winnowed.store.index.arrays import Codes, Growing, Mask, Rows, best
 from winnowed.store.index.layout import MEMORY, MESSAGE, POSTING, TRAITS, Facets, term_key
 from winnowed.store.index.postings import Postings
 from winnowed.store.index.vectors import Vectors
+from winnowed.store.transaction import Transaction
 from winnowed.text.terms import terms
 
 LOADED = (
@@ -62,6 +64,8 @@ class ScopeIndex:
         self._speakers_read = 0
         self._speakers_by_term: dict[str, list[int]] = {}
         self._facets = Codes[str]()
+        self._facets_read = 0
+        self._metadata_parts: dict[str, metadata.Fields] = {}
         self._verdicts: dict[str, Growing] = {}
         self._columns = {name: Growing(TRAITS[name]) for name in TRAITS.names or ()}
         for name in ("session", "speaker", "facet", "before", "after"):
@@ -101,12 +105,24 @@ class ScopeIndex:
         verdicts = self._verdicts.pop(name, None) or Growing(np.bool_)
         if len(verdicts.values) < len(self._facets):
             unjudged = islice(self._facets.code_of, len(verdicts.values), None)
-            verdicts.extend(np.array([accepts(Facets.unpack(packed)) for packed in unjudged]))
+            facets = (Facets.unpack(packed, self._metadata_parts) for packed in unjudged)
+            verdicts.extend(np.array([accepts(each) for each in facets]))
         self._verdicts[name] = verdicts
         if len(self._verdicts) > _REMEMBERED_FILTERS:
             del self._verdicts[next(iter(self._verdicts))]
         passing: Mask = verdicts.values[self["facet"]]
         return passing
+
+    def facets_of(self, row: int) -> Facets:
+        packed = next(islice(self._facets.code_of, self["facet"].item(row), None))
+        return Facets.unpack(packed, self._metadata_parts)
+
+    def load_metadata(self, tx: Transaction) -> None:
+        """Fetch the bulky metadata that the rows which were taken in refer to."""
+        unread = filter(None, islice(self._facets.code_of, self._facets_read, None))
+        wanted = {id for packed in unread for id in metadata.part_ids(packed)}
+        self._metadata_parts |= metadata.load(tx, wanted - self._metadata_parts.keys())
+        self._facets_read = len(self._facets)
 
     def speakers_called(self, term: str) -> list[int]:
         """The codes of the speakers whose name has this term."""

@@ -46,6 +46,22 @@ messages = user_table(
     user_index("messages_by_digest", "session_id", "digest"),
 )
 
+# Bulky metadata, once for all the rows that carry it. See store/metadata.py.
+metadata_parts = user_table(
+    "metadata_parts",
+    Column("id", Key, primary_key=True),
+    Column("fields", Text, nullable=False),
+)
+
+# How later turns are known to repeat what was kept out of a message. It holds only hashes, made
+# with a key that is not in the store. See write/privacy/traces.py.
+traces = user_table(
+    "traces",
+    Column("session_id", Key, primary_key=True),
+    Column("position", Integer, primary_key=True),
+    Column("trace", JSON, nullable=False),
+)
+
 # What was forgotten is not stored again, even under another session's id.
 forgotten = user_table(
     "forgotten",

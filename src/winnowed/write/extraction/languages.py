@@ -6,6 +6,7 @@ from functools import cache
 from importlib.resources import files
 
 from winnowed.text.patterns import LazyPattern
+from winnowed.text.terms import normalized
 from winnowed.write.extraction.grammar import FUNCTION_WORDS
 
 _LETTERS = LazyPattern(r"[^\W\d_]+(?:'[a-z]+)?")
@@ -95,7 +96,7 @@ def asks(sentence: str) -> bool:
 
 def _fold(text: str) -> str:
     """Lower case, with no Latin accents and no punctuation."""
-    letters = unicodedata.normalize("NFKD", text.casefold().replace("'", ""))
+    letters = normalized("NFKD", text.casefold().replace("'", ""))
     kept = (
         letter if unicodedata.category(letter)[0] in "LMN" else " "
         for letter in letters

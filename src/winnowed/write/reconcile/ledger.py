@@ -41,7 +41,7 @@ class Ledger:
         """Fetch memories ahead of their use, in one query."""
         wanted = set(ids)
         for row in memories.rows_by_ids(self.tx, wanted - self._known.keys()):
-            self._known[row.id] = memories.memory_from(row)
+            self._known[row.id] = memories.memory_from(self.tx, row)
             if row.statement:
                 self._statements[row.id] = row.statement
         if sources and (bare := (wanted & self._known.keys()) - self._with_sources):

@@ -92,9 +92,8 @@ def _origin(memory: Memory) -> tuple[object, ...]:
 
 
 def _labelled_apart(old: Memory, new: Memory) -> bool:
-    """Merging two explicit memories must not lose a value that a filter looks for."""
-    explicit = old.session_id is None and new.session_id is None
-    return explicit and any(
+    """An explicit statement has no message, so merging would lose a value that filters look for."""
+    return new.session_id is None and any(
         new.metadata.get(key, value) != value for key, value in old.metadata.items()
     )
 

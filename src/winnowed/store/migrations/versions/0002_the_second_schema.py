@@ -6,7 +6,24 @@ from alembic import op
 revision = "0002"
 down_revision = "0001"
 
+KEY = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
+
 
 def upgrade() -> None:
     op.add_column("scopes", sa.Column("trail", sa.Text(), nullable=True))
     op.add_column("payloads", sa.Column("hidden", sa.Boolean(), nullable=True))
+    op.create_table(
+        "metadata_parts",
+        sa.Column("tenant", KEY, primary_key=True),
+        sa.Column("user_id", KEY, primary_key=True),
+        sa.Column("id", KEY, primary_key=True),
+        sa.Column("fields", sa.Text(), nullable=False),
+    )
+    op.create_table(
+        "traces",
+        sa.Column("tenant", KEY, primary_key=True),
+        sa.Column("user_id", KEY, primary_key=True),
+        sa.Column("session_id", KEY, primary_key=True),
+        sa.Column("position", sa.Integer(), primary_key=True, autoincrement=False),
+        sa.Column("trace", sa.JSON(), nullable=False),
+    )
