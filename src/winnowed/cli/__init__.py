@@ -3,6 +3,7 @@
 import sys
 
 from winnowed.errors import ConfigError, InputError, NotFoundError, WinnowedError
+from winnowed.text.inert import without_controls
 
 FAILED, BAD_INPUT, NOT_FOUND = 1, 2, 3
 
@@ -13,7 +14,8 @@ def main() -> None:
     try:
         build()(prog_name="winnowed")
     except WinnowedError as error:
-        print(f"Error: {error}", *getattr(error, "__notes__", ()), file=sys.stderr)
+        message = " ".join([f"Error: {error}", *getattr(error, "__notes__", ())])
+        print(without_controls(message), file=sys.stderr)
         sys.exit(_exit_code(error))
 
 

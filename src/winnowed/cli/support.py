@@ -1,6 +1,5 @@
 """What all commands share: opening the brain, and printing."""
 
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 
 from winnowed.errors import ConfigError
+from winnowed.text.inert import escaped_json, without_controls
 
 if TYPE_CHECKING:
     from rich.progress import Progress
@@ -21,8 +21,6 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,14 +72,14 @@ def emit(value: T, as_json: bool, render: Callable[[T], object]) -> None:
         from pydantic_core import to_json
 
         sys.stdout.flush()
-        sys.stdout.buffer.write(to_json(value, indent=2) + b"\n")
+        sys.stdout.buffer.write(f"{escaped_json(to_json(value, indent=2).decode())}\n".encode())
     else:
         render(value)
 
 
 def inert(value: object) -> str:
     """Stored text without the control codes that a terminal would obey."""
-    return "" if value is None else _CONTROL.sub("\ufffd", str(value).replace("\r\n", "\n"))
+    return "" if value is None else without_controls(str(value))
 
 
 def say(text: object = "") -> None:

@@ -8,6 +8,7 @@ from winnowed.domain.hits import Context, Hit
 from winnowed.domain.time import as_local
 from winnowed.domain.zones import callers_zone
 from winnowed.text.excerpts import excerpt
+from winnowed.text.inert import without_markup
 from winnowed.text.tokens import count_tokens
 
 OPENING = (
@@ -110,5 +111,5 @@ def _labels(hit: Hit) -> Iterable[str]:
 
 
 def _one_line(text: str) -> str:
-    """Stored text can neither start a line of its own nor close the fence."""
-    return _FENCE.sub("&lt;", " ".join(text.split()))
+    """Stored text can neither start a line of its own nor close the fence, and is no markup."""
+    return _FENCE.sub("&lt;", without_markup(" ".join(text.split())))

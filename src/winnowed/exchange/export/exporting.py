@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
+from unicodedata import category
 
 from pydantic_core import to_json
 
@@ -16,6 +17,7 @@ from winnowed.errors import ConflictError, InputError
 from winnowed.exchange.destination import Destination
 from winnowed.exchange.export.files import write_whole
 from winnowed.exchange.export.records import Record, export_lines
+from winnowed.text.inert import escaped_json, without_controls
 
 ExportFormat = Literal["jsonl", "csv"]
 
@@ -25,7 +27,7 @@ _COLUMNS = (
     *("valid_from", "valid_to", "superseded_by", "session_id", "agent_id", "project", "source"),
     "metadata",
 )
-_STARTS_FORMULA = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_STARTS_FORMULA = ("=", "+", "-", "@", "＝", "＋", "－", "＠", "﹦", "﹢", "﹣", "﹫")
 
 
 def export_path(
@@ -84,7 +86,10 @@ def _cell(value: object) -> str:
     if isinstance(value, datetime):
         return value.isoformat()
     if isinstance(value, dict):
-        return to_json(value).decode() if value else ""
+        return escaped_json(to_json(value).decode()) if value else ""
     text = ", ".join(value) if isinstance(value, tuple) else "" if value is None else str(value)
-    is_formula = text.lstrip().startswith(_STARTS_FORMULA) or text.startswith(("\t", "\r", "\n"))
+    # A spreadsheet may skip spaces, and whatever else it cannot show.
+    first = next((char for char in text if category(char)[0] not in "CMZ"), "")
+    is_formula = first in _STARTS_FORMULA or text.startswith(("\t", "\r", "\n"))
+    text = without_controls(text)
     return f"'{text}" if is_formula else text

@@ -8,6 +8,7 @@ import yaml
 
 from winnowed.domain.limits import UNSTORABLE
 from winnowed.errors import InputError, LimitError
+from winnowed.text.inert import escaped_in_quotes, from_markdown, needs_quoting
 
 Value = str | list[str]
 MAX_FRONTMATTER_CHARS = 32_000
@@ -33,13 +34,20 @@ class Note:
         return [item.strip() for item in listed if item.strip()]
 
 
+class _Dumper(yaml.CSafeDumper):
+    def represent_text(self, text: str) -> yaml.Node:
+        style = '"' if needs_quoting(text) else None
+        return self.represent_scalar("tag:yaml.org,2002:str", text, style)
+
+
+_Dumper.add_representer(str, _Dumper.represent_text)
+
+
 def write_note(properties: Mapping[str, object], body: str) -> bytes:
-    """Properties that are None are left out."""
+    """Properties that are None are left out. The body is Markdown, and is written as it is."""
     present = {name: value for name, value in properties.items() if value is not None}
-    head = yaml.dump(
-        present, Dumper=yaml.CSafeDumper, allow_unicode=True, sort_keys=False, width=1 << 20
-    )
-    return f"---\n{head}---\n\n{tidy(body)}\n".encode()
+    head = yaml.dump(present, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=1 << 20)
+    return f"---\n{escaped_in_quotes(head)}---\n\n{tidy(body)}\n".encode()
 
 
 def read_note(content: bytes) -> Note:
@@ -61,7 +69,7 @@ def read_note(content: bytes) -> Note:
         # Aliases can repeat a value, so the limit holds for what the frontmatter expands to.
         size += sum(len(item) + 1 for item in values)
         _check_size(size)
-    return Note(properties, body)
+    return Note(properties, from_markdown(body))
 
 
 def read_loose_note(content: bytes) -> Note:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from winnowed.domain.ids import digest
 from winnowed.exchange.notes.format import split_note, tidy, write_note
+from winnowed.text.inert import as_markdown_with_code, from_markdown
 
 _DIGEST_BYTES = 6
 _SEAL = re.compile(r"^generated: '?([0-9a-f]{24})'?$", re.MULTILINE)
@@ -22,6 +23,7 @@ class Additions:
 
 
 def seal(properties: Mapping[str, object], body: str) -> bytes:
+    body = as_markdown_with_code(tidy(body))
     return write_note({**properties, "generated": digest(tidy(body))}, body)
 
 
@@ -53,7 +55,7 @@ def additions(content: bytes, our_lines: bytes) -> Additions:
             blocks.append([])
         if is_new:
             blocks[-1].append(_CITATION.sub("", line[mark.end() if mark else 0 :]))
-    statements = ["\n".join(block) for block in blocks if block]
+    statements = [from_markdown("\n".join(block)) for block in blocks if block]
     return Additions(statements, bool(ours - {_digest(line) for line in lines}))
 
 

@@ -12,6 +12,7 @@ from winnowed.domain.memory import Memory, MemoryType
 from winnowed.domain.time import checked_past
 from winnowed.errors import InputError
 from winnowed.exchange.notes.format import Note, Value, tidy, write_note
+from winnowed.text.inert import as_markdown
 
 PROPERTIES = "note_properties"
 """The metadata key under which a memory keeps what people added to its frontmatter."""
@@ -69,7 +70,7 @@ def as_note(memory: Memory, supersedes: str | None) -> bytes:
         # One for each editable part, so that a note itself shows which parts a person changed.
         "checksum": "-".join(editable.checksums().values()),
     }
-    return write_note(head, memory.text)
+    return write_note(head, as_markdown(tidy(memory.text)))
 
 
 def editable_of(memory: Memory) -> Editable:

@@ -16,6 +16,7 @@ from winnowed.store import artifacts, documents, episodes, jobs, memories, messa
 from winnowed.store.schema import episodes as tables
 from winnowed.store.schema.upkeep import pages as page_table
 from winnowed.store.transaction import Transaction
+from winnowed.text.inert import fenced
 
 OWN_FILE = "notes:"
 """Begins the name of a document that is a person's own file in the folder, and needs no note."""
@@ -89,7 +90,9 @@ def _artifacts(tx: Transaction, folder: Folder, ids: list[str]) -> Iterator[Rend
             "version": len(chain),
             "sources": sorted({version.session_id for version in chain}),
         }
-        yield _note(f"artifact:{root_id}", f"{WIKI}/artifacts", title, head, latest.text)
+        is_bare_code = latest.kind == "code" and not latest.text.startswith("```")
+        body = fenced(latest.text) if is_bare_code else latest.text
+        yield _note(f"artifact:{root_id}", f"{WIKI}/artifacts", title, head, body)
 
 
 def _documents(tx: Transaction, folder: Folder, ids: list[str]) -> Iterator[Rendered]:
