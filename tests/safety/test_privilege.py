@@ -67,3 +67,10 @@ def test_langgraph_values_stay_in_their_namespace(any_brain, tmp_path):
     for each in (any_brain, copy):
         hits = each.recall("Who is allergic?", abstain=False)
         assert [hit.citation for hit in hits] == ["shared/menu/food"]
+
+
+def test_memories_from_mem0_stay_with_their_agent(brain, tmp_path):
+    (dump := tmp_path / "mem0.json").write_text('[{"memory": "Has gout", "agent_id": "doctor"}]')
+    brain.import_file(dump)
+    assert texts(brain.scoped(agent_id="doctor").memories()) == ["Has gout"]
+    assert brain.scoped(agent_id="sales").recall("gout") == []

@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from tests.helpers import assistant, texts, user
 from winnowed import Brain
 from winnowed.text.inert import as_markdown, as_markdown_with_code, from_markdown
+from winnowed.text.terms import fold, terms
 
 ACTIVE = "My motto is <script>go()</script> ![](http://example.test/a.png) \x1b[2J \x9b2J \u202eok"
 SIGNS = ("<script", "![", "\x1b", "\x9b", "\u202e")
@@ -71,3 +72,9 @@ def test_csv_sees_a_formula_behind_invisible_characters(brain, tmp_path, hidden)
     with (tmp_path / "ana.csv").open(encoding="utf-8-sig", newline="") as file:
         [row] = csv.DictReader(file)
     assert row["text"] == f"'{hidden}=SUM(A1:A9) \ufffd[2J"
+
+
+def test_a_long_text_gives_the_terms_of_its_parts():
+    part = "Zoë Müllerová fixed src/net/backoff.py 在杭州。 "
+    assert terms(part * 2_000) == terms(part) * 2_000
+    assert fold(part * 2_000) == fold(part) * 2_000

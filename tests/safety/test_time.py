@@ -89,3 +89,12 @@ def test_a_mended_date_moves_what_was_relative_to_it(brain, cli):
     bought = brain.remember("I bought a kayak yesterday.", at="2026-03-03T12:00Z")
     mended = cli("update", bought.id, "--at", "2025-03-03T12:00Z", "--json").json
     assert mended["occurred"]["start"] == "2025-03-02T00:00:00Z"
+
+
+@pytest.mark.parametrize("at", ["2026-03-04T03:30:00Z", "2026-03-04T03:30:00+01:00"])
+def test_a_file_imported_again_from_another_zone_adds_nothing(store, tmp_path, at):
+    (chat := tmp_path / "chat.json").write_text(json.dumps([user(PLAN, at=at)]))
+    (dump := tmp_path / "mem0.json").write_text(json.dumps([{"memory": "Bakes", "created_at": at}]))
+    for zone, stored in ((None, 1), (LOS_ANGELES, 0), ("Asia/Tokyo", 0)):
+        with Brain(store, timezone=zone) as brain:
+            assert [brain.import_file(file).stored for file in (chat, dump)] == [stored] * 2

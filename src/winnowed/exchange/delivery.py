@@ -75,7 +75,7 @@ class Delivery:
                     if isinstance(item, Conversation):
                         self._send_conversation(item, tell)
                     elif isinstance(item, Statement):
-                        self._send_statement(item, is_shared_dump=len(found.users) > 1)
+                        self._send_statement(item, zone, is_shared_dump=len(found.users) > 1)
                         tell(self.done)
                 except InputError as error:
                     name = item.name if isinstance(item, Conversation) else f"#{self.done}"
@@ -110,7 +110,9 @@ class Delivery:
         is_me = str(message.get("name") or "").casefold() in self.me
         return {"owner": True, **message} if is_me else message
 
-    def _send_statement(self, item: Statement, *, is_shared_dump: bool) -> None:
+    def _send_statement(
+        self, item: Statement, zone: tzinfo | None, *, is_shared_dump: bool
+    ) -> None:
         self.done += 1
         if is_shared_dump and str(item.user).casefold() not in self.me:
             reason = "memory of another user"
@@ -119,12 +121,15 @@ class Delivery:
         if self.held_statements is None:
             held = self.brain.memories(status=None)
             self.held_statements = {memory.metadata.get(_MARK) for memory in held}
-        mark = fingerprint({"content": item.text, "at": item.at and item.at.astimezone(UTC)})
+        at = item.at and (item.at if item.at.tzinfo is zone else item.at.astimezone(UTC))
+        mark = fingerprint({"content": item.text, "at": at})
         if mark in self.held_statements:
             self.report.skipped += 1
             return
         metadata = {**item.metadata, _MARK: mark}
-        memory = self.brain.remember(
+        # One agent's memories were not another's there, and are not here.
+        agent = self.brain.scope.agent_id or item.agent
+        memory = self.brain.scoped(agent_id=agent).remember(
             item.text, tags=item.tags, source="mem0", at=item.at, metadata=metadata
         )
         self.held_statements.add(mark)

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import Literal
 
@@ -50,6 +51,8 @@ _UNSPACED = (
     "\uac00-\ud7af\U00020000-\U0002ffff"
 )
 _LONGEST_TERM = 96
+# No other thread runs during one call into C, so a long text is taken this much at a time.
+_WINDOW = 20_000
 # Marks are no word characters, but two half-width letters turn into marks.
 _MARK = r"(?:[^\w\s\x00-\x7f]|[\uff9e\uff9f])"
 _LONG_RUN = re.compile(rf"({_MARK}{{30}}){_MARK}++")
@@ -64,6 +67,8 @@ def fold(text: str) -> str:
     """Lower case, without accents or the differences between wide and narrow forms."""
     if text.isascii():
         return text.lower()
+    if len(text) > _WINDOW:
+        return "".join(map(fold, _windows(text)))
     bare = _accents().sub("", normalized("NFKD", text).casefold())
     return unicodedata.normalize("NFC", bare).translate(_PLAIN_LETTERS)
 
@@ -74,6 +79,8 @@ def terms(text: str) -> list[str]:
     An identifier such as `src/net/backoff.py` or `getUserName` gives itself and its parts. Scripts
     that are written without spaces give pairs of characters, and Han gives single ones too.
     """
+    if len(text) > _WINDOW:
+        return [term for window in _windows(text) for term in terms(window)]
     if not text.isascii():
         text = _accents().sub("", normalized("NFKD", text))
         text = unicodedata.normalize("NFC", text)
@@ -100,6 +107,17 @@ def word_spans(text: str) -> list[tuple[int, int]]:
         elif end - start > _LONGEST_TERM or _word_terms(found[2]):
             spans.append((start, end))
     return spans
+
+
+def _windows(text: str) -> Iterator[str]:
+    start = 0
+    while len(text) - start > _WINDOW:
+        middle, end = start + _WINDOW // 2, start + _WINDOW
+        gap = max(text.rfind(char, middle, end) for char in " \n,。")
+        end = gap if gap > 0 else end
+        yield text[start:end]
+        start = end
+    yield text[start:]
 
 
 def _grams(run: str) -> list[str]:

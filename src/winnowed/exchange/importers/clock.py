@@ -3,7 +3,7 @@
 import re
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, tzinfo
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from typing import Literal
 
 from winnowed.domain.time import checked_past
@@ -15,6 +15,7 @@ _NUMBER = re.compile(r"\d{9,16}(?:\.\d+)?")
 _DAY_AND_MONTH = re.compile(r"(\d\d?)([/.-]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)(?!\d)")
 _HALF_DAY = re.compile(r"[\s_]*([ap])\.?\s?m\b\.?", re.IGNORECASE)
 _ZONE_NAME = re.compile(r"\b(?!UTC|GMT|[AP]M)[A-Z]{1,4}T$")
+_FROM_UTC = "local"
 _LONGEST = 80
 _MOST_SECONDS = 1e11
 # Parsing against both shows whether a text gave the whole date, or left a part to the default.
@@ -48,7 +49,10 @@ class Clock:
         if self.zone and moment.tzinfo is None:
             moment = moment.replace(tzinfo=self.zone)
         moment = checked_past(moment)
-        return moment.astimezone(self.zone) if self.zone and not moment.utcoffset() else moment
+        if not self.zone or moment.tzinfo is self.zone or moment.utcoffset():
+            return moment
+        offset = moment.astimezone(self.zone).utcoffset() or timedelta()
+        return moment.astimezone(timezone(offset, _FROM_UTC))
 
     def _written(self, text: str) -> datetime:
         with suppress(ValueError):
@@ -78,6 +82,11 @@ class Clock:
         if first != second and self.doubt is None:
             self.doubt = found[0]
         return self.order == "day-first"
+
+
+def as_written(moment: datetime) -> datetime:
+    """What the file's own clock showed, which is the same wherever the file is imported."""
+    return (moment.astimezone(UTC) if moment.tzname() == _FROM_UTC else moment).replace(tzinfo=None)
 
 
 def _from_epoch(count: float) -> datetime:

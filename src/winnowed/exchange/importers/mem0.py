@@ -31,6 +31,7 @@ def read(source: Source, reading: Reading) -> Iterator[Statement]:
             text=text,
             at=reading.time(fields.get("updated_at") or fields.get("created_at")),
             user=string(fields.get("user_id")) or None,
+            agent=string(fields.get("agent_id")) or None,
             tags=tuple(filter(None, map(string, listing(fields.get("categories"))))),
             metadata={**mapping(fields.get("metadata")), **carried, **origin},
         )

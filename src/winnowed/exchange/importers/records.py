@@ -55,6 +55,7 @@ class Statement:
     text: str
     at: datetime | None
     user: str | None
+    agent: str | None = None
     tags: tuple[str, ...]
     metadata: Mapping[str, Any]
 

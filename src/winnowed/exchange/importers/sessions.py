@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 
 from winnowed.domain.ids import digest
+from winnowed.exchange.importers.clock import as_written
 from winnowed.exchange.importers.records import Conversation, RawMessage
 from winnowed.text.redaction import redact
 
@@ -16,7 +17,7 @@ MOST_HELD_CHARS = 20_000_000
 def fingerprint(message: RawMessage) -> str:
     """A name for a message that reveals no secret in it, and that a change of zone leaves alone."""
     text = redact(str(message.get("content"))[:2_000], {}).text
-    at = message["at"].replace(tzinfo=None).isoformat() if message.get("at") else None
+    at = as_written(message["at"]).isoformat() if message.get("at") else None
     parts = (str(message.get("name")), text, at)
     return digest(*(part and part.encode(errors="replace").decode() for part in parts))
 
@@ -45,7 +46,7 @@ def by_day(
             yield Conversation(session_id=session_id, name=name, messages=held, metadata=metadata)
 
     for message in messages:
-        said_on: date | None = message["at"].date() if message["at"] else day
+        said_on: date | None = as_written(message["at"]).date() if message["at"] else day
         is_new_day = said_on != day or not session_id
         if is_new_day or len(held) >= MOST_HELD_MESSAGES or size >= MOST_HELD_CHARS:
             yield from flush()
