@@ -59,7 +59,10 @@ def test_a_session_needs_both_its_cookie_and_its_token(client, site):
     assert client.post(STATS).status_code == 200
     for token in ("", "nonsense", other):
         assert client.post(STATS, headers={"X-Winnowed-Token": token}).status_code == 401
+    copied = httpx.Cookies(client.cookies)
     client.delete("/console/session")
+    assert client.post(STATS).status_code == 401
+    client.cookies = copied
     assert client.post(STATS).status_code == 401
 
 

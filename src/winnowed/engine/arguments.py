@@ -14,6 +14,7 @@ from winnowed.errors import LimitError
 
 # The arguments, the list of messages and one message stand around its metadata.
 _WRAPPING = 2
+_MOST_ITEMS = 50_000
 
 
 def callers_signature(function: Callable[..., Any]) -> inspect.Signature:
@@ -42,6 +43,16 @@ def model_of(signature: inspect.Signature, title: str) -> type[BaseModel]:
     return create_model(title, __config__=ConfigDict(extra="forbid"), **fields)
 
 
+def check_breadth(given: Mapping[str, Any]) -> None:
+    """Validation describes every bad item, and no other thread runs while it does."""
+    for name, value in (("arguments", given), *given.items()):
+        if isinstance(value, list | tuple | Mapping) and len(value) > _MOST_ITEMS:
+            raise LimitError(
+                f"{name[:40]!r} may have {_MOST_ITEMS:,} items at most, not {len(value):,}. "
+                "Send them in parts."
+            )
+
+
 def plain(value: Any, depth: int = 0) -> Any:
     """The value as plain lists, dictionaries and storable text."""
     if isinstance(value, str):
@@ -65,7 +76,7 @@ def with_offset(name: str, value: Any) -> Any:
 
 def first_problem(model: type[BaseModel], error: ValidationError) -> str:
     """The name at fault, and what is wrong with it."""
-    problem = error.errors()[0]
+    problem = error.errors(include_url=False, include_context=False, include_input=False)[0]
     where, cause = ".".join(map(str, problem["loc"])), problem["msg"]
     if problem["type"] == "extra_forbidden" and len(problem["loc"]) == 1:
         cause = f"there is none of that name. It takes {', '.join(model.model_fields) or 'none'}"

@@ -9,7 +9,14 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from winnowed import forks
 from winnowed.domain.reports import Job
-from winnowed.engine.arguments import callers_signature, first_problem, model_of, plain, with_offset
+from winnowed.engine.arguments import (
+    callers_signature,
+    check_breadth,
+    first_problem,
+    model_of,
+    plain,
+    with_offset,
+)
 from winnowed.errors import InputError
 from winnowed.workspace import Workspace
 
@@ -91,6 +98,7 @@ class Operation(Generic[P, R]):
         return self.check(given)
 
     def check(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        check_breadth(given)
         try:
             checked = self.arguments.model_validate(plain(given))
         except ValidationError as error:

@@ -28,7 +28,7 @@ def build_server(access_for: Callable[[Any], Access]) -> Server[Any]:
             problem = f"There is no tool {params.name!r}. The tools are: {', '.join(TOOLS)}."
             raise MCPError(code=types.INVALID_PARAMS, message=problem)
         try:
-            arguments = tool.check(params.arguments or {})
+            arguments = await run_sync(tool.check, params.arguments or {})
             result = await run_sync(lambda: tool.call(access_for(context.request), arguments))
         except WinnowedError as error:
             problem = " ".join([str(error), *getattr(error, "__notes__", ())])

@@ -9,7 +9,7 @@ import mcp.types as types
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from pydantic.json_schema import GenerateJsonSchema
 
-from winnowed.engine.arguments import callers_signature, model_of
+from winnowed.engine.arguments import callers_signature, check_breadth, model_of
 from winnowed.errors import InputError
 from winnowed.mcp.access import Access
 
@@ -58,10 +58,12 @@ class Tool:
         )
 
     def check(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        check_breadth(given)
         try:
             return dict(self.arguments.model_validate(given))
         except ValidationError as error:
-            problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()[:5])
+            found = error.errors(include_url=False, include_context=False, include_input=False)
+            problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in found[:5])
             names = (field.alias or name for name, field in self.arguments.model_fields.items())
             raise InputError(
                 f"Bad arguments. {'; '.join(problems)}. {self.name} takes: "

@@ -11,7 +11,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from winnowed.domain.reports import Job
 from winnowed.domain.scope import Scope
-from winnowed.engine.arguments import first_problem, plain
+from winnowed.engine.arguments import check_breadth, first_problem, plain
 from winnowed.engine.operation import Operation
 from winnowed.errors import InputError
 from winnowed.server.service import Visit
@@ -116,6 +116,7 @@ def job_reply(body: bytes, result: object, scope: Scope) -> Reply:
 
 
 def checked(model: type[M], given: Mapping[str, Any]) -> M:
+    check_breadth(given)
     try:
         return model.model_validate(plain(given))
     except ValidationError as error:

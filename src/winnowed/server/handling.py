@@ -13,6 +13,7 @@ from winnowed.server.access import SCOPE_FIELDS, Principal, scope_for
 from winnowed.server.endpoint import Endpoint, Reply
 from winnowed.server.idempotency import Receipt
 from winnowed.server.service import Service, Visit
+from winnowed.server.weighing import check_value_count
 
 SMALL_BODY_BYTES = 65_536
 """A body this small is read before the key is checked, which saves a trip to a thread."""
@@ -118,6 +119,7 @@ def _from_query(name: str, values: list[str], shapes: set[str]) -> Any:
 
 
 def _json_object(text: bytes, what: str = "The body") -> dict[str, Any]:
+    check_value_count(text)
     try:
         value = from_json(text, allow_inf_nan=False)
     except ValueError as error:

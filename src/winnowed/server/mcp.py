@@ -11,6 +11,7 @@ from winnowed.errors import needs_extra
 from winnowed.server.access import check_reach, scope_for
 from winnowed.server.handling import admit
 from winnowed.server.service import Service
+from winnowed.server.weighing import check_value_count
 
 if TYPE_CHECKING:
     from winnowed.mcp.access import Access
@@ -30,6 +31,7 @@ class McpRoute:
         request = Request(scope, receive)
         request.state.route = "/mcp"
         principal, body = await admit(self._service, request)
+        await self._service.on_thread(check_value_count, body)
         asked = scope_for(principal.grant, request.query_params)
         check_reach(principal.grant, asked)
         zone = self._service.zone_of(request)

@@ -2,12 +2,13 @@
 
 A session has two halves. The cookie holds the secret that was shown, encrypted. The page holds the
 token that decrypts it, and sends that in a header. A forged request has no token, and nor has
-another program on this host, to which browsers also send the cookie. The server stores nothing,
-so a session works on every server of a store, and ends when its key is revoked.
+another program on this host, to which browsers also send the cookie. The server stores only
+sign-outs, so a session works on every server of a store until then, or until its key is revoked.
 """
 
 import secrets
 import threading
+from base64 import urlsafe_b64decode
 from collections.abc import Callable
 from dataclasses import asdict
 from datetime import timedelta
@@ -25,7 +26,7 @@ from winnowed.errors import AccessError
 from winnowed.server.access import Principal, shown_key
 from winnowed.server.problems import UnknownCallerError
 from winnowed.server.service import Service
-from winnowed.store import keys
+from winnowed.store import keys, sign_outs
 
 TOKEN_HEADER = "x-winnowed-token"
 CODE_HEADER = "x-winnowed-code"
@@ -69,9 +70,13 @@ class Sessions:
         except (InvalidToken, ValueError):
             return None
         if self.owner and _same(secret, self.owner.principal.secret):
-            return self.owner.principal
-        key = keys.by_secret(self._service.database, secret)
-        return Principal.of(key, secret) if key else None
+            principal = self.owner.principal
+        elif key := keys.by_secret(self._service.database, secret):
+            principal = Principal.of(key, secret)
+        else:
+            return None
+        ended = sign_outs.has_ended(self._service.database, principal.grant.tenant, _id_of(request))
+        return None if ended else principal
 
     async def respond(self, request: Request) -> Response:
         _refuse_other_sites(request)
@@ -103,6 +108,11 @@ class Sessions:
         return response
 
     def _end(self, request: Request) -> Response:
+        if principal := self.authenticate(request):
+            lifetime = timedelta(seconds=LIFETIME_SECONDS)
+            sign_outs.record(
+                self._service.database, principal.grant.tenant, _id_of(request), lifetime
+            )
         response = Response(status_code=204)
         response.delete_cookie(_cookie_name(request), httponly=True, samesite="strict")
         return response
@@ -127,6 +137,11 @@ def _refuse_other_sites(request: Request) -> None:
     """Sites that may call the API with a key of their own may still not use a session."""
     if request.headers.get("sec-fetch-site", "none") not in ("same-origin", "none"):
         raise AccessError("Only the console's own pages may use its session. Send an API key.")
+
+
+def _id_of(request: Request) -> str:
+    """Of the token's bytes, since base64 can spell them in many ways."""
+    return digest(urlsafe_b64decode(request.headers[TOKEN_HEADER]).hex())
 
 
 def _cookie_name(request: Request) -> str:

@@ -33,6 +33,10 @@ api_keys = _tenant_table(
     Index("api_keys_by_digest", "digest"),
 )
 
+sign_outs = _tenant_table(
+    "sign_outs", Column("session", Key, primary_key=True), Column("at", Moment, nullable=False)
+)
+
 usage = _tenant_table(
     "usage",
     Column("day", Key, primary_key=True),

@@ -27,3 +27,9 @@ def upgrade() -> None:
         sa.Column("position", sa.Integer(), primary_key=True, autoincrement=False),
         sa.Column("trace", sa.JSON(), nullable=False),
     )
+    op.create_table(
+        "sign_outs",
+        sa.Column("tenant", KEY, primary_key=True),
+        sa.Column("session", KEY, primary_key=True),
+        sa.Column("at", sa.BigInteger(), nullable=False),
+    )

@@ -62,7 +62,8 @@ export async function signIn({ key, code }) {
 }
 
 export async function signOut() {
+  const headers = { "X-Winnowed-Token": token.get() };
   token.set("");
-  await request("/console/session", { method: "DELETE" });
+  await request("/console/session", { method: "DELETE", headers });
   await resume();
 }
