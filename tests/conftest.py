@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from hypothesis import settings
@@ -39,6 +40,17 @@ def store(tmp_path):
 def brain(store):
     with Brain(store, user_id="ana") as opened:
         yield opened
+
+
+@pytest.fixture
+def wait_days(monkeypatch):
+    """Move the clock by which erasures fall due, which no argument can."""
+
+    def move(days):
+        moment = datetime.now(UTC) + timedelta(days=days)
+        monkeypatch.setattr("winnowed.forget.due.utc_now", lambda: moment)
+
+    return move
 
 
 @dataclass

@@ -97,11 +97,13 @@ def test_a_queued_job_does_not_bring_it_back(store):
         assert not files_holding(store, "Zebediah")
 
 
-def test_a_withdrawal_is_erased_after_seven_days(brain, store):
+def test_a_withdrawal_is_erased_after_seven_days(brain, store, wait_days):
     brain.extract([*CHAT[:1], user("Please forget my cat's name.")], session_id="s")
-    brain.consolidate(now=datetime.now(UTC) + timedelta(days=6))
+    wait_days(6)
+    brain.consolidate(now=datetime.now(UTC) + timedelta(days=800))
     assert files_holding(store, "Zebediah")
-    brain.consolidate(now=datetime.now(UTC) + timedelta(days=8))
+    wait_days(8)
+    assert brain.consolidate().erased_withdrawals == 1
     assert not files_holding(store, "Zebediah")
 
 

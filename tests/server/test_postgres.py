@@ -127,7 +127,7 @@ def test_names_too_long_to_index_are_the_callers_fault(postgres_url):
         assert brain.stats().messages == 0
 
 
-def test_forgetting_vacuums_and_a_rewrite_then_leaves_no_byte_in_any_table():
+def test_forgetting_leaves_no_byte_in_any_table_or_index():
     import psycopg
 
     with new_database() as url, Brain(url) as brain, psycopg.connect(url, autocommit=True) as sql:
@@ -149,7 +149,6 @@ def test_forgetting_vacuums_and_a_rewrite_then_leaves_no_byte_in_any_table():
             brain.forget(entity="Zanzibarina")
         finish("winnowed-vacuum")
         assert holding(ROWS_HOLDING) == set()
-        sql.execute(f"VACUUM FULL {', '.join(whole_schema().tables)}")
         assert holding(FILES_HOLDING) == set()
 
 

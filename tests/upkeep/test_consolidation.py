@@ -246,12 +246,13 @@ def test_messages_are_erased_when_their_days_are_up(store, tmp_path):
         assert not brain.consolidate(now=day(40)).changed and brain.doctor(repair=False).ok
 
 
-def test_a_withdrawal_is_erased_after_seven_days(brain, store):
+def test_a_withdrawal_is_erased_after_seven_days(brain, store, wait_days):
     brain.extract([user("I have narcolepsy."), user("Forget that.")], session_id="s1")
     later = datetime.now(UTC) + timedelta(days=8)
-    assert brain.consolidate().erased_withdrawals == 0
-    assert brain.consolidate(dry_run=True, now=later).erased_withdrawals == 1
-    assert brain.consolidate(now=later).erased_withdrawals == 1
+    assert brain.consolidate(now=later).erased_withdrawals == 0
+    wait_days(8)
+    assert brain.consolidate(dry_run=True).erased_withdrawals == 1
+    assert brain.consolidate().erased_withdrawals == 1
     assert not files_holding(store, "narcolepsy")
 
 

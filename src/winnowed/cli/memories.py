@@ -1,11 +1,11 @@
-"""Store, inspect, correct and erase memories."""
+"""Store, inspect and correct memories."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from winnowed.cli.support import JsonFlag, Target, day, emit, fields, given, open_brain, say, table
+from winnowed.cli.support import JsonFlag, day, emit, fields, given, open_brain, say, table
 from winnowed.errors import InputError
 
 if TYPE_CHECKING:
@@ -99,31 +99,6 @@ def retract(context: typer.Context, id: str, as_json: JsonFlag = False) -> None:
     """Mark a memory as never having been true. It stays in history."""
     with open_brain(context) as brain:
         emit(brain.retract(id), as_json, _show_one_line)
-
-
-@app.command()
-def forget(
-    context: typer.Context,
-    id: Annotated[
-        str | None, typer.Argument(help="A memory, episode, artifact or document.")
-    ] = None,
-    session: Annotated[str | None, typer.Option(help="Erase this conversation.")] = None,
-    entity: Annotated[str | None, typer.Option(help="Erase all about this name.")] = None,
-    everything: Annotated[bool, typer.Option("--everything", help="Erase this user.")] = False,
-    yes: Annotated[bool, typer.Option("--yes", help="Confirm --everything.")] = False,
-    as_json: JsonFlag = False,
-) -> None:
-    """Erase for good, with the source text and all that was derived from it."""
-    if everything and not yes:
-        target: Target = context.obj
-        whose = f"user {target.user!r}" if target.space is None else f"the space {target.space!r}"
-        raise InputError(f"This erases all of {whose}. Add --yes to confirm.")
-    with open_brain(context) as brain:
-        erased = brain.forget(id, session_id=session, entity=entity, everything=everything)
-    summary = f"Erased {erased.memories} memories, and text from {erased.messages} messages."
-    if entity and not erased.memories and not erased.messages:
-        summary = f"No memory or message has the name {entity!r}. `winnowed entities` lists names."
-    emit(erased, as_json, lambda _: say(summary))
 
 
 @app.command()

@@ -6,12 +6,12 @@ from typing import TypeVar
 
 from winnowed.domain.time import utc_now
 from winnowed.domain.upkeep import Maintenance, UserUpkeep
+from winnowed.engine.consolidating import consolidate
 from winnowed.engine.pipeline import work_job
 from winnowed.engine.reflection import reflect_idle
 from winnowed.errors import WinnowedError
 from winnowed.exchange import notes
 from winnowed.jobs.worker import Worker
-from winnowed.lifecycle.consolidation import consolidate
 from winnowed.lifecycle.drift.checks import drift
 from winnowed.store import integrity
 from winnowed.workspace import Workspace

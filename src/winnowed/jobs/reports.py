@@ -65,7 +65,7 @@ def report(tx: Transaction, row: Row[Any], fates: Sequence[Fate] = ()) -> Job:
         skipped=row.skipped,
         masked=tuple(row.masked),
         fates=tuple(fates),
-        memories=tuple(memories.by_ids(tx, touched)) if touched else (),
+        memories=tuple(m for m in memories.by_ids(tx, touched) if m.status != "withdrawn"),
         tokens=TokenUse(row.input_tokens, row.output_tokens),
         attempts=row.attempts,
         error=row.error,

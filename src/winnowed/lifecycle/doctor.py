@@ -46,7 +46,7 @@ def doctor(workspace: Workspace, *, repair: bool = True, rebuild: bool = False) 
         with user.read() as tx:
             failed_jobs += tx.count(jobs, jobs.c.status == "failed")
     if repair:
-        database.purge()
+        database.purge(wait=True)
     return Checkup(
         ok=all(fault.repaired for fault in faults),
         users=len(users),

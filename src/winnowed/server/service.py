@@ -121,7 +121,9 @@ class Visit:
                 self._audit(operation, scope, arguments.get("id"), kind_of(error).__name__)
             raise for_caller(error) from None
         if operation.writes:
-            self._audit(operation, scope, arguments.get("id") or getattr(result, "id", None), "ok")
+            outcome = "dry run" if arguments.get("dry_run") else "ok"
+            record = arguments.get("id") or getattr(result, "id", None)
+            self._audit(operation, scope, record, outcome)
         return result
 
     def close(self) -> None:

@@ -43,7 +43,7 @@ def chains(tx: Transaction, root_ids: Iterable[str]) -> dict[str, list[Version]]
     query = tx.select(artifacts).where(*tx.visible(artifacts))
     query = query.order_by(artifacts.c.at, artifacts.c.id)
     stored = [
-        _version_from(row)
+        version_from(row)
         for chunk in in_chunks(root_ids)
         for row in tx.rows(query.where(artifacts.c.root_id.in_(chunk)))
     ]
@@ -138,6 +138,6 @@ def _withdrawn(tx: Transaction, keys: Iterable[str]) -> set[str]:
     }
 
 
-def _version_from(row: Row[Any]) -> Version:
+def version_from(row: Row[Any]) -> Version:
     fields = {name: getattr(row, name) for name in Version.__slots__}
     return replace(Version(**fields), at=in_offset(row.at, row.utc_offset))

@@ -55,11 +55,6 @@ def ids_in_review(tx: Transaction, *waiting: Condition) -> set[str]:
     return {side for row in tx.rows(query) for side in row}
 
 
-def count_withdrawn(tx: Transaction, before: datetime) -> int:
-    overdue = (memories.c.status == "withdrawn", memories.c.changed_at < before)
-    return tx.count(memories, *tx.visible(memories), *overdue)
-
-
 def is_unworked() -> Condition:
     """The condition that a message still waits for its job."""
     return exists().where(

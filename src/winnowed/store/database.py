@@ -49,8 +49,8 @@ class Database(ABC):
         """A driver's error as a cause and a remedy."""
 
     @abstractmethod
-    def purge(self) -> None:
-        """Clear deleted text out of logs and free space."""
+    def purge(self, *, wait: bool = False) -> None:
+        """Clear deleted text out of logs and free space. What is not waited for goes on behind."""
 
     def is_away(self) -> bool:
         """Whether its server is down, or is starting or stopping."""

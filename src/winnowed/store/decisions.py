@@ -1,15 +1,33 @@
 """The record of each candidate's fate."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Row, bindparam, select
+from sqlalchemy import Row, bindparam, exists, or_, select
 
 from winnowed.domain.reports import Fate
-from winnowed.store.schema.core import decisions
+from winnowed.store.schema.core import decisions, messages
+from winnowed.store.schema.memories import memories
 from winnowed.store.transaction import Condition, Transaction, in_chunks, in_scope
 
-_OF_JOB = select(decisions).where(*in_scope(decisions), decisions.c.job_id == bindparam("job"))
+# Judged when it is read, so that undoing a withdrawal brings the words back.
+_IS_WITHDRAWN = or_(
+    exists().where(
+        *in_scope(memories),
+        memories.c.id == decisions.c.memory_id,
+        memories.c.status == "withdrawn",
+    ),
+    decisions.c.memory_id.is_(None)
+    & exists().where(
+        *in_scope(messages),
+        messages.c.key == decisions.c.message_key,
+        messages.c.visibility == "withdrawn",
+    ),
+).label("is_withdrawn")
+_OF_JOB = select(decisions, _IS_WITHDRAWN).where(
+    *in_scope(decisions), decisions.c.job_id == bindparam("job")
+)
 
 
 def record(tx: Transaction, fates: Iterable[Fate], job_id: str | None = None) -> None:
@@ -26,17 +44,24 @@ def of_job(tx: Transaction, job_id: str) -> list[Fate]:
 
 def find(tx: Transaction, *conditions: Condition, limit: int | None = None) -> list[Fate]:
     """The visible decisions that meet the conditions, newest first."""
-    query = tx.select(decisions).where(*tx.visible(decisions), *conditions)
+    query = tx.select(decisions, decisions, _IS_WITHDRAWN).where(
+        *tx.visible(decisions), *conditions
+    )
     return [_fate(row) for row in tx.rows(query.order_by(decisions.c.id.desc()).limit(limit))]
 
 
 def erase(
-    tx: Transaction, memory_ids: Iterable[str], cuts: Mapping[str, Sequence[tuple[int, int]]]
+    tx: Transaction,
+    ids: Iterable[str],
+    memory_ids: Iterable[str],
+    cuts: Mapping[str, Sequence[tuple[int, int]]],
 ) -> None:
-    """Delete the decisions about these memories, and about these spans of messages."""
+    """Delete these decisions, and those that gave these memories or quote these spans."""
     column = decisions.c
     for chunk in in_chunks(memory_ids):
-        tx.delete(decisions, column.memory_id.in_(chunk) | column.target_id.in_(chunk))
+        tx.delete(decisions, column.memory_id.in_(chunk))
+        tx.delete(decisions, column.target_id.in_(chunk), column.memory_id.is_(None))
+        tx.update(decisions, column.target_id.in_(chunk), target_id=None)
     query = tx.select(decisions, column.id, column.message_key, column.start, column.end)
     overlapping = [
         row.id
@@ -44,9 +69,10 @@ def erase(
         for row in tx.rows(query.where(column.message_key.in_(chunk)))
         if any(start < row.end and row.start < end for start, end in cuts[row.message_key])
     ]
-    for chunk in in_chunks(overlapping):
+    for chunk in in_chunks({*ids, *overlapping}):
         tx.delete(decisions, column.id.in_(chunk))
 
 
 def _fate(row: Row[Any]) -> Fate:
-    return Fate(**{name: getattr(row, name) for name in Fate.__slots__})
+    fate = Fate(**{name: getattr(row, name) for name in Fate.__slots__})
+    return replace(fate, text="") if row.is_withdrawn else fate

@@ -188,6 +188,14 @@ def unlink(tx: Transaction, memory_ids: Sequence[str]) -> None:
     rebuild_names(tx, {mention.entity_id for mention in named})
 
 
+def unmention(tx: Transaction, memory_id: str, entity_ids: Sequence[str]) -> None:
+    """Take from a memory the entities that it no longer names."""
+    related = relations.c.subject_id.in_(entity_ids) | relations.c.object_id.in_(entity_ids)
+    tx.delete(relations, relations.c.memory_id == memory_id, related)
+    tx.delete(mentions, mentions.c.memory_id == memory_id, mentions.c.entity_id.in_(entity_ids))
+    rebuild_names(tx, entity_ids)
+
+
 def rebuild_names(tx: Transaction, entity_ids: Iterable[str]) -> None:
     """Make the aliases of entities those that their mentions use. One with none is deleted."""
     query = tx.select(mentions, mentions.c.entity_id, mentions.c.name).distinct()

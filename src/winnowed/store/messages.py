@@ -98,6 +98,12 @@ def set_visibility(tx: Transaction, keys: Iterable[str], visibility: Visibility)
         metadata.sweep(tx)
 
 
+def rewrite(tx: Transaction, message: Message) -> None:
+    """Store what an erasure has left of a message's text and metadata."""
+    kept = {"text": message.text, "metadata": metadata.pack(tx, message.metadata)}
+    tx.update(messages, messages.c.key == message.key, **kept)
+
+
 def erased(message: Message) -> Message:
     return replace(message, **_ERASED)
 

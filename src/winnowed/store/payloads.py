@@ -1,6 +1,5 @@
 """Exact payloads, kept in step with their search entries."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
 from itertools import chain
@@ -9,7 +8,6 @@ from typing import Any
 from sqlalchemy import Row, func, or_
 
 from winnowed.domain.ids import digest
-from winnowed.domain.messages import Message
 from winnowed.domain.passages import Passage
 from winnowed.domain.payloads import Payload
 from winnowed.domain.scope import Scope
@@ -66,27 +64,6 @@ def erase(tx: Transaction, *conditions: Condition) -> int:
 
 def erase_expired(tx: Transaction, now: datetime) -> int:
     return erase(tx, payloads.c.expires_at <= now)
-
-
-def erase_hit(tx: Transaction, hit_id: str) -> int:
-    """Erase the payload that a hit of recall came from, if it came from one."""
-    return erase(tx, payloads.c.id == hit_id.partition(".")[0], *tx.visible(payloads))
-
-
-def erase_session(tx: Transaction, session_id: str) -> int:
-    return erase(tx, payloads.c.session_id == session_id, *tx.visible(payloads))
-
-
-def erase_messages(tx: Transaction, messages: Iterable[Message]) -> int:
-    """Erase the session items that these messages were read from."""
-    ids: dict[str, list[str]] = defaultdict(list)
-    for message in messages:
-        ids[message.session_id].append(message.id)
-    return sum(
-        erase(tx, payloads.c.session_id == session_id, payloads.c.key.in_(chunk))
-        for session_id, keys in ids.items()
-        for chunk in in_chunks(keys)
-    )
 
 
 def all_passages(tx: Transaction) -> list[Passage]:

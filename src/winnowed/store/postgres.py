@@ -129,9 +129,13 @@ class PostgresDatabase(Database):
             return f"{cause}. Check that Postgres is running, and the URL."
         return f"{cause}. Run `winnowed doctor`."
 
-    def purge(self) -> None:
-        """Postgres overwrites the freed space, and recycles its log, on its own schedule."""
-        self._vacuum.request()
+    def purge(self, *, wait: bool = False) -> None:
+        """Postgres recycles its log on its own schedule."""
+        self._vacuum.request(wait=wait)
+
+    def close(self) -> None:
+        self._vacuum.close()
+        super().close()
 
     def is_away(self) -> bool:
         """As `pg_isready` judges: a server that refuses the password is not away."""

@@ -1,6 +1,8 @@
 """The embedded database: one SQLite file that several processes share."""
 
+import logging
 import threading
+import time
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
@@ -17,6 +19,7 @@ from winnowed.store.database import Database
 
 FILE_NAME = "winnowed.db"
 _PRAGMAS = ("synchronous = FULL", "fullfsync = ON", "secure_delete = ON", "temp_store = MEMORY")
+_CHECKPOINT_WAIT_MS, _RETRY_SECONDS = 50, 0.25
 _DAMAGED = "the database is damaged, or is not a Winnowed store. Restore it from a backup."
 _UNWRITABLE = "the store cannot be written. Check the folder's permissions, or choose another."
 _REMEDIES = {
@@ -28,6 +31,7 @@ _REMEDIES = {
     "SQLITE_CORRUPT": _DAMAGED,
     "SQLITE_NOTADB": _DAMAGED,
 }
+log = logging.getLogger(__name__)
 
 
 class SqliteDatabase(Database):
@@ -37,6 +41,9 @@ class SqliteDatabase(Database):
         self.name = str(self.path)
         # Threads queue here, since SQLite's own busy handler polls and would starve some of them.
         self._writing = threading.RLock()
+        self._timeout = timeout
+        self._closed = threading.Event()
+        self._trying: threading.Thread | None = None
         self.engine = create_engine(
             URL.create("sqlite", database=self.name),
             module=pysqlite3.dbapi2,
@@ -104,15 +111,48 @@ class SqliteDatabase(Database):
         code = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
         return _REMEDIES.get(code, f"{error}. Run `winnowed doctor`.")
 
-    def purge(self) -> None:
+    def purge(self, *, wait: bool = False) -> None:
+        deadline = time.monotonic() + (self._timeout if wait else 0)
+        while not self._empty_log():
+            if time.monotonic() >= deadline:
+                self._keep_trying()
+                if not wait:
+                    return
+                raise StoreError(
+                    f"{self.name}: the text is deleted, but a long read keeps a copy in the "
+                    "write-ahead log. It goes when that read ends or, if this process has ended "
+                    "first, with `winnowed doctor`."
+                )
+            time.sleep(_RETRY_SECONDS)
+
+    def close(self) -> None:
+        self._closed.set()
+        if self._trying is not None:
+            self._trying.join()
+        super().close()
+
+    def _empty_log(self) -> bool:
+        """A checkpoint keeps writers out while it waits for readers, so it barely waits."""
         with forks.step(), self._writing, self.connect() as connection:
             connection.commit()
-            busy = connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
-        if busy:
-            raise StoreError(
-                f"{self.name}: the text is deleted, but a long read keeps a copy in the "
-                "write-ahead log. Run `winnowed doctor` when that read has ended."
-            )
+            connection.exec_driver_sql(f"PRAGMA busy_timeout = {_CHECKPOINT_WAIT_MS}")
+            try:
+                return not connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
+            finally:
+                connection.exec_driver_sql(f"PRAGMA busy_timeout = {round(self._timeout * 1000)}")
+
+    def _keep_trying(self) -> None:
+        def run() -> None:
+            try:
+                while not self._closed.wait(_RETRY_SECONDS) and not self._empty_log():
+                    pass
+            except StoreError as error:
+                log.warning("Erased text may stay in the write-ahead log. %s", error)
+
+        if self._trying is None or not self._trying.is_alive():
+            trying = threading.Thread(target=run, name="winnowed-checkpoint", daemon=True)
+            trying.start()
+            self._trying = trying
 
 
 def _configure(connection: Any, _record: object) -> None:

@@ -46,3 +46,8 @@ def possible_keys(text: str) -> set[str]:
 
 def _words(text: str) -> list[str]:
     return _WORD.findall(fold(_POSSESSIVE.sub("", text)))
+
+
+def is_title(word: str) -> bool:
+    """Of a folded word: "dr", "mrs"."""
+    return word in _TITLES and word != "the"

@@ -30,6 +30,10 @@ def has_cue(cue: str, text: str) -> bool:
     return _pattern(cue).search(text) is not None
 
 
+def is_calendar_word(word: str) -> bool:
+    return word in _CALENDAR
+
+
 def names_in(text: str, *, opening: bool) -> list[str]:
     """Capitalised words, folded. One that opens a sentence counts only if `opening` is set."""
     names: dict[str, None] = {}

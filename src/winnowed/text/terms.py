@@ -154,3 +154,8 @@ def _accents() -> re.Pattern[str]:
 def _tokens() -> re.Pattern[str]:
     letters = rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])++"
     return re.compile(rf"([{_UNSPACED}]+)|({letters}(?:[-_./:@]{{1,3}}{letters})*+(?:\+\+|#)?)")
+
+
+def is_unspaced(word: str) -> bool:
+    """Whether it is in a script where nothing marks the end of a word."""
+    return (found := _tokens().match(word)) is not None and found[1] is not None

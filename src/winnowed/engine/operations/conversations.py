@@ -1,9 +1,9 @@
 """Conversations going in, their jobs, and the record of what became of them."""
 
+from winnowed import forget as forgetting
 from winnowed.engine import ingest, inspection
 from winnowed.engine.operation import reads, writes
 from winnowed.jobs import reports
-from winnowed.lifecycle import forget as forgetting
 
 
 class ConversationOperations:

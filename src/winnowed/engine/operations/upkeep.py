@@ -1,16 +1,15 @@
 """The nightly work: consolidation, pages, drift, notes and the store's health."""
 
-from winnowed.engine import nightly
+from winnowed.engine import consolidating, nightly
 from winnowed.engine.operation import local, reads, writes
 from winnowed.exchange import notes
-from winnowed.lifecycle import consolidation
 from winnowed.lifecycle import doctor as health
 from winnowed.lifecycle import pages as page_reading
 from winnowed.lifecycle.drift import checks
 
 
 class UpkeepOperations:
-    consolidate = writes(consolidation.consolidate)
+    consolidate = writes(consolidating.consolidate)
     pages = reads(page_reading.list_pages)
     page = reads(page_reading.page)
     drift = writes(checks.drift)

@@ -10,13 +10,12 @@ from winnowed.errors import ConfigError, WinnowedError
 from winnowed.exchange.notes import layout
 from winnowed.exchange.notes.batch import Batch
 from winnowed.exchange.notes.folder import STATE, Folder, blob_id, open_folder
-from winnowed.exchange.notes.format import id_in
 from winnowed.exchange.notes.inbound import pull
 from winnowed.exchange.notes.outbound import push
 from winnowed.exchange.notes.outdated import outdated
+from winnowed.exchange.notes.remains import Remains
 from winnowed.lifecycle.derived import refresh_derived
 from winnowed.store import notes
-from winnowed.store.schema.memories import memories
 from winnowed.workspace import Workspace
 
 Depth = Literal["follow", "scan", "thorough", "erase everything"]
@@ -139,18 +138,11 @@ def _shows_edits(workspace: Workspace, folder: Folder) -> bool:
     return any(not folder.is_as_seen(note) for key in keys if (note := folder.by_key(key)))
 
 
-def _held(workspace: Workspace) -> tuple[set[str], set[str | None]]:
-    """The ids of the stored memories, and the suffixes that their notes' paths may have."""
-    with workspace.read() as tx:
-        ids = notes.distinct(tx, memories.c.id)
-    return ids, {None, *(layout.suffix(f"memory:{each}") for each in ids)}
-
-
 def _drop_erased_names(workspace: Workspace, folder: Folder) -> None:
     """An edited note keeps its path, which has the words of a version that may now be erased."""
-    _, suffixes = _held(workspace)
+    remains = Remains(workspace)
     for note in folder.tracked():
-        misnamed = note.key.startswith("memory:") and layout.suffix_in(note.path) not in suffixes
+        misnamed = note.key.startswith("memory:") and not remains.allows_path(note.path)
         if misnamed and folder.is_as_seen(note):
             folder.remove(note.path)
             folder.untrack(note.key)
@@ -163,13 +155,14 @@ def _record(workspace: Workspace, folder: Folder, reason: str, scrub: bool) -> s
     commit = history.commit(folder.root, written, reason)
     if not scrub:
         return commit
-    held, suffixes = _held(workspace)
+    remains = Remains(workspace)
 
     def keeps(path: str, content: bytes) -> bool:
         """Any old version of a generated note may quote what was erased, so only the last stays."""
+        is_latest = written.get(path) == blob_id(content)
         if layout.area_of(path) == layout.MEMORY:
-            return id_in(content) in held and layout.suffix_in(path) in suffixes
-        return written.get(path) == blob_id(content)
+            return remains.allows_path(path) and (is_latest or remains.allows_version(content))
+        return is_latest
 
     head = history.scrub(folder.root, keeps)
     return commit and head

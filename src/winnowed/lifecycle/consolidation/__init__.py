@@ -7,15 +7,13 @@ from typing import get_args
 
 from winnowed.domain.ids import new_id
 from winnowed.domain.pages import Subject
-from winnowed.domain.reviews import WITHDRAWAL_GRACE, Change
+from winnowed.domain.reviews import Change
 from winnowed.domain.time import utc_now
 from winnowed.domain.upkeep import Consolidation, Step, StepKind
-from winnowed.lifecycle.consolidation import retention
 from winnowed.lifecycle.consolidation.survey import take_survey
 from winnowed.lifecycle.consolidation.sweep import Sweep
 from winnowed.lifecycle.derived import refresh_derived
-from winnowed.lifecycle.forget import erase_overdue
-from winnowed.store import changes, consolidation, entities, pages, payloads
+from winnowed.store import changes, consolidation, entities, pages
 from winnowed.store.transaction import Transaction
 from winnowed.text.aliases import alias_key
 from winnowed.workspace import Workspace
@@ -25,16 +23,8 @@ MOST_TOPICS = 200
 _LISTED_STEPS = 1_000
 
 
-def consolidate(
-    workspace: Workspace, dry_run: bool = False, now: datetime | None = None
-) -> Consolidation:
-    """Merge duplicates, settle or queue contradictions, expire, archive, promote and make pages.
-
-    All of that is one change, which `undo` takes back. It also erases for good what was withdrawn
-    over seven days ago, and messages older than `message_days`. A dry run changes nothing.
-    """
-    now = now or utc_now()
-    withdrawals, messages = _count_due(workspace, now) if dry_run else _erase_due(workspace, now)
+def compact(workspace: Workspace, now: datetime, *, dry_run: bool) -> Consolidation:
+    """All of it is one change, which `undo` takes back."""
     survey = take_survey(workspace)
     change = Change(id=new_id("chg"), kind="consolidate", at=utc_now())
     with workspace.write() as tx:
@@ -49,13 +39,12 @@ def consolidate(
             tx.connection.rollback()
         else:
             consolidation.mark_examined(tx, survey.unexamined, change_id)
-            payloads.erase_expired(tx, now)
     counts = Counter(step.kind for step in sweep.steps)
     if counts["superseded"] and not dry_run:
         refresh_derived(workspace)
     return Consolidation(
         dry_run=dry_run,
-        changed=bool(sweep.steps or new_pages or withdrawals or messages),
+        changed=bool(sweep.steps or new_pages),
         change_id=change_id,
         examined=len(survey.unexamined),
         merged=counts["merged"],
@@ -65,20 +54,8 @@ def consolidate(
         archived=counts["archived"],
         promoted=counts["promoted"],
         pages=len(new_pages),
-        erased_withdrawals=withdrawals,
-        erased_messages=messages,
         steps=_first_of_each_kind(sweep.steps),
     )
-
-
-def _erase_due(workspace: Workspace, now: datetime) -> tuple[int, int]:
-    return erase_overdue(workspace, now).memories, retention.erase_old_messages(workspace, now)
-
-
-def _count_due(workspace: Workspace, now: datetime) -> tuple[int, int]:
-    with workspace.read() as tx:
-        withdrawals = consolidation.count_withdrawn(tx, now - WITHDRAWAL_GRACE)
-    return withdrawals, len(retention.old_messages(workspace, now))
 
 
 def _missing_pages(tx: Transaction) -> set[Subject]:

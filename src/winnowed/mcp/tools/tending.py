@@ -9,6 +9,7 @@ from pydantic_core import to_jsonable_python
 from typing_extensions import TypedDict
 
 from winnowed.domain.artifacts import Artifact
+from winnowed.domain.erasure import UNASKED
 from winnowed.domain.ids import digest
 from winnowed.domain.memory import Memory
 from winnowed.domain.payloads import Project
@@ -65,7 +66,8 @@ class Conflicts(TypedDict):
 
 
 class Forgotten(TypedDict):
-    erased: dict[str, Any]
+    erased: dict[str, Any] | None
+    plan: dict[str, Any] | None
 
 
 class BrainItem(TypedDict):
@@ -137,11 +139,26 @@ def review(
     return Conflicts(items=[_conflict(decide[decision](id))])
 
 
-def forget(access: Access, id: RecordId, brain: BrainName = None) -> Forgotten:
-    """Erase a record for good, with its versions and source text. Call it only when the user asks
-    to forget something. If a fact has merely changed, call memory_remember.
+def forget(
+    access: Access,
+    id: RecordId,
+    dry_run: Annotated[bool, Field(description="Only return the plan.")] = False,
+    confirm: Annotated[
+        str | None, Field(description="A plan's `digest`, once the user has agreed to it.")
+    ] = None,
+    brain: BrainName = None,
+) -> Forgotten:
+    """Erase a record for good, with its earlier versions and source text. Call it only when the
+    user asks to forget something. If a fact has merely changed, call memory_remember. If other
+    records would go too, nothing is erased and `plan` lists them: show it to the user first.
     """
-    return Forgotten(erased=to_jsonable_python(access.project(brain).forget(id)))
+    chosen = access.project(brain)
+    plan = chosen.forget(id, dry_run=True)
+    is_wider = any(each.link in UNASKED and each.link != "version" for each in plan.records)
+    if dry_run or (is_wider and confirm is None):
+        return Forgotten(erased=None, plan=to_jsonable_python(plan))
+    erased = chosen.forget(id, confirm=confirm or plan.digest)
+    return Forgotten(erased=to_jsonable_python(erased), plan=None)
 
 
 def create_brain(

@@ -1,11 +1,12 @@
 // A memory as it appears in any view, and what can be done to it.
 import { Ban, Pencil, Pin, Trash2 } from "../vendor/lucide.js";
 import { html } from "../vendor/preact.js";
-import { call, canWrite, changed, session, write } from "../lib/api.js";
-import { capital, count, day, daysSince } from "../lib/format.js";
+import { canWrite, session, write } from "../lib/api.js";
+import { capital, day, daysSince } from "../lib/format.js";
 import { address, go, route } from "../lib/router.js";
 import { Button, Chip, Choice, Field, Meter } from "./basics.js";
 import { ask } from "./dialogs.js";
+import { forget } from "./forgetting.js";
 import { act, notify } from "./notices.js";
 
 export const typeNames = () =>
@@ -74,21 +75,6 @@ const edit = (memory) =>
       const saved = await write("update", { id: memory.id, text, type, tags: listed(tags) });
       notify(`Saved.${maskedIn(saved)}`, { undo: saved.id !== memory.id && saved.id });
       if (isShown(memory)) go(address("memories", saved.id));
-    },
-  });
-
-/** `target` is what the `forget` operation takes. `leaveFor` is where to go once it is gone. */
-export const forget = ({ title, what, target, leaveFor }) =>
-  ask({
-    title,
-    body: html`${what}<p class="muted">This erases it for good, with every version and the words that it came from. It cannot be undone.</p>`,
-    confirm: "Forget for good",
-    danger: true,
-    async submit() {
-      const erased = await call("forget", target);
-      if (leaveFor) go(leaveFor, { replace: true });
-      changed();
-      notify(`Erased ${count(erased.memories, "memory", "memories")}, and text from ${count(erased.messages, "message")}.`);
     },
   });
 

@@ -7,7 +7,8 @@ import { Button, Card, Empty, Field, Header, importAction, SearchField } from ".
 import { ask } from "../parts/dialogs.js";
 import { Graph } from "../parts/graph.js";
 import { Loaded, Pages, useLoad } from "../parts/loading.js";
-import { forget, memoryRow } from "../parts/memory.js";
+import { forget } from "../parts/forgetting.js";
+import { memoryRow } from "../parts/memory.js";
 import { notify } from "../parts/notices.js";
 
 const OWNER = "owner";

@@ -6,7 +6,8 @@ import { address } from "../lib/router.js";
 import { Button, Card, Empty, Header, Icon, importAction } from "../parts/basics.js";
 import { Turns } from "../parts/conversation.js";
 import { Load, Loaded, Pages, useLoad } from "../parts/loading.js";
-import { forget, memoryRow } from "../parts/memory.js";
+import { forget } from "../parts/forgetting.js";
+import { memoryRow } from "../parts/memory.js";
 import { act } from "../parts/notices.js";
 
 const TURNS_AT_ONCE = 100;

@@ -1,0 +1,182 @@
+"""Carry out a plan in one transaction, through every table that could hold the text."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, replace
+
+from winnowed.domain.ids import new_id
+from winnowed.domain.memory import Memory
+from winnowed.forget.plan import Plan
+from winnowed.forget.spans import blanked
+from winnowed.lifecycle.documents.passages import passage_of
+from winnowed.store import (
+    artifacts,
+    decisions,
+    documents,
+    drift,
+    entities,
+    entries,
+    episodes,
+    erasure,
+    jobs,
+    memories,
+    messages,
+    metadata,
+    notes,
+    pages,
+    payloads,
+    receipts,
+)
+from winnowed.store.derived import invalidate, whole_user
+from winnowed.store.schema import core, user_tables
+from winnowed.store.schema import episodes as built
+from winnowed.store.schema.memories import memories as memory_table
+from winnowed.store.schema.payloads import payloads as payload_table
+from winnowed.store.schema.upkeep import examined
+from winnowed.store.transaction import Transaction, in_chunks
+from winnowed.text.terms import fold
+from winnowed.write.abridging import texts_to_embed
+
+# These hold no text, and outlive a user: the digests that keep forgotten messages from coming
+# back, the revision that caches follow, and the folders of notes that are erased afterwards.
+_OUTLIVING = ("scopes", "forgotten", "withdrawals", "note_folders")
+
+
+def carry_out(tx: Transaction, plan: Plan) -> dict[str, str]:
+    """Returns the texts, by id, of the search entries that have lost their vectors."""
+    tx = whole_user(tx)
+    clear_copies(tx)
+    jobs.restart_open(tx)
+    changed = (*plan.memories.values(), *plan.mended.values())
+    invalidate(tx, {*plan.cuts, *(s.message_key for memory in changed for s in memory.sources)})
+    episodes.blank(tx, plan.stale_episodes, "stale")
+    episodes.blank(tx, plan.episodes, "erased")
+    decisions.erase(tx, plan.decisions, plan.memories, plan.cuts)
+    _change_artifacts(tx, plan)
+    _change_documents(tx, plan)
+    texts = _change_memories(tx, plan) | _change_messages(tx, plan) | _change_payloads(tx, plan)
+    metadata.sweep(tx)
+    return texts
+
+
+def clear_copies(tx: Transaction) -> None:
+    """Drop kept replies, and mark the folders of notes, so that a later sync can finish them."""
+    receipts.erase_replies(tx)
+    notes.count_erasure(tx)
+
+
+def erase_user(tx: Transaction) -> None:
+    keys = [row.key for row in tx.rows(tx.select(core.messages, core.messages.c.key))]
+    messages.mark_forgotten(tx, keys)
+    clear_copies(tx)
+    for table in user_tables():
+        if table.name not in _OUTLIVING:
+            tx.delete(table)
+    entries.clear(tx)
+
+
+def _change_memories(tx: Transaction, plan: Plan) -> dict[str, str]:
+    if not plan.memories and not plan.mended:
+        return {}
+    before = {memory.id: memory for memory in memories.by_ids(tx, plan.mended)}
+    reworded = {id: m.text for id, m in plan.mended.items() if m.text != before[id].text}
+    for id, memory in plan.mended.items():
+        if memory.sources != before[id].sources:
+            memories.remove_sources(tx, id, {source.message_key for source in before[id].sources})
+            memories.add_sources(tx, ((id, source) for source in memory.sources))
+    for id, text in reworded.items():
+        tx.update(memory_table, memory_table.c.id == id, statement=None)
+        said = fold(f"{text} {before[id].speaker or ''}")
+        named = erasure.mentions_by(tx, "memory_id", [id])
+        entities.unmention(tx, id, [row.entity_id for row in named if fold(row.name) not in said])
+
+    earlier = memories.by_ids(
+        tx, set(erasure.predecessors(tx, plan.memories)) - plan.memories.keys()
+    )
+    changed = plan.mended | {m.id: _relinked(plan.mended.get(m.id, m), plan) for m in earlier}
+    memories.save(tx, changed.values())
+    pages.erase_topics(tx, plan.memories)
+    drift.erase_words(tx)
+    for chunk in in_chunks([*plan.memories, *reworded]):
+        tx.delete(examined, examined.c.memory_id.in_(chunk))
+    memories.erase(tx, plan.memories)
+    entries.remove(tx, [*plan.memories, *reworded])
+    entries.index_memories(tx, changed.values(), {})
+    return reworded
+
+
+def _relinked(memory: Memory, plan: Plan) -> Memory:
+    """Mend a chain of versions that loses a link."""
+    gone: Mapping[str, Memory] = plan.memories
+    for _ in gone:
+        if (successor := gone.get(memory.superseded_by or "")) is None:
+            break
+        was_absorbed = memory.valid_to == memory.valid_from and successor.id in plan.unmerged
+        holds = memory.status == "superseded" and (successor.id in plan.unsaid or was_absorbed)
+        memory = replace(memory, superseded_by=successor.superseded_by)
+        if holds and successor.superseded_by:
+            memory = replace(memory, valid_to=successor.valid_to)
+        elif holds:
+            memory = replace(memory, status="active", valid_to=None)
+    return memory
+
+
+def _change_messages(tx: Transaction, plan: Plan) -> dict[str, str]:
+    emptied = {key for key in plan.cuts if plan.empties(key)}
+    staying = sorted({*plan.cuts, *plan.metadata} - emptied)
+    # One that still waits for its job may yet prove to be off the record.
+    indexed = entries.cards(tx, staying)
+    messages.mark_forgotten(tx, plan.cuts)
+    messages.set_visibility(tx, emptied, "erased")
+    entries.remove(tx, plan.cuts)
+    left = []
+    for message in messages.by_keys(tx, staying):
+        text = blanked(message.text, plan.cuts.get(message.key, ()))
+        labels = plan.metadata.get(message.key, message.metadata)
+        messages.rewrite(tx, message := replace(message, text=text, metadata=labels))
+        left += [message] if message.key in indexed else []
+    entries.index_messages(tx, left, {})
+    entries.set_hidden(tx, [each.key for each in left if each.visibility != "visible"], True)
+    for chunk in in_chunks(emptied):
+        tx.delete(built.artifact_mentions, built.artifact_mentions.c.message_key.in_(chunk))
+    embedded = texts_to_embed(each for each in left if each.key in plan.cuts)
+    return {each.key: each.text for each in left if each.key in embedded}
+
+
+def _change_artifacts(tx: Transaction, plan: Plan) -> None:
+    roots = artifacts.roots_of(tx, plan.artifacts)
+    # Every episode that touched a chain may quote its title.
+    mentions = artifacts.mentions_of(tx, artifacts.version_ids(tx, roots))
+    invalidate(tx, {mention.message_key for mention in mentions})
+    artifacts.unindex(tx, roots)
+    artifacts.erase(tx, [id for id, kept in plan.artifacts.items() if kept is None])
+    for kept in filter(None, plan.artifacts.values()):
+        tx.update(built.artifacts, built.artifacts.c.id == kept.id, **asdict(kept))
+
+
+def _change_documents(tx: Transaction, plan: Plan) -> None:
+    chunks = built.document_chunks
+    entries.remove(tx, plan.chunks)
+    for chunk in plan.chunks.values():
+        tx.update(chunks, chunks.c.id == chunk.id, stale=True, **asdict(chunk))
+    for id, kept in plan.documents.items():
+        if kept is None:
+            documents.erase(tx, id)
+            continue
+        tx.update(built.documents, built.documents.c.id == id, **asdict(kept))
+        current = documents.chunks(tx, chunks.c.document_id == id, chunks.c.stale.is_(False))
+        entries.index_passages(tx, [passage_of(kept, chunk) for chunk in current], {})
+
+
+def _change_payloads(tx: Transaction, plan: Plan) -> dict[str, str]:
+    for chunk in in_chunks(id for id, kept in plan.payloads.items() if kept is None):
+        payloads.erase(tx, payload_table.c.id.in_(chunk))
+    texts: dict[str, str] = {}
+    for row in payloads.by_ids(tx, plan.payloads).values():
+        kept = dict(plan.payloads[row.id] or {}, version=new_id("ver"))
+        kept["passage_count"] = len(kept["passages"])
+        tx.update(payload_table, payload_table.c.id == row.id, **kept)
+        entries.remove(tx, payloads.entry_ids(row.id, row.passage_count))
+        passages = payloads.passages_of(row._asdict() | kept)
+        entries.index_passages(tx, passages, {})
+        texts |= {passage.id: passage.text for passage in passages}
+    return texts

@@ -1,0 +1,65 @@
+"""Erase what has had its time: withdrawals, old messages and frameworks' expired items."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from winnowed.domain.reviews import WITHDRAWAL_GRACE
+from winnowed.domain.time import EPOCH, utc_now
+from winnowed.forget import statements
+from winnowed.forget.carrying import carry_out, clear_copies
+from winnowed.forget.finishing import finish
+from winnowed.forget.names import rarity
+from winnowed.forget.plan import Plan
+from winnowed.store import changes, consolidation, entries, memories, messages, metadata, payloads
+from winnowed.store.schema.memories import memories as table
+from winnowed.store.transaction import Transaction, in_chunks
+from winnowed.workspace import Workspace
+
+
+@dataclass(frozen=True, slots=True)
+class Due:
+    withdrawals: int
+    messages: int
+
+
+def erase_due(workspace: Workspace, now: datetime | None, *, dry_run: bool) -> Due:
+    """`now` can put an erasure off, and never brings one forward."""
+    now = min(now or utc_now(), utc_now())
+    cutoff, is_rare = now - WITHDRAWAL_GRACE, rarity(workspace)
+
+    def plan_withdrawals(tx: Transaction) -> Plan:
+        plan = Plan(tx.scope)
+        for memory in memories.find(tx, table.c.status == "withdrawn", table.c.changed_at < cutoff):
+            plan.erase(memory, "named")
+        hidden = messages.by_keys(tx, changes.hidden_messages(tx, cutoff))
+        plan.cut_whole((each for each in hidden if each.visibility == "withdrawn"), "named")
+        if plan.records:
+            statements.plan_statements(tx, plan, is_rare)
+        return plan
+
+    with workspace.read() as tx:
+        plan, old = plan_withdrawals(tx), _old_messages(workspace, tx, now)
+    if dry_run:
+        return Due(len(plan.memories), len(old))
+    with workspace.write() as tx:
+        plan = plan_withdrawals(tx) if plan.records else plan
+        unembedded = carry_out(tx, plan) if plan.records else {}
+        expired = payloads.erase_expired(tx, now)
+    # The memories, episodes and artifacts that were drawn from old messages stay.
+    for keys in in_chunks(old):
+        with workspace.write() as tx:
+            messages.set_visibility(tx, keys, "erased")
+            entries.remove(tx, keys)
+            consolidation.blank_rejections(tx, keys)
+            metadata.sweep(tx)
+            clear_copies(tx)
+    if plan.records or old or expired:
+        finish(workspace, unembedded)
+    return Due(len(plan.memories), len(old))
+
+
+def _old_messages(workspace: Workspace, tx: Transaction, now: datetime) -> list[str]:
+    days = workspace.settings.message_days
+    if days is None or days > (now - EPOCH).days:
+        return []
+    return consolidation.messages_before(tx, now - timedelta(days=days))

@@ -1,0 +1,129 @@
+"""Forgetting inside artifacts, documents and episodes."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from winnowed.domain.artifacts import Version
+from winnowed.domain.documents import Chunk, Document
+from winnowed.domain.erasure import Link, RecordKind
+from winnowed.forget import labels
+from winnowed.forget.plan import Finder, Plan, around
+from winnowed.forget.spans import Hit, leaves_words, shortened
+from winnowed.store import documents, erasure
+from winnowed.store.transaction import Transaction
+
+
+def follow_messages(tx: Transaction, plan: Plan) -> None:
+    """An artifact loses what the message that holds it, or that asked for it, loses."""
+    for version in erasure.versions_by(tx, "message_key", plan.cuts):
+        kept = None if plan.empties(version.message_key) else _remainder(plan, version)
+        if kept != version:
+            plan.artifacts[version.id] = kept
+            title = version.heading or version.label or version.text
+            shown = title if plan.sees(version) else ""
+            plan.note("artifact", version.id, "cut" if kept else "erase", "drawn", shown)
+    # A label or rationale is clipped, so it may hold just a part of a forgotten sentence.
+    for version in erasure.versions_by(tx, "request_key", plan.cuts):
+        if kept := plan.artifacts.get(version.id, version):
+            plan.artifacts[version.id] = replace(kept, label="", rationale="", request_key=None)
+
+
+def _remainder(plan: Plan, version: Version) -> Version | None:
+    text, cuts = plan.messages[version.message_key].text, plan.cuts[version.message_key]
+    offset, size = text.find(version.text), len(version.text)
+    inside = [(max(a - offset, 0), b - offset) for a, b in cuts if a < offset + size and b > offset]
+    if offset < 0 or not leaves_words(version.text, inside):
+        return None
+    heading = version.heading if version.heading in shortened(text, cuts) else ""
+    return replace(version, text=shortened(version.text, inside), heading=heading)
+
+
+def chains_saying(tx: Transaction, sessions: Collection[str], finder: Finder) -> list[Version]:
+    """Every version of the artifacts that took up the words in one of these sessions."""
+    made = erasure.versions_by(tx, "session_id", sessions)
+    roots = {
+        each.root_id
+        for each in made
+        if any(hit.sure for hit in finder.in_text(_wording(each), each.session_id))
+    }
+    return erasure.versions_by(tx, "root_id", roots)
+
+
+def _wording(version: Version) -> str:
+    return "\n".join((version.heading, version.label, version.rationale, version.text))
+
+
+def plan_artifacts(plan: Plan, versions: Iterable[Version], finder: Finder, link: Link) -> None:
+    """For what the messages do not show: an artifact can outlive the one that held it."""
+    for stored in versions:
+        if (version := plan.artifacts.get(stored.id, stored)) is None:
+            continue
+        cut = _Cutter(plan, finder, "artifact", version.id, version.session_id, link)
+        kept = replace(
+            version,
+            text=cut.text(version.text),
+            heading=cut.label(version.heading),
+            label=cut.label(version.label),
+            rationale=cut.text(version.rationale),
+            author=cut.label(version.author),
+        )
+        if kept != version:
+            plan.artifacts[version.id] = kept
+
+
+def plan_documents(tx: Transaction, plan: Plan, finder: Finder, link: Link) -> None:
+    likely: dict[str, list[Chunk]] = defaultdict(list)
+    for chunk in erasure.chunks_holding(tx, finder.words):
+        likely[chunk.document_id].append(chunk)
+    for document in documents.find(tx):
+        cut = _Cutter(plan, finder, "document", document.id, document.id, link)
+        for chunk in likely[document.id]:
+            kept = replace(chunk, text=cut.text(chunk.text), section=cut.label(chunk.section))
+            if kept != chunk:
+                plan.chunks[chunk.id] = kept
+        if (relabelled := _relabelled(document, cut)) != document:
+            plan.documents[document.id] = relabelled
+
+
+def _relabelled(document: Document, cut: "_Cutter") -> Document:
+    def goes(label: str) -> bool:
+        return cut.label(label) != label
+
+    return replace(
+        document,
+        name=cut.label(document.name),
+        title=cut.label(document.title),
+        tags=tuple(tag for tag in document.tags if not goes(tag)),
+        metadata=labels.without(document.metadata, goes),
+    )
+
+
+def plan_episodes(tx: Transaction, plan: Plan, finder: Finder) -> None:
+    """Those whose messages are cut are written again anyway. These may have outlived theirs."""
+    for row in erasure.episodes_holding(tx, finder.words):
+        text = "\n".join((row.title, row.summary, *row.discussed, *row.decided, *row.open))
+        if any(hit.sure for hit in finder.in_text(text, row.session_id)):
+            plan.stale_episodes.add(row.id)
+            plan.note("episode", row.id, "cut", "mention", row.title)
+
+
+class _Cutter:
+    """Cuts the texts of one record, and lists the record if any of them changes."""
+
+    def __init__(
+        self, plan: Plan, finder: Finder, kind: RecordKind, id: str, place: str, link: Link
+    ) -> None:
+        self._plan, self._finder, self._place = plan, finder, place
+        self._kind, self._id, self._link = kind, id, link
+
+    def text(self, text: str) -> str:
+        return self._cut(text, self._finder.in_text(text, self._place))
+
+    def label(self, text: str) -> str:
+        return self._cut(text, self._finder.in_label(text, self._place))
+
+    def _cut(self, text: str, hits: list[Hit]) -> str:
+        if spans := self._plan.sift(self._kind, self._id, self._link, text, hits):
+            self._plan.note(self._kind, self._id, "cut", self._link, around(text, *spans[0]))
+        return shortened(text, spans)

@@ -1,0 +1,46 @@
+"""Conditions that let the database pass over the rows that cannot hold some words.
+
+They only narrow a search: the caller still tests each row that comes back.
+"""
+
+import re
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from sqlalchemy import JSON, ColumnElement, Text, cast, false, func, or_, true
+
+from winnowed.store.transaction import Condition
+from winnowed.text.terms import STOP_WORDS, stem
+
+_MOST_WORDS = 40
+# SQLite refuses a pattern of over 50,000 bytes.
+_LONGEST_WORD = 100
+
+
+def holding(columns: Iterable[ColumnElement[Any]], words: Collection[str]) -> Condition:
+    """Any of the columns may have any of the folded words, in any case and with any accents."""
+    if len(words) > _MOST_WORDS:
+        return true()
+    plain = sorted({word[:_LONGEST_WORD] for word in words if word.isascii()})
+    ways: list[Condition] = []
+    for column in columns:
+        text = cast(column, Text)
+        ways += [text.icontains(word, autoescape=True) for word in plain]
+        # SQL can fold only ASCII, and JSON holds other letters as escapes.
+        ways.append(func.octet_length(text) != func.length(text))
+        if isinstance(column.type, JSON):
+            ways.append(text.contains("\\u", autoescape=True))
+    return or_(false(), *ways)
+
+
+def longest_roots(text: str, count: int) -> list[str]:
+    """What a folded text's longest words share with their other forms: "stud" of "studies"."""
+    words = {_root(word) for word in re.findall(r"[^\W_]+", text) if word not in STOP_WORDS}
+    return sorted(words, key=lambda word: (-len(word), word))[:count]
+
+
+def _root(word: str) -> str:
+    shared = stem(word[:_LONGEST_WORD])
+    while not word.startswith(shared):
+        shared = shared[:-1]
+    return shared if len(shared) >= 3 else word
