@@ -27,6 +27,7 @@ def isolated_settings(tmp_path_factory):
             if name.startswith("WINNOWED_") and not name.startswith(kept):
                 patch.delenv(name)
         patch.setenv("WINNOWED_CONFIG", str(folder / "config.toml"))
+        patch.setenv("WINNOWED_TRACE_KEY", "the tests' own")
         patch.setenv("WINNOWED_STORE", str(folder / "store"))
         yield
 

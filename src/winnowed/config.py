@@ -78,6 +78,11 @@ class Settings(BaseSettings):
     redaction: dict[SensitiveClass, Literal["mask", "keep"]] = Field(
         default_factory=dict, description="Overrides the policy for a class of sensitive data."
     )
+    trace_key: SecretStr | None = Field(
+        None,
+        description="Lets machines that share a store tell each other's masked values. "
+        "Unset: a random key, kept on this machine.",
+    )
     keep_messages: bool = Field(True, description="Keep redacted messages as searchable evidence.")
     message_days: int | None = Field(
         None, ge=1, description="Days after which `consolidate` erases a message."

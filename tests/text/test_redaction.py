@@ -1,3 +1,4 @@
+import re
 from itertools import chain
 
 import pytest
@@ -200,6 +201,54 @@ def test_harmless_text_stays(text):
 )
 def test_a_bare_answer_is_read_with_its_question(question, answer, expected):
     assert redact(answer, {}, question=question).text == expected
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        '{"out": "keys:\\n«AKIA' + 'IOSFODNN7EXAMPLQ»\\nDB_PASSWORD=«Hunt3r-x»\\nHOST=db"}',
+        '"{\\"out\\": \\"key\\\\n«ghp_' + RANDOM + '»\\"}"',
+        '{"password": "«ab\\"cd9x»"}',
+        "my password is «Tr0m\\nbone7» ok",
+        "\x1b[35m.env\x1b[m\x1b[K:\x1b[01;31m\x1b[KDB_PASSWORD\x1b[m\x1b[K=«swordfish9»",
+        "\x1b[01;31m«ghp_\x1b[0m" + RANDOM + "»",
+        '"\\u001b[1mAPI_KEY\\u001b[0m=«abcdef123456»"',
+        "db:\n  password: |\n    «correct horse»\n    «battery»\n  port: 5432",
+        "  12→  password: >-\n  13→    «swordfish»\n  14→  user: bob",
+        'variable "db_password" {\n  default = "«tiger»"\n}\nvariable "zone" {\n  default = "eu"\n}',
+        "password = <<EOT\n«swordfish»\nEOT",
+        "10.0.0.5:5432:shop:app:«s3cr3t!»\n*:*:*:bob:«tiger»",
+        "machine example.org login bob password «swordfish»",
+        '[{"name": "DB_PASSWORD", "value": "«tiger»"}, {"name": "HOST", "value": "db"}]',
+        '{"Value": "«tiger»", "Type": "SecureString", "Name": "/prod/db/password"}',
+        '<add key="DbPassword" value="«tiger»"/>',
+        "## Database password\n\n«swordfish»\n\n## Next",
+        "### Admin password (staging)\n```\n«Tr0mbone7»\n```",
+        "**Passphrase**\n«otter velvet lantern maple»",
+        "Tel. «+49 (0) 62 32 / 14 23 - 0», bitte",
+        "USER: bob PASS: «Hunt3r2!x»",
+        "POSTGRES_PASSWORD=«orchard»\nPOSTGRES_DB=orchard",
+        "## Password\n\nAsk Dana.",
+        "password:\n  type: string",
+        "if password:\n    login(user1)",
+        "main.go:1234:foo:bar:baz",
+        "--- PASS: TestLogin_Retry3/empty_input (0.04s)\nPASS: TestParse",
+        "token := sessionToken",
+        "Update the checking code at 319-336.",
+        "The key function is sha256HashBytes32.",
+        "merge=refs/heads/20260206-secrets-redaction",
+    ],
+)
+def test_escapes_colours_and_layouts_hide_nothing_and_code_is_left_alone(marked):
+    redacted = redact(re.sub("[«»]", "", marked), {}).text
+    assert re.sub(r"\[(?:secret|password|phone)\]", "«»", redacted) == re.sub(
+        "«[^»]*»", "«»", marked
+    )
+
+
+def test_a_record_names_its_value():
+    env = [{"name": "DB_PASSWORD", "value": "tiger"}, {"name": "HOST", "value": "db"}]
+    assert redact_value(env, {}).value == [{**env[0], "value": "[password]"}, env[1]]
 
 
 def test_a_kept_class_stays():

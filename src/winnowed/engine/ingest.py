@@ -1,25 +1,27 @@
 """The first atomic step of `extract`: redacted messages and their job commit together."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from datetime import datetime
 from functools import partial
 from typing import Any
 
 from winnowed.domain.ids import digest, new_id
-from winnowed.domain.messages import Message
-from winnowed.domain.reports import Job
+from winnowed.domain.messages import Message, Session
+from winnowed.domain.reports import Fate, Job
 from winnowed.domain.scope import Scope, check_name
-from winnowed.domain.time import local_now, utc_now
+from winnowed.domain.time import utc_now
 from winnowed.engine.pipeline import work_job
 from winnowed.jobs import reports
 from winnowed.jobs.retries import lease_end, record_failure
-from winnowed.store import jobs
+from winnowed.store import decisions, jobs, traces
 from winnowed.store import messages as stored
 from winnowed.store.schema import core
 from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
-from winnowed.write.identity import DISTINCTIVE_CHARS, new_turns
-from winnowed.write.intake import Turn, take_in
+from winnowed.write.arrival import Arrival, arrive, forgotten_again
+from winnowed.write.cleaning import Clean, Cleaner
+from winnowed.write.intake import Turn
 
 
 def extract(
@@ -38,14 +40,21 @@ def extract(
     `wait=False` the job is durable and runs in the background. Messages that the session already
     holds are skipped.
     """
-    asked = partial(_last_question, workspace, session_id)
-    intake = take_in(messages, metadata, workspace.scope, workspace.settings, asked)
+    cleaner, named = Cleaner(workspace, messages, metadata), session_id is not None
     if session_id is None:
-        session_id = _name_session(intake.turns, at)
+        session_id = _name_session(cleaner.clean_all(), at)
     check_name("session_id", session_id)
+    arrival = arrive(workspace.read, cleaner, session_id, at, named=named)
     now = utc_now()
     with workspace.write() as tx:
-        positions = _store_new(tx, intake.turns, session_id, at)
+        session = stored.find_session(tx, session_id)
+        if (session.message_count if session else 0) != arrival.length:
+            # Another call got in first. What the models made of the turns is not worked out again.
+            arrival = arrive(partial(nullcontext, tx), cleaner, session_id, at, named=named)
+        new = as_messages(arrival.new, tx.scope, session_id, arrival.length, at)
+        positions = range(arrival.length, arrival.length + len(new))
+        if new:
+            _store(tx, session, arrival, new, forgotten_again(tx, arrival, new, cleaner, at))
         unfinished = jobs.unfinished(tx, session_id) if positions.start else []
         # With nothing to store or wait for, the session's last job stands in, and nothing changes.
         standing_in = None if positions or not wait else jobs.latest_id(tx, session_id)
@@ -55,7 +64,7 @@ def extract(
             status="done" if not positions else "running" if wait else "queued",
             stored=len(positions),
             skipped=max(0, len(messages) - len(positions)),
-            masked=intake.masked,
+            masked=tuple(sorted({kind for clean in arrival.new for kind in clean.masked})),
             created_at=now,
         )
         if standing_in:
@@ -63,6 +72,7 @@ def extract(
         else:
             due = lease_end(workspace.settings) if wait else now
             _add_job(tx, job, positions, due if positions else None)
+            decisions.record(tx, withheld_fates(new), job.id)
     if not wait:
         workspace.resources.wake_worker()
         return job
@@ -76,56 +86,53 @@ def extract(
     return reports.job(workspace, job.id)
 
 
-def _last_question(workspace: Workspace, session_id: str | None) -> str:
-    if session_id is None:
-        return ""
-    with workspace.read() as tx:
-        # Two back, so that an answer is masked the same way when it is sent again.
-        return next((m.text for m in stored.latest(tx, session_id, 2) if m.role == "assistant"), "")
-
-
-def _name_session(turns: Sequence[Turn], at: datetime | None) -> str:
-    parts = (f"{turn.digest} {turn.id} {turn.at or at}" for turn in turns)
+def _name_session(cleaned: Sequence[Clean], at: datetime | None) -> str:
+    parts = (f"{each.digest} {each.turn.id} {each.turn.at or at}" for each in cleaned)
     return f"chat-{digest(*parts)}"
 
 
-def _store_new(
-    tx: Transaction, turns: Sequence[Turn], session_id: str, at: datetime | None
-) -> range:
-    """Append the turns that are new, and return their positions."""
-    session = stored.find_session(tx, session_id)
-    length = session.message_count if session else 0
-    held = stored.with_digests(tx, session_id, {turn.digest for turn in turns}) if session else []
-    turns = new_turns(turns, held, length, at)
-    if not turns:
-        return range(length, length)
-    messages = as_messages(turns, tx.scope, session_id, length, at)
-    marks = [
-        # A short turn in a session that goes on, such as "yes", may really be new.
-        stored.untimed_mark(session_id, turn.digest)
-        if not (turn.at or at) and (session is None or len(turn.text) >= DISTINCTIVE_CHARS)
-        else (turn.digest, message.at)
-        for turn, message in zip(turns, messages, strict=True)
-    ]
-    forgotten = stored.forgotten_among(tx, (identity for identity, _ in marks))
+def _store(
+    tx: Transaction,
+    session: Session | None,
+    arrival: Arrival,
+    new: Sequence[Message],
+    forgotten: set[str],
+) -> None:
     # A forgotten message keeps its place, so that a later resend still lines up with the session.
-    messages = [
-        stored.erased(message) if mark in forgotten else message
-        for message, mark in zip(messages, marks, strict=True)
-    ]
-    stored.append(tx, session, messages, [turn.digest for turn in turns])
-    return range(length, length + len(messages))
+    kept = [stored.erased(message) if message.key in forgotten else message for message in new]
+    stored.append(tx, session, kept, [clean.digest for clean in arrival.new])
+    left = enumerate((clean.trace for clean in arrival.new), arrival.length)
+    traces.add(tx, new[0].session_id, {at: trace.stored() for at, trace in left if trace})
 
 
 def as_messages(
-    turns: Sequence[Turn], scope: Scope, session_id: str, start: int, at: datetime | None
+    cleaned: Sequence[Clean], scope: Scope, session_id: str, start: int, at: datetime | None
 ) -> list[Message]:
-    messages, moment = [], at or next((turn.at for turn in turns if turn.at), local_now())
-    for position, turn in enumerate(turns, start):
+    messages, moment = [], at or next((c.turn.at for c in cleaned if c.turn.at), utc_now())
+    for position, clean in enumerate(cleaned, start):
         # A turn with no time of its own follows the one before it.
-        moment = turn.at or moment
-        messages.append(_message(turn, scope, session_id, position, moment))
+        moment = clean.turn.at or moment
+        message = _message(clean.turn, scope, session_id, position, moment)
+        messages.append(stored.erased(message) if clean.is_withheld else message)
     return messages
+
+
+def withheld_fates(messages: Sequence[Message]) -> list[Fate]:
+    """The pipeline never sees a message that was off the record, so it is reported here."""
+    return [
+        Fate(
+            id=new_id("dec"),
+            text="",
+            stage="screen",
+            outcome="rejected",
+            reason="off the record",
+            at=message.at,
+            session_id=message.session_id,
+            message_key=message.key,
+        )
+        for message in messages
+        if message.visibility == "erased"
+    ]
 
 
 def _message(turn: Turn, scope: Scope, session_id: str, position: int, at: datetime) -> Message:

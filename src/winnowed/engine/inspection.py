@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Table, exists, func
 from winnowed.domain.messages import Message, Session
 from winnowed.domain.paging import PageSize, Position
 from winnowed.domain.reports import Fate, Outcome, Stage
-from winnowed.engine.ingest import as_messages
+from winnowed.engine.ingest import as_messages, withheld_fates
 from winnowed.engine.pipeline import analyse, commit
 from winnowed.errors import NotFoundError
 from winnowed.store import decisions, messages
@@ -18,7 +18,7 @@ from winnowed.store.schema import core
 from winnowed.store.schema.memories import memories
 from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
-from winnowed.write.intake import take_in
+from winnowed.write.cleaning import Cleaner
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,10 +126,11 @@ def preview(
     workspace: Workspace, messages: Sequence[Mapping[str, Any]], *, at: datetime | None = None
 ) -> list[Fate]:
     """What `extract` would decide about these messages. Nothing is stored."""
-    turns = take_in(messages, None, workspace.scope, workspace.settings).turns
-    analysis = analyse(workspace, as_messages(turns, workspace.scope, "preview", 0, at), [])
+    cleaned = Cleaner(workspace, messages, None).clean_all()
+    said = as_messages(cleaned, workspace.scope, "preview", 0, at)
+    analysis = analyse(workspace, [each for each in said if each.visibility == "visible"], [])
     with workspace.write() as tx:
-        fates = commit(workspace, tx, analysis)
+        fates = commit(workspace, tx, analysis) + withheld_fates(said)
         tx.connection.rollback()
     fates.sort(key=lambda fate: (fate.message_key or "", fate.start))
     return [replace(fate, memory_id=None) for fate in fates]

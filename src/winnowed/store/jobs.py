@@ -49,6 +49,10 @@ def unfinished(tx: Transaction, session_id: str) -> list[Row[Any]]:
     return list(tx.rows(_UNFINISHED, session=session_id))
 
 
+def any_open_outside(tx: Transaction, session_id: str) -> bool:
+    return tx.count(jobs, jobs.c.due_at.is_not(None), jobs.c.session_id != session_id) > 0
+
+
 def latest_id(tx: Transaction, session_id: str) -> str | None:
     """Of the session's jobs that this scope sees."""
     query = tx.select(jobs, func.max(jobs.c.id)).where(jobs.c.session_id == session_id)

@@ -28,7 +28,7 @@ _LATEST = (
     .order_by(messages.c.position.desc())
     .limit(bindparam("count"))
 )
-_WITH_DIGESTS = select(messages.c.position, messages.c.id, messages.c.digest, messages.c.at).where(
+_WITH_DIGESTS = select(*messages.c["position", "id", "digest", "at", "visibility"]).where(
     *_IN_SESSION, messages.c.digest.in_(bindparam("digests", expanding=True))
 )
 _FORGOTTEN = select(forgotten.c.digest, forgotten.c.at).where(
@@ -79,7 +79,7 @@ def by_keys(tx: Transaction, keys: Iterable[str]) -> list[Message]:
 
 
 def with_digests(tx: Transaction, session_id: str, digests: Iterable[str]) -> list[Row[Any]]:
-    """The position, id, digest and time of the session's messages that have these digests."""
+    """The position, id, digest, time and visibility of the messages that have these digests."""
     return [
         row
         for chunk in in_chunks(digests)
@@ -108,9 +108,9 @@ def erased(message: Message) -> Message:
     return replace(message, **_ERASED)
 
 
-def untimed_mark(session_id: str, message_digest: str) -> tuple[str, datetime]:
-    """How a forgotten message is known when it comes back with no time: by its session."""
-    return ids.digest(session_id, message_digest), EPOCH
+def untimed_mark(session_id: str, message_digest: str, *id: str) -> tuple[str, datetime]:
+    """How a forgotten message is known when it comes back with no time: by its session and id."""
+    return ids.digest(session_id, message_digest, *id), EPOCH
 
 
 def forgotten_among(tx: Transaction, digests: Iterable[str]) -> set[tuple[str, datetime]]:
@@ -118,13 +118,23 @@ def forgotten_among(tx: Transaction, digests: Iterable[str]) -> set[tuple[str, d
     return {(row.digest, row.at) for chunk in chunks for row in tx.rows(_FORGOTTEN, digests=chunk)}
 
 
+def is_forgotten(tx: Transaction, key: str) -> bool:
+    """Whether `forget` took some or all of a message."""
+    query = tx.select(messages, messages.c["digest", "at"]).where(messages.c.key == key)
+    return any(tuple(row) in forgotten_among(tx, [row.digest]) for row in tx.rows(query))
+
+
 def mark_forgotten(tx: Transaction, keys: Iterable[str]) -> None:
-    query = tx.select(messages, messages.c["session_id", "digest", "at"])
+    query = tx.select(messages, messages.c["session_id", "id", "digest", "at"])
     said = {
         mark
         for chunk in in_chunks(keys)
         for row in tx.rows(query.where(messages.c.key.in_(chunk)))
-        for mark in ((row.digest, row.at), untimed_mark(row.session_id, row.digest))
+        for mark in (
+            (row.digest, row.at),
+            untimed_mark(row.session_id, row.digest),
+            untimed_mark(row.session_id, row.digest, row.id),
+        )
     }
     new = said - forgotten_among(tx, (digest for digest, _ in said))
     tx.insert(forgotten, ({"digest": digest, "at": at} for digest, at in new))

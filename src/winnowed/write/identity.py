@@ -1,97 +1,239 @@
-"""Which turns of a batch does the session already hold?"""
+"""Which turns of a call does the session already hold?
+
+Equal words prove little, since people repeat themselves. A resend shows by an id, by a time, or by
+a run of turns that lines up with the session.
+"""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from datetime import datetime
-from typing import Protocol
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from itertools import accumulate
+from typing import Literal, NamedTuple
 
 from winnowed.write.intake import Turn
 
 DISTINCTIVE_CHARS = 24
 """Shorter runs, like "yes", really are said twice."""
+# How long after a call its retry may come: by the caller's clock, and by ours if it gives no time.
+_RETRY_STAMPED, _RETRY_UNSTAMPED = timedelta(minutes=1), timedelta(hours=1)
+_LONGEST_SUMMARY = 2
+_MOST_CANDIDATES = 16
+_LONG_RUN = 64
+
+Standing = Literal["current", "replaced", "forgotten"]
 
 
-class Stored(Protocol):
+class Held(NamedTuple):
+    """A stored message that has the words of one of the call's turns."""
+
+    position: int
+    id: str
+    identity: str
+    at: datetime
+    hidden: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Call:
+    turns: Sequence[Turn]
+    identities: Sequence[Collection[str]]
+    """For each turn, all that it might be stored under."""
+    at: datetime | None
+    now: datetime
+    names_session: bool
+
+
+class _Run(NamedTuple):
+    """Turns of the call from `first` on, which equal the session's from `start` on."""
+
+    first: int
+    start: int
+    size: int
+
     @property
-    def position(self) -> int: ...
-    @property
-    def id(self) -> str: ...
-    @property
-    def digest(self) -> str: ...
-    @property
-    def at(self) -> datetime: ...
+    def stop(self) -> int:
+        return self.start + self.size
+
+
+def is_one_exchange(turns: Sequence[Turn]) -> bool:
+    """One thing that was said, perhaps with its question or answer, as opposed to a transcript."""
+    return len(turns) <= 2 and sum(turn.role == "user" for turn in turns) <= 1
 
 
 def new_turns(
-    turns: Sequence[Turn], stored: Sequence[Stored], length: int, sent_at: datetime | None
-) -> list[Turn]:
-    """Drop what was resent. `stored` has the session's messages that share a digest with a turn.
+    call: Call, held: Sequence[Held], length: int, standing: Callable[[int], Standing]
+) -> list[int]:
+    """The numbers of the turns that were not resent.
 
-    An id with new text is an edit, and is kept beside the first text.
+    An id with new text is an edit, and is kept beside the first text. `standing` tells what became
+    of the message at a position.
     """
-    known = {(message.id, message.digest) for message in stored}
-    resent = 0
-    if stored and any(turn.id is None for turn in turns):
-        resent = _Overlap(turns, stored, length, sent_at).measure()
+    resent: set[int] = set()
+    if held and any(turn.id is None for turn in call.turns):
+        resent = _Alignment(call, held, length, standing).resent()
+    known = {(message.id, message.identity) for message in held}
     new = []
-    for number, turn in enumerate(turns):
+    for number, (turn, identities) in enumerate(zip(call.turns, call.identities, strict=True)):
         if turn.id is None:
-            if number >= resent:
-                new.append(turn)
-        elif (turn.id, turn.digest) not in known:
-            known.add((turn.id, turn.digest))
-            new.append(turn)
+            if number not in resent:
+                new.append(number)
+        elif known.isdisjoint(named := [(turn.id, each) for each in identities]):
+            known.update(named)
+            new.append(number)
     return new
 
 
-class _Overlap:
+class _Alignment:
     def __init__(
-        self, turns: Sequence[Turn], stored: Sequence[Stored], length: int, sent_at: datetime | None
+        self, call: Call, held: Sequence[Held], length: int, standing: Callable[[int], Standing]
     ) -> None:
-        self.turns, self.length, self.sent_at = turns, length, sent_at
-        self.at_position = {message.position: message for message in stored}
+        self.call, self.turns, self.length, self.standing = call, call.turns, length, standing
+        self.unmatched = {message.position: message for message in held}
         self.positions: dict[str, list[int]] = defaultdict(list)
-        for position in sorted(self.at_position):
-            self.positions[self.at_position[position].digest].append(position)
+        for message in sorted(held):
+            self.positions[message.identity].append(message.position)
+        self.chars = [0, *accumulate(len(turn.text) for turn in call.turns)]
+        self.matched: set[int] = set()
+        self.last: _Run | None = None
+        self.offsets: list[int] = []
+        self.reached_tail = False
 
-    def measure(self) -> int:
-        """How many leading turns are stored. A transcript that branched is held as two runs."""
-        done = position = 0
-        while done < len(self.turns) and (found := self._next_run(done, position)):
-            start, size = found
-            done, position = done + size, start + size
-        return done
+    def resent(self) -> set[int]:
+        first = 0
+        while first < len(self.turns):
+            accepts = self._resumes if first else self._opens
+            # The longest run wins, and of equal ones the run that ends the session, or the first.
+            run = max(
+                filter(accepts, self._runs(first)),
+                key=lambda run: (run.size, run.stop == self.length),
+                default=None,
+            )
+            if run:
+                self._take(run)
+            first += run.size if run else 1
+        return self.matched | self._in_line_before()
 
-    def _next_run(self, first: int, not_before: int) -> tuple[int, int] | None:
-        resume = not_before
-        for start in self.positions[self.turns[first].digest]:
-            if start < resume:
-                continue
-            size = self._run_length(first, start)
-            if size and self._is_resent(first, start, size):
-                return start, size
-            # Skipping into a long run that failed keeps this linear on a repetitive session.
-            resume = start + (size // 2 if size > 64 else 1)
-        return None
+    def _in_line_before(self) -> set[int]:
+        """The turns that stand in line with the first run, before some that were edited."""
+        if not self.matched:
+            return set()
+        numbers = range(min(self.matched))
+        return {n for n in numbers if self._run_length(n, n + self.offsets[0], most=1)}
 
-    def _run_length(self, first: int, start: int) -> int:
-        size = 0
-        while first + size < len(self.turns) and (held := self.at_position.get(start + size)):
-            turn = self.turns[first + size]
-            if held.digest != turn.digest or turn.at not in (None, held.at):
+    def _take(self, run: _Run) -> None:
+        self.matched.update(range(run.first, run.first + run.size))
+        for position in range(run.start, run.stop):
+            del self.unmatched[position]
+        self.last = run
+        if run.start - run.first not in self.offsets:
+            self.offsets.append(run.start - run.first)
+        self.reached_tail |= run.stop == self.length
+
+    def _runs(self, first: int) -> Iterator[_Run]:
+        starts: set[int] = set()
+        for identity in self.call.identities[first] if first < len(self.turns) else ():
+            found = self.positions.get(identity, [])
+            # Trying every place for every turn would be quadratic on a repetitive session.
+            starts.update(found[:_MOST_CANDIDATES] + found[-_MOST_CANDIDATES:] if first else found)
+        if self.last:
+            starts.update((self.last.stop, self.last.start - self.last.first + first))
+        resume = 0
+        for start in sorted(starts):
+            if start >= resume and (size := self._run_length(first, start)):
+                yield _Run(first, start, size)
+                resume = start + (size // 2 if size > _LONG_RUN else 1)
+
+    def _run_length(self, first: int, start: int, most: int | None = None) -> int:
+        size, most = 0, most or len(self.turns) - first
+        while size < most and (held := self.unmatched.get(start + size)):
+            is_same = held.identity in self.call.identities[first + size]
+            if not is_same or self.turns[first + size].at not in (None, held.at):
                 break
             size += 1
         return size
 
-    def _is_resent(self, first: int, start: int, size: int) -> bool:
-        run = self.turns[first : first + size]
-        distinctive = sum(len(turn.text) for turn in run) >= DISTINCTIVE_CHARS
-        reaches_tail = start + size == self.length
-        if size < len(self.turns):
-            opens_session = start == 0 and (distinctive or size > 1)
-            return reaches_tail or opens_session or first > 0 or (distinctive and size > 2)
-        if distinctive or run[0].at is not None:
+    def _opens(self, run: _Run) -> bool:
+        """Whether a run at the start of the call was resent."""
+        ends_session, distinctive = run.stop == self.length, self._is_distinctive(run)
+        if self.turns[0].at is not None and (distinctive or run.size == len(self.turns)):
             return True
-        if self.sent_at is not None and self.sent_at != self.at_position[start].at:
+        if run.size == len(self.turns):
+            if is_one_exchange(self.turns):
+                return self._is_retry(run)
+            return distinctive or ends_session or run.start == 0
+        if ends_session or (run.size > 2 and distinctive) or (run.size > 1 and run.start == 0):
+            return True
+        # The session's first answer may have been written anew.
+        may_branch = run.start == 0 and (self.length <= 2 or self._has_hidden(run))
+        return (may_branch and distinctive and not self._is_later(run)) or self._is_summary(run)
+
+    def _is_retry(self, run: _Run) -> bool:
+        """Whether an exchange that is stored word for word was sent again, or said again."""
+        held, ends_session = self.unmatched[run.stop - 1], run.stop == self.length
+        if self.call.at is not None:
+            if self._is_distinctive(run):
+                return not self._is_later(run)
+            return held.at == self.call.at and (ends_session or (run.start == 0 and run.size > 1))
+        # A model does not write the same answer twice.
+        replies = (turn.text for turn in self.turns if turn.role != "user")
+        is_copy = run.size > 1 and sum(map(len, replies)) >= DISTINCTIVE_CHARS
+        if not ends_session:
+            return is_copy or (run.size > 1 and self._has_hidden(run))
+        standings = {self.standing(position) for position in range(run.start, run.stop)}
+        if "forgotten" in standings:
+            return self.call.names_session or run.size > 1
+        if "replaced" in standings and not self.call.names_session:
             return False
-        return reaches_tail or (start == 0 and size > 1)
+        return is_copy or abs(self.call.now - held.at) < _RETRY_UNSTAMPED
+
+    def _is_summary(self, run: _Run) -> bool:
+        """Whether this is a summary that an earlier call already put in front of old turns."""
+        if run.size > _LONGEST_SUMMARY or len(self.turns) <= 2:
+            return False
+        distinctive = self._is_distinctive(run)
+        return any(
+            (rest.stop == run.start and (distinctive or rest.size > 1))
+            or (distinctive and self._stands_alone(rest))
+            for rest in self._runs(run.size)
+        )
+
+    def _resumes(self, run: _Run) -> bool:
+        """Whether a run was resent, though it follows other runs or turns that are new."""
+        last, telling = self.last, self._is_distinctive(run) or self._has_hidden(run)
+        follows = last is not None and run.first == last.first + last.size
+        if last and follows and run.start >= last.stop:
+            return True  # A transcript that branched is held as two runs.
+        if run.start - run.first in self.offsets and (telling or run.size > 1):
+            return True  # It goes on in place, after turns that were edited.
+        if self.turns[run.first].at is not None and telling:
+            return True
+        after_summary = run.first <= _LONGEST_SUMMARY
+        if last and follows and after_summary and run.stop == last.start and len(self.turns) > 2:
+            return True
+        if self.reached_tail and not after_summary:
+            return False
+        if run.size > 1 and after_summary and run.stop == self.length:
+            return True
+        if after_summary and run.stop == self.length and not self._is_later(run):
+            goes_on = run.first + 1 < len(self.turns)
+            return (goes_on and self._is_distinctive(run)) or (
+                self._has_hidden(run) and self.standing(run.start) == "forgotten"
+            )
+        return self._stands_alone(run)
+
+    def _stands_alone(self, run: _Run) -> bool:
+        """Whether a run is too much to have been said again by chance, wherever it stands."""
+        anchors = (run.start == 0) + (run.stop == self.length) + (run.size > 2)
+        telling = self._is_distinctive(run) or self._has_hidden(run)
+        return run.size > 1 and anchors + telling >= 2 and (telling or run.start == 0)
+
+    def _is_distinctive(self, run: _Run) -> bool:
+        return self.chars[run.first + run.size] - self.chars[run.first] >= DISTINCTIVE_CHARS
+
+    def _has_hidden(self, run: _Run) -> bool:
+        return any(self.unmatched[position].hidden for position in range(run.start, run.stop))
+
+    def _is_later(self, run: _Run) -> bool:
+        at = self.call.at
+        return at is not None and abs(at - self.unmatched[run.stop - 1].at) >= _RETRY_STAMPED

@@ -1,8 +1,8 @@
-"""Turn callers' messages into checked, redacted turns. Nothing past this point sees a secret."""
+"""Check callers' messages and metadata, and redact single statements."""
 
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
@@ -11,12 +11,12 @@ from pydantic import TypeAdapter, ValidationError
 
 from winnowed.config import Settings
 from winnowed.domain import limits
-from winnowed.domain.ids import digest
 from winnowed.domain.messages import Role
-from winnowed.domain.scope import Scope, check_name
+from winnowed.domain.scope import check_name
 from winnowed.domain.time import checked_past
 from winnowed.errors import InputError, LimitError
-from winnowed.text.redaction import SENSITIVE_CLASSES, KnownValues, Policy, redact, redact_value
+from winnowed.text.redaction import SENSITIVE_CLASSES, Policy, redact, redact_value
+from winnowed.text.redaction.spans import mask_of
 
 ROLES: dict[str, Role] = {
     "user": "user",
@@ -46,49 +46,6 @@ class Turn:
     at: datetime | None
     owner: bool
     metadata: Mapping[str, Any]
-    digest: str = ""
-
-
-@dataclass(frozen=True, slots=True)
-class Intake:
-    turns: list[Turn]
-    masked: tuple[str, ...]
-
-
-def take_in(
-    messages: Sequence[Mapping[str, Any]],
-    metadata: Mapping[str, Any] | None,
-    scope: Scope,
-    settings: Settings,
-    last_question: Callable[[], str] = str,
-) -> Intake:
-    """Check and redact a batch. System prompts and empty messages are left out.
-
-    `last_question` fetches what the assistant said before the batch: "4821" is a secret only after
-    "What is your PIN?".
-    """
-    turns = check_messages(messages, {scope.user_id, *settings.owner_names})
-    policy = conversation_policy(settings)
-    shared, masked = mask_metadata(metadata or {}, policy)
-    opening = last_question() if turns and turns[0].role == "user" else ""
-    questions = [opening, *(turn.text for turn in turns)]
-    redacted = [redact(t.text, policy, question=q) for t, q in zip(turns, questions, strict=False)]
-    values = {secret for result in redacted for secret in result.secrets}
-    secrets = KnownValues(values)
-    kept = []
-    for turn, result in zip(turns, redacted, strict=True):
-        if turn.role == "system" or not result.text.strip():
-            continue
-        # A secret that was recognised once is masked wherever the batch repeats it bare.
-        again = redact(result.text, policy, known=secrets) if values else result
-        own, in_metadata = mask_metadata(turn.metadata, policy)
-        name = redact(turn.name, policy).text if turn.name else None
-        masked |= {*result.masked, *again.masked, *in_metadata}
-        identity = digest(turn.role, name, result.text, scope.agent_id, scope.project)
-        kept.append(
-            replace(turn, text=again.text, name=name, metadata=shared | own, digest=identity)
-        )
-    return Intake(kept, tuple(sorted(masked)))
 
 
 def conversation_policy(settings: Settings) -> Policy:
@@ -112,8 +69,12 @@ def mask_statement(
         "phone": "keep",
         **settings.redaction,
     }
-    result = redact(text.strip(), policy)
-    clean, masked = mask_metadata(metadata or {}, policy)
+    labelled = redact_value(checked_metadata(metadata or {}), policy)
+    result = redact(text.strip(), policy, labelled.secrets)
+    if result.text == mask_of("private"):
+        raise InputError("There is nothing to remember: all of the text is in <private> tags.")
+    clean, masked = mask_metadata(labelled.value, policy, (*result.secrets, *result.words))
+    masked.update(labelled.masked)
     return result.text, clean, tuple(sorted({*result.masked, *masked}))
 
 
@@ -209,14 +170,20 @@ def _time(value: Any) -> datetime | None:
         ) from None
 
 
-def mask_metadata(metadata: Mapping[str, Any], policy: Policy) -> tuple[dict[str, Any], set[str]]:
+def mask_metadata(
+    metadata: Mapping[str, Any], policy: Policy, known: Iterable[str] = ()
+) -> tuple[dict[str, Any], set[str]]:
+    result = redact_value(checked_metadata(metadata), policy, known)
+    return result.value, set(result.masked)
+
+
+def checked_metadata(metadata: Mapping[str, Any]) -> dict[str, Any]:
     if not metadata:
-        return {}, set()
+        return {}
     try:
         size = len(json.dumps(metadata, allow_nan=False, ensure_ascii=False))
     except (TypeError, ValueError) as error:
         raise InputError(f"Metadata must be JSON: {error}.") from None
     if size > limits.MAX_METADATA_CHARS:
         raise LimitError(f"Metadata may be {limits.MAX_METADATA_CHARS:,} characters, not {size:,}.")
-    result = redact_value(dict(metadata), policy)
-    return result.value, set(result.masked)
+    return dict(metadata)

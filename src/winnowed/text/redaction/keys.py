@@ -5,7 +5,12 @@ from collections.abc import Iterator
 
 from winnowed.text.patterns import LazyPattern
 from winnowed.text.redaction.labels import label_before
-from winnowed.text.redaction.shapes import is_placeholder, is_reference, looks_random
+from winnowed.text.redaction.shapes import (
+    is_made_of_words,
+    is_placeholder,
+    is_reference,
+    looks_random,
+)
 from winnowed.text.redaction.spans import SensitiveClass, Span
 
 _LONG_TOKEN = re.compile(r"(?<![A-Za-z\d_+/-])[A-Za-z\d_+/-]{12,}={0,2}")
@@ -94,7 +99,9 @@ _PLACES: tuple[tuple[str, SensitiveClass, LazyPattern], ...] = (
 _HARMLESS_PREFIX = re.compile(r"sha\d+-|AAAA[BCE]|[a-z]{2,8}_[A-Za-z\d]+$")
 _WORDS_AND_NUMBERS = re.compile(r"(?:(?:[A-Za-z]+\d{0,2}|\d{1,4})(?:[_/-]|$))+")
 _NAMED_AFTER = LazyPattern(r"""["'`]?[ ](?:is|as)[ ](?:\w+[ ]){1,3}(?:key|token|secret)\b""")
-_LONGEST_KEY = 512
+_PATH = re.compile(r"(?:[a-z]{3,}/)+[a-z\d_-]+$")
+_DATED = re.compile(r"(?:19|20)\d\d-[01]\d-[0-3]\d")
+_LONGEST_KEY, _LONGEST_NAME = 512, 80
 
 
 def find_keys(text: str, lowered: str) -> Iterator[Span]:
@@ -119,6 +126,8 @@ def _is_key(text: str, found: re.Match[str]) -> bool:
     token, start = found[0], found.start()
     if token.isalpha() or len(token) > _LONGEST_KEY or is_reference(token):
         return False
+    if is_made_of_words(token) and not token.islower():
+        return False
     is_worded = _WORDS_AND_NUMBERS.fullmatch(token) is not None
     if is_worded and not (len(token) >= 16 and sum(map(str.isdigit, token)) >= 100 // len(token)):
         return False
@@ -126,8 +135,16 @@ def _is_key(text: str, found: re.Match[str]) -> bool:
     if is_in_address:
         return False
     label = label_before(text, start)
-    if label == "secret" or _NAMED_AFTER.compiled.match(text, found.end()):
-        return any(map(str.isdigit, token)) and not (is_worded and "/" in token)
+    is_called_key = label == "secret" and label_before(text, start, _field_start(text, start))
+    if is_called_key or _NAMED_AFTER.compiled.match(text, found.end()):
+        is_path = "/" in token and (is_worded or _PATH.match(token))
+        return any(map(str.isdigit, token)) and not (is_path or _DATED.match(token))
     if label == "harmless" or _HARMLESS_PREFIX.match(token):
         return False
     return len(token) >= 32 and looks_random(token)
+
+
+def _field_start(text: str, position: int) -> int:
+    """A value with a name of its own on its line takes no label from the lines above."""
+    line = text.rfind("\n", max(0, position - _LONGEST_NAME), position) + 1
+    return line if line and text[line:position].rstrip(" \t\"'").endswith((":", "=")) else 0

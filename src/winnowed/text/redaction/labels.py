@@ -41,7 +41,7 @@ _LABEL = LazyPattern(r"""
       | total|amount|salary|revenue|budget|limit\s+(?:is|of|to)|population|ip|(?<![a-z]\s)id
       | (?:user|customer|client|session|project|employee|member|account|app|tenant|device)[\s_]?id
       | (?:aws|cloud|gcp|azure)\s+account|(?:primary|foreign|cache|public|idempotency|sort)\s+key
-      | key\s+(?:file|name|id)
+      | key\s+(?:file|name|id)|lines|offsets?
       )
     | (?P<bank>
         iban|accounts?|acct|a/c|routing|aba|sort\s?code|bsb|clabe
@@ -57,7 +57,7 @@ _LABEL = LazyPattern(r"""
       | telefon\w*|handy\w*|tel[ée]fono|m[óo]vil|celular|t[ée]l[ée]phone|portable|телефон\w*
       | (?:mi|mon|meu|mio|meine|mijn|мой)\s+(?:n[úu]m[eé]ro|nummer|номер)|ll[áa]m[ae]\w*|appel+e\w*
       | rufnummer|ruf|erreichbar|cellulare|mobiel|mobil(?:nummer)?|ph(?=[:.#])|wa\.me
-      | viber|telegram|wechat|zelle|txt|hit\s+me\s+up|hmu
+      | viber|telegram|wechat|zelle|(?<!\.)txt|hit\s+me\s+up|hmu
       )
     | (?P<secret>(?:api)?keys?|tokens?|secrets?|bearer|credentials?|creds|(?-i:PAT)|schlüssel
       | (?:2fa|mfa|totp)\s+seed)
@@ -78,12 +78,13 @@ _PHONE_AFTER = LazyPattern(
 )
 
 
-def label_before(text: str, position: int) -> Label | None:
+def label_before(text: str, position: int, earliest: int = 0) -> Label | None:
     """The last label in the few words of the same sentence that lead up to a position.
 
     The subject of "..., is" stands before an aside, and so further back.
     """
-    start = max(0, position - (_FAR_REACH if text.endswith(", is ", 0, position) else _REACH))
+    reach = _FAR_REACH if text.endswith(", is ", 0, position) else _REACH
+    start = max(earliest, position - reach)
     for boundary in _SENTENCE_END.compiled.finditer(text, start, position):
         start = boundary.end()
     names = [found.lastgroup or "" for found in _LABEL.compiled.finditer(text, start, position)]

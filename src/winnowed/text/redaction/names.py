@@ -5,7 +5,13 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from winnowed.text.patterns import LazyPattern
-from winnowed.text.redaction.shapes import is_placeholder, is_reference, looks_like_password
+from winnowed.text.redaction.shapes import (
+    is_identifier,
+    is_placeholder,
+    is_reference,
+    is_verdict,
+    looks_like_password,
+)
 from winnowed.text.redaction.spans import SensitiveClass, Span
 
 _WORD_BREAK = re.compile(r"(?<=[a-z\d])(?=[A-Z])|[\W_]+")
@@ -49,8 +55,10 @@ _VALUE = LazyPattern(r"""
   | '(?P<single>[^'\n]{0,4000})' | `(?P<ticked>[^`\n]{0,4000})`
   | ["']?(?P<bare>(?:(?![&;][\w ]{1,30}=|</)[^\s"'`]){1,4000})
 """)
+NAME_KEYS, VALUE_KEYS = ("name", "key", "label"), ("value", "default")
+"""How the fields end in a record that gives a setting's name and its value apart."""
 _LONGEST_REREAD = 100
-_CUES = ("pass", "pw", "psk", "pin", "secret", "token", "key", "auth", "credential", "cv", "salt")
+CUES = ("pass", "pw", "psk", "pin", "secret", "token", "key", "auth", "credential", "cv", "salt")
 
 
 @lru_cache(maxsize=1024)
@@ -73,7 +81,7 @@ def fits_class(value: str, kind: SensitiveClass) -> bool:
 
 
 def find_assignments(text: str, lowered: str) -> Iterator[Span]:
-    if any(cue in lowered for cue in _CUES):
+    if any(cue in lowered for cue in CUES):
         yield from _assigned(text)
         yield from _paired(text)
 
@@ -103,15 +111,28 @@ def _assigned(text: str) -> Iterator[Span]:
                 covered = value.end()
 
 
+def is_variable(name: str, sign: str, value: str, text: str, end: int) -> bool:
+    """Tell code, as in `Token: sessionToken,`, from a password in camel case."""
+    if not is_identifier(value):
+        return False
+    ends_field = sign.strip() in (":", "=") and text.startswith((",", ";", ")"), end)
+    is_renamed = sign == " = " and name.lower() in value.lower()
+    return ":=" in sign or ((ends_field or is_renamed) and class_of_name(value) is not None)
+
+
 def _is_literal(assignment: re.Match[str], value: str) -> bool:
     """Tell `DB_PASS=swordfish` from `token = next_token` and "the secret: practise daily"."""
     name, sign = assignment["name"], assignment["sign"]
-    if is_reference(value) or value.startswith(("{", "[", "/")):
+    if is_reference(value) or value.startswith(("{", "[", "/", "|")):
+        return False
+    if "=" not in sign and is_verdict(name, value):
+        return False
+    if is_variable(name, sign, value, assignment.string, assignment.end() + len(value)):
         return False
     if name.lower() in ("pass", "pin", "pwd", "auth", "cookie", "authorization"):
         return looks_like_password(value)
     if looks_like_password(value) or (name.isupper() and "=" in sign):
         return True
-    is_variable = class_of_name(value) is not None and value.lower() != "secret"
+    is_named = class_of_name(value) is not None and value.lower() != "secret"
     is_setting = sign in ("=", ">") or (":" in sign and not name.isalpha())
-    return is_setting and not is_variable
+    return is_setting and not is_named

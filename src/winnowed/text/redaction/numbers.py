@@ -32,7 +32,7 @@ _IBAN = LazyPattern(r"(?<![a-z\d])[a-z]{2}\d\d(?:[ -]?[a-z\d]){11,30}")
 _NUMBER = LazyPattern(rf"""
     {_START}
     \+?(?:\(\+?\d{{1,6}}\){_GAP}?)?\d{{1,20}}
-    (?:(?:{_GAP}|/|[ ]-[ ]|{_GAP}?\(\d{{1,4}}\){_GAP}?)\d{{1,12}}){{0,7}}
+    (?:(?:{_GAP}|/|[ ]-[ ]|[ ]/[ ](?!\+|\d{{7}})|{_GAP}?\(\d{{1,4}}\){_GAP}?)\d{{1,12}}){{0,7}}
     (?:[ ]?(?:x|ext\.?[ ]?)\d{{1,6}})?
     {_END}
 """)
@@ -46,6 +46,8 @@ _BRACKETED_AREA = re.compile(
     r"(?:\d[ ])?\((?!19\d\d|20\d\d)\d{2,5}\)[ ]?\d{3,5}(?:[ -]\d{2,4}){1,2}"
 )
 _DIALLED_ABROAD = re.compile(r"00[1-9]\d{0,2}(?:[ .-]\(?\d{1,8}\)?){2,5}")
+_RANGE = re.compile(r"([1-9]\d{1,4}) ?[–-] ?([1-9]\d{1,4})")
+_REST_OF_NAME = re.compile(r"-[a-z]+[_-][a-z]")
 _DOTTED_PHONE = re.compile(r"\d{3,4}\.\d{4}|\d\d(?:\.\d\d){3}")
 _OTHER_FIGURE = LazyPattern(r"""
     (?:19|20)\d\d([./-])\d\d?\1\d\d?(?:[ ]\d\d?)? | \d\d?([./-])\d\d?\2(?:19|20)\d\d(?:[ ]\d\d?)?
@@ -164,6 +166,8 @@ def _classify_number(text: str, found: re.Match[str]) -> SensitiveClass | None:
     is_dotted_phone = label == "phone" and _DOTTED_PHONE.fullmatch(number)
     if _OTHER_FIGURE.compiled.fullmatch(number) and not is_dotted_phone:
         return None
+    if _is_range(number) or (number.isdigit() and _is_in_name(text, found)):
+        return None
     is_amount = number.isdigit() and (count < 7 or number.endswith("0000"))
     if is_amount and not _CALLED_NUMBER.compiled.search(
         text, max(0, found.start() - 24), found.start()
@@ -180,6 +184,18 @@ def _classify_number(text: str, found: re.Match[str]) -> SensitiveClass | None:
     if count in DIGITS_FOR["phone"] and is_called_phone_after(text, found.end()):
         return "phone"
     return "phone" if label != "harmless" and _is_written_as_phone(number, count) else None
+
+
+def _is_range(number: str) -> bool:
+    """Of lines or pages, as in "319-336"."""
+    found = _RANGE.fullmatch(number)
+    return found is not None and 0 < int(found[2]) - int(found[1]) < min(int(found[1]), 1000)
+
+
+def _is_in_name(text: str, found: re.Match[str]) -> bool:
+    """Whether digits open a name, as in "20260210-fix-help", or are an offset in a hex dump."""
+    opens_name = _REST_OF_NAME.match(text, found.end()) is not None
+    return opens_name or (found[0].startswith("000") and text.startswith(":", found.end()))
 
 
 def _is_written_as_phone(number: str, count: int) -> bool:

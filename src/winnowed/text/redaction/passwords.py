@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 
 from winnowed.text.patterns import LazyPattern
+from winnowed.text.redaction.names import is_variable
 from winnowed.text.redaction.shapes import (
     is_mixed,
     is_placeholder,
     is_product,
     is_reference,
+    is_verdict,
     looks_like_password,
     trimmed,
 )
@@ -34,7 +36,7 @@ _NOUN = r"""
   | (?P<weak>pass|login|credentials?|creds)
   | (?P<key>(?:api|access|secret|licen[cs]e|product|recovery|encryption)[ ]?key|token|secret)
 """
-_PASSWORD = LazyPattern(rf"(?<![\w\[-])(?:{_NOUN})(?![\w\]-])")
+_PASSWORD = LazyPattern(rf"(?<![\w\[-])(?<!/etc/)(?:{_NOUN})(?![\w\]-])")
 _LINK = LazyPattern(r"""
     (?: [ ](?:for|to|on|of|at|in|from|i|we|you|they|that|there|here|now|still|just|has|had|got
             |für|von|de|del|du|para|pour|do|da|от)\b(?:[ ][^\s,;:=]{1,40}){0,7}?
@@ -133,7 +135,9 @@ def _value_after(text: str, noun: re.Match[str]) -> tuple[int, int] | None:
         return None
     found = _TOKEN.match(text, start)
     token = trimmed(found[0]) if found else ""
-    if is_placeholder(token) or is_reference(token):
+    if is_placeholder(token) or is_reference(token) or is_verdict(noun[0], token):
+        return None
+    if link and is_variable(noun[0], link[0], token, text, start + len(token)):
         return None
     is_stated = link is not None and is_password and _states_value(text, noun, link)
     if looks_like_password(token.removesuffix("!")) and not (is_stated and noun["phrase"]):

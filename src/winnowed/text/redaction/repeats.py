@@ -3,37 +3,66 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import Protocol, runtime_checkable
 
 from winnowed.text.patterns import word_set
-from winnowed.text.redaction.spans import MASK, SENSITIVE_CLASSES, SensitiveClass, Span
+from winnowed.text.redaction.spans import MASK, SENSITIVE_CLASSES, Masked, Span
 
-_WORD = re.compile(r"[A-Za-z\d]+|[^\W\d_]")
+WORD = re.compile(r"[A-Za-z\d]+|[^\W\d_]")
 # Stock passwords are also everyday words; masking each mention would erase the conversation.
 _STOCK = word_set("""
     admin root test user guest pass default example postgres postgresql mysql redis mongo rabbitmq
     docker ubuntu debian oracle elastic minio grafana demo local localhost development
 """).union(SENSITIVE_CLASSES)
 _FEW = 32
+_LONGEST_WORD = 14
+_PLAIN_WORDS = re.compile(r"(?!.*[^aeiouy_-]{5})[A-Z]?[a-z]+(?:[_-][a-z]+)?")
+_SETS = re.compile(r"""(?:[=:>|]\s*|["']\s*,\s*|\s-\w|-\w+\s)\\?["']?$""")
 
 
 def is_worth_tracking(value: str) -> bool:
-    return 4 <= len(value) <= 4000 and value.lower() not in _STOCK and not MASK.search(value)
+    return (
+        (3 if value.isdigit() else 4) <= len(value) <= 4000
+        and value.lower() not in _STOCK
+        and not MASK.search(value)
+    )
+
+
+def is_everyday(text: str, start: int, end: int) -> bool:
+    """Whether a value may well turn up by chance, so that its repeats say nothing.
+
+    A word in a setting is often the name of the project or its user, as in `DB_PASSWORD=shop`.
+    """
+    value = text[start:end]
+    if value.isdigit():
+        return len(value) < 4
+    is_word = len(value) <= _LONGEST_WORD and _PLAIN_WORDS.fullmatch(value) is not None
+    return is_word and _SETS.search(text, max(0, start - 8), start) is not None
+
+
+@runtime_checkable
+class Finder(Protocol):
+    def find(self, text: str) -> Iterator[Span]: ...
+
+
+def finder_of(known: Iterable[str] | Finder) -> Finder:
+    return known if isinstance(known, Finder) else KnownValues(known)
 
 
 class KnownValues:
     """Values filed by their first word, so that one pass finds them, however many there are."""
 
     def __init__(self, values: Iterable[str] = ()) -> None:
-        self._kinds: dict[str, SensitiveClass] = {}
+        self._kinds: dict[str, Masked] = {}
         self._placements: defaultdict[str, set[tuple[int, int]]] = defaultdict(set)
         self.update(values)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._kinds)
 
-    def update(self, values: Iterable[str], kind: SensitiveClass = "secret") -> None:
+    def update(self, values: Iterable[str], kind: Masked = "secret") -> None:
         for value in values:
-            if anchor := _WORD.search(value):
+            if anchor := WORD.search(value):
                 self._kinds.setdefault(value, kind)
                 self._placements[anchor[0]].add((anchor.start(), len(value)))
 
@@ -41,15 +70,15 @@ class KnownValues:
         """Each whole-word occurrence."""
         if len(self._kinds) <= _FEW and not any(value in text for value in self._kinds):
             return
-        for word in _WORD.finditer(text):
+        for word in WORD.finditer(text):
             for offset, length in self._placements.get(word[0], ()):
                 start = word.start() - offset
                 end = start + length
                 kind = self._kinds.get(text[start:end]) if start >= 0 and end <= len(text) else None
-                if kind and not _is_mid_word(text, end):
+                if kind and not is_mid_word(text, end):
                     yield Span(start, end, kind)
 
 
-def _is_mid_word(text: str, position: int) -> bool:
+def is_mid_word(text: str, position: int) -> bool:
     pair = text[position - 1 : position + 1]
     return len(pair) == 2 and pair.isascii() and pair.isalnum()

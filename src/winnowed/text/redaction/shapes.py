@@ -9,7 +9,7 @@ from winnowed.text.redaction.spans import MASK
 _PLACEHOLDER = LazyPattern(r"""
     \$\{.* | \$\(.* | (?-i:\$[A-Z_][A-Z_\d]*|\$[a-z_]+) | %\w+% | %\(?\w*\)?s | \{\{.* | \{\w*\}
   | <[^>]*>? | [*x•._#?…-]+ | \[[a-z ]*\]? | (?:your|my|the)[_-][a-z_-]+
-  | \w+[_-]here | \w*-?\.\.\.
+  | \w+_(?:your_\w+|x{4,}) | \w+[_-]here | \w*-?\.\.\.
   | none|null|nil|true|false|undefined|redacted|todo|tbd|n/a|str|string|int|bool|bytes
   | secretstr
 """)
@@ -24,14 +24,17 @@ _TECHNICAL = LazyPattern(r"""
   | keepass\w*|lastpass|nordpass|github|gitlab|linkedin|iphone\d*|ipad|macos|icloud|yubikey\d?
   | \d+\+?-?(?:char\w*|digits?|bits?|bytes?|days?|words?|factor|step|st|nd|rd|th|[ap]m|x)
   | win(?:dows)?1[01]|(?:office|microsoft|[mo])365|python[23]|\d{4}-\d\d-\d\d|\d\d?[:/]\d\d\S*
+  | \(?\d+\.\d+(?:[mµn]?s|[kmg]i?b)|\d{4}-\d\d-\d\dT\d\d\S*
 """)
 _UNUSUAL = re.compile(r"\d|[!@#$%^&*+=~|]|[a-z][A-Z]")
+_CAMEL_CASE = re.compile(r"[A-Z]?[a-z]++(?:_?[A-Z]++[a-z]*+)++")
+_NAME_PART = re.compile(r"[A-Z]?[a-z]{3,}")
 _CLOSING = ".,;:?)\"'`”’"
 # Names in code and of products that hold digits: "Base64Encoder", "OAuth2Client", "PlayStation5".
 _TECHNICAL_PART = LazyPattern(r"""
     base\d\d|oauth|auth0|[us]?int\d|float\d|utf-?\d|sha-?\d|md5|aes\d|x509|ipv\d|ec2|i18n|2fa|log4
   | (?-i:S3|V\d|[a-z]2[A-Z])|psycopg|sqlite|python|ubuntu|windows|server|office|station|galaxy|pixel
-  | macbook|error|exception|\dghz|-5g
+  | (?-i:^Test(?:[A-Z][a-z]+){2}|^Test\w+_)|macbook|error|exception|\dghz|-5g
 """)
 
 
@@ -57,6 +60,23 @@ def is_mixed(token: str) -> bool:
     has_letter = any(map(str.isalpha, token))
     has_mark = any(char.isdigit() or char in "!@#$%^&*" for char in token.removesuffix("!"))
     return len(token) >= 6 and has_letter and has_mark and "/" not in token
+
+
+def is_verdict(label: str, token: str) -> bool:
+    """Whether this is a test runner's "PASS: TestLogin"."""
+    is_name = "test" in token.lower() or "/" in token or not looks_invented(token)
+    return label == "PASS" and is_name and not token.isdigit()
+
+
+def is_identifier(token: str) -> bool:
+    """Words in camel case, with nothing that a password would add."""
+    return _CAMEL_CASE.fullmatch(token) is not None
+
+
+def is_made_of_words(token: str) -> bool:
+    """As a function's name is, and a random key is not."""
+    words = _NAME_PART.findall(token)
+    return token.isidentifier() and len(words) >= 3 and sum(map(len, words)) >= 0.7 * len(token)
 
 
 def is_product(token: str) -> bool:

@@ -9,14 +9,16 @@ from winnowed.config import SensitiveClass as SensitiveClass
 Policy = Mapping[SensitiveClass, Literal["mask", "keep"]]
 
 SENSITIVE_CLASSES: tuple[SensitiveClass, ...] = get_args(SensitiveClass)
-MASK = re.compile(rf"\[(?:{'|'.join(SENSITIVE_CLASSES)})\]")
+Masked = SensitiveClass | Literal["private"]
+"""What a mask stands for. No policy keeps what is private."""
+MASK = re.compile(rf"\[(?:{'|'.join(SENSITIVE_CLASSES)}|private)\]")
 
 
 class Span(NamedTuple):
     start: int
     end: int
-    kind: SensitiveClass
+    kind: Masked
 
 
-def mask_of(kind: SensitiveClass) -> str:
+def mask_of(kind: Masked) -> str:
     return f"[{kind}]"

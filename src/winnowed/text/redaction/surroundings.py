@@ -16,7 +16,8 @@ from winnowed.text.redaction.spans import Span
 
 _CUE = LazyPattern(r"""
     (?P<noun>
-      (?<![\w\[-])(?: pas{1,3}[ ]?(?:w[oardse]{1,4}|ord|code|phrase)|pword|ps?wd?|p/w|creds|login
+      (?<![\w\[-])(?<!/etc/)
+      (?: pas{1,3}[ ]?(?:w[oardse]{1,4}|ord|code|phrase)|pword|ps?wd?|p/w|creds|login
         | credentials?|\w{0,12}passwor[td](?:et)?|kennwort|wachtwoord|contrase[ñn]a|mot[ ]de[ ]passe
         | mdp|senha|palavra-passe|parol[aă]|парол\w{1,2}|lösenord\w{0,2}|adgangskoden?|hasł[oa]
         | heslo|jelsz\w{1,4}|lozink\w|[şs]ifre\w{0,3}|salasan\w{1,3}|kata[ ]sandi|mật[ ]khẩu

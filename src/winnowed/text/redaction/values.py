@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from winnowed.text.redaction.masking import redact
-from winnowed.text.redaction.names import class_of_name, fits_class
-from winnowed.text.redaction.repeats import KnownValues, is_worth_tracking
-from winnowed.text.redaction.spans import Policy, SensitiveClass, mask_of
+from winnowed.text.redaction.names import NAME_KEYS, VALUE_KEYS, class_of_name, fits_class
+from winnowed.text.redaction.repeats import Finder, KnownValues, finder_of, is_worth_tracking
+from winnowed.text.redaction.spans import Masked, Policy, SensitiveClass, mask_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,26 +15,30 @@ class RedactedValue:
     """A JSON value with masks in it; the other fields are those of `Redacted`."""
 
     value: Any
-    masked: tuple[SensitiveClass, ...] = ()
+    masked: tuple[Masked, ...] = ()
     secrets: tuple[str, ...] = field(default=(), repr=False)
 
 
-def redact_value(value: Any, policy: Policy, known: Iterable[str] = ()) -> RedactedValue:
+def redact_value(value: Any, policy: Policy, known: Iterable[str] | Finder = ()) -> RedactedValue:
     """Mask the strings, numbers and keys of a JSON value, leaving its structure as it is."""
-    walk = _Walk(policy, KnownValues(known))
+    walk = _Walk(policy, finder_of(known))
     result = walk.visit(value, None)
     if walk.secrets:
         # A value named late may also stand, unnamed, in an earlier field.
-        walk.known.update(walk.secrets)
+        walk.known = KnownValues(walk.secrets)
         result = walk.visit(result, None)
     return RedactedValue(result, tuple(walk.masked), tuple(walk.secrets))
+
+
+def _ends(key: Any, endings: tuple[str, ...]) -> bool:
+    return str(key).lower().endswith(endings)
 
 
 @dataclass(slots=True)
 class _Walk:
     policy: Policy
-    known: KnownValues
-    masked: dict[SensitiveClass, None] = field(default_factory=dict)
+    known: Finder
+    masked: dict[Masked, None] = field(default_factory=dict)
     secrets: dict[str, None] = field(default_factory=dict)
 
     def visit(self, value: Any, named: SensitiveClass | None) -> Any:
@@ -54,13 +58,19 @@ class _Walk:
 
     def _visit_mapping(self, mapping: Mapping[Any, Any]) -> dict[Any, Any]:
         result: dict[Any, Any] = {}
+        # {"name": "DB_PASSWORD", "value": "tiger"}
+        names = (
+            item for key, item in mapping.items() if _ends(key, NAME_KEYS) and isinstance(item, str)
+        )
+        paired = next(filter(None, map(class_of_name, names)), None)
         for key, item in mapping.items():
             name = self.visit(key, None)
             if name in result:  # Two keys got the same mask; both values are kept.
                 name = f"{name} {len(result) + 1}"
-            result[name] = self.visit(item, class_of_name(str(key)))
+            named = class_of_name(str(key))
+            result[name] = self.visit(item, named or (paired if _ends(key, VALUE_KEYS) else None))
         return result
 
-    def _note(self, masked: Iterable[SensitiveClass], secrets: Iterable[str]) -> None:
+    def _note(self, masked: Iterable[Masked], secrets: Iterable[str]) -> None:
         self.masked.update(dict.fromkeys(masked))
         self.secrets.update(dict.fromkeys(secrets))

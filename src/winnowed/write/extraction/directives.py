@@ -66,6 +66,10 @@ def directive_in(
     return "private" if sure else "withdraw", score
 
 
+def mentions_privacy(text: str) -> bool:
+    return _ANNOUNCES.compiled.search(text) is not None
+
+
 def announces_privacy(text: str) -> bool:
     """Whether a turn says only that the next one is off the record."""
     if len(text) > _LONGEST_ANNOUNCEMENT or ":" in text.rstrip(": "):

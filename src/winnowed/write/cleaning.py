@@ -1,0 +1,226 @@
+"""Take secrets and private remarks out of a call's turns. Nothing past this point sees one."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+from winnowed.domain.ids import digest
+from winnowed.domain.messages import Message, Role
+from winnowed.text.redaction import KnownValues, Redacted, redact, redact_value
+from winnowed.text.redaction.masking import with_masks
+from winnowed.text.redaction.spans import Span, mask_of
+from winnowed.text.redaction.tags import PRIVATE_TAG, find_private_tags
+from winnowed.text.redaction.views import View
+from winnowed.workspace import Workspace
+from winnowed.write.intake import Turn, check_messages, checked_metadata, conversation_policy
+from winnowed.write.privacy.echoes import value_of
+from winnowed.write.privacy.key import trace_key
+from winnowed.write.privacy.reach import Reach
+from winnowed.write.privacy.remarks import tags_in, telling_tags
+from winnowed.write.privacy.requests import Privacy, read_privacy
+from winnowed.write.privacy.traces import Trace
+
+QUESTION_REACH = 2
+"""How many turns back the question may be that a bare value answers."""
+_LONGEST_LATE_ANSWER = 30
+_PRIVATE = mask_of("private")
+
+
+@dataclass(frozen=True, slots=True)
+class Clean:
+    turn: Turn
+    digest: str
+    masked: frozenset[str]
+    trace: Trace | None
+
+    @property
+    def is_withheld(self) -> bool:
+        """Whether all of it was private."""
+        text = self.turn.text
+        return _PRIVATE in text and not any(map(str.isalnum, text.replace(_PRIVATE, "")))
+
+
+@dataclass(frozen=True, slots=True)
+class _Reading:
+    """A turn as it is masked by itself. This is the costly part, and is done once."""
+
+    redacted: Redacted
+    private: str
+    secrets: tuple[str, ...]
+    announces: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class _Known:
+    """All that is kept out of one turn because of others."""
+
+    in_call: KnownValues
+    reach: Reach
+    role: Role
+    speaker: str = ""
+
+    def find(self, text: str) -> Iterator[Span]:
+        yield from self.in_call.find(text)
+        yield from self.reach.find(text, self.role, self.speaker)
+
+
+class Cleaner:
+    """One call's turns, without system prompts and empty ones. A turn is read only when asked."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        messages: Sequence[Mapping[str, Any]],
+        metadata: Mapping[str, Any] | None,
+    ) -> None:
+        scope, settings = workspace.scope, workspace.settings
+        given = check_messages(messages, {scope.user_id, *settings.owner_names})
+        self.turns = [turn for turn in given if turn.role != "system" and turn.text.strip()]
+        self.key = trace_key(settings, scope)
+        self._workspace, self._policy = workspace, conversation_policy(settings)
+        self._metadata = redact_value(checked_metadata(metadata or {}), self._policy)
+        self._prompts = [turn.text for turn in given if turn.role == "system"]
+        self._read = cache(self._read_anew)
+        self._redact = cache(lambda text: redact(text, self._policy))
+
+    def digest(self, turn: Turn) -> str:
+        """Only the digest of a clean turn may be stored: a PIN is soon found from its hash."""
+        scope = self._workspace.scope
+        return digest(turn.role, turn.name, turn.text, scope.agent_id, scope.project)
+
+    def seal(self, turn: Turn) -> str:
+        return self.key.tag(self.digest(turn))
+
+    def digest_alone(self, number: int, before: Sequence[Message]) -> str:
+        """The digest of a turn that is masked by itself, as format 1 has it."""
+        turn = self.turns[number]
+        text = self._reading(number, before).redacted.text
+        return self.digest(replace(turn, text=text, name=self._name(turn)))
+
+    def clean_all(self) -> list[Clean]:
+        """As the opening of a session."""
+        return self.clean(range(len(self.turns)), Reach(self.key), [])
+
+    def clean(self, numbers: Sequence[int], reach: Reach, before: Sequence[Message]) -> list[Clean]:
+        """Clean these turns, in order. `before` has the stored turns that the call follows."""
+        readings = [self._reading(number, before) for number in numbers]
+        turns = [self.turns[number] for number in numbers]
+        labels = [redact_value(checked_metadata(turn.metadata), self._policy) for turn in turns]
+        of_call = [*self._metadata.secrets]
+        of_call += [s for text in self._prompts if turns for s in self._redact(text).secrets]
+        in_call = KnownValues([*of_call, *(s for r in (*readings, *labels) for s in r.secrets)])
+        cleaned = []
+        for turn, reading, own in zip(turns, readings, labels, strict=True):
+            cleaned.append(self._clean(turn, reading, [*of_call, *own.secrets], in_call, reach))
+            of_call = []
+        # Last, since a chat's title may repeat what any of its turns kept out.
+        known = _Known(in_call, reach, "tool")
+        shared, masked = self._labels(self._metadata.value if turns else {}, known)
+        masked.update(self._metadata.masked)
+        for at, (clean, own) in enumerate(zip(cleaned, labels, strict=True)):
+            fields, more = self._labels(own.value, known)
+            turn = replace(clean.turn, metadata=shared | fields if fields else shared)
+            classes = clean.masked.union(masked, more, own.masked)
+            cleaned[at] = replace(clean, turn=turn, masked=classes)
+        return cleaned
+
+    def _clean(
+        self,
+        turn: Turn,
+        reading: _Reading,
+        beside: Iterable[str],
+        in_call: KnownValues,
+        reach: Reach,
+    ) -> Clean:
+        speaker = _speaker(turn)
+        if speaker in reach.announced:
+            whole = Redacted(_PRIVATE, ("private",))
+            reading = replace(reading, redacted=whole, private=turn.text)
+        text, masked = reading.redacted.text, set(reading.redacted.masked)
+        known = _Known(in_call, reach, turn.role, speaker)
+        view = View(text)
+        if spans := list(map(view.in_original, known.find(view.text))):
+            masked.update(span.kind for span in spans)
+            text = with_masks(text, spans)
+        stored = replace(turn, text=text, name=self._name(turn))
+        trace = self._trace(turn, stored, reading, beside, reach)
+        if trace:
+            reach.follow(trace)
+        return Clean(stored, self.digest(stored), frozenset(masked), trace)
+
+    def _trace(
+        self, turn: Turn, stored: Turn, reading: _Reading, beside: Iterable[str], reach: Reach
+    ) -> Trace | None:
+        key, speaker = self.key, _speaker(turn)
+        # A plain word in a tool's settings is as likely to be the project's name.
+        words = reading.redacted.words if speaker else ()
+        values = [value_of(each, key, replies_only=False) for each in (*reading.secrets, *beside)]
+        values += [value_of(each, key, replies_only=True) for each in words]
+        new = [value for value in dict.fromkeys(values) if value and value not in reach.values]
+        private: set[str] = set()
+        if speaker and reading.private:
+            private = tags_in(reading.private, key) - tags_in(stored.text, key)
+        released = reach.released_by(stored.text) if speaker else []
+        is_altered = stored != turn
+        has_effect = reading.announces or released or (speaker and reach.awaits_speaker)
+        if not (is_altered or new or has_effect):
+            return None
+        return Trace(
+            key=key.id,
+            seal=self.seal(turn) if is_altered else "",
+            digest=self.digest(stored) if is_altered else "",
+            values=new,
+            private=sorted(private),
+            telling=sorted(private & telling_tags(reading.private, key)) if private else (),
+            released=released,
+            speaker=speaker,
+            announces=reading.announces,
+        )
+
+    def _reading(self, number: int, before: Sequence[Message]) -> _Reading:
+        turn = self.turns[number]
+        earlier: list[Message | Turn] = [*before]
+        earlier += self.turns[max(0, number - QUESTION_REACH) : number]
+        # "What is your PIN?", "Hold on", "4821".
+        may_be_late = len(turn.text) <= _LONGEST_LATE_ANSWER and any(map(str.isdigit, turn.text))
+        if may_be_late and len(earlier) > 1 and earlier[-1].role == turn.role:
+            return self._read(number, f"{earlier[-2].text}\n{earlier[-1].text}")
+        return self._read(number, earlier[-1].text if earlier else "")
+
+    def _read_anew(self, number: int, question: str) -> _Reading:
+        turn = self.turns[number]
+        is_person = turn.role == "user"
+        tagged = list(find_private_tags(turn.text, unclosed=is_person))
+        private = [turn.text[start:end] for start, end, _ in tagged]
+        text = with_masks(turn.text, tagged)
+        request = read_privacy(self._workspace, text) if is_person else Privacy()
+        private += [text[start:end] for start, end in request.spans]
+        text = with_masks(text, [Span(*span, "private") for span in request.spans])
+        redacted = redact(text, self._policy, question=question)
+        remark = "\n".join(map(_untagged, private))
+        secrets = redacted.secrets
+        if private:
+            redacted = replace(redacted, masked=(*redacted.masked, "private"))
+            secrets += redact(remark, self._policy, question=question).secrets
+        return _Reading(redacted, remark, secrets, request.next_turn)
+
+    def _name(self, turn: Turn) -> str | None:
+        return self._redact(turn.name).text if turn.name else None
+
+    def _labels(self, metadata: dict[str, Any], known: _Known) -> tuple[dict[str, Any], set[str]]:
+        if not metadata:
+            return metadata, set()
+        result = redact_value(metadata, self._policy, known)
+        return result.value, set(result.masked)
+
+
+def _untagged(text: str) -> str:
+    return PRIVATE_TAG.sub(" ", text)
+
+
+def _speaker(turn: Turn) -> str:
+    """Enough to tell the people of one chat apart, and too little to name one."""
+    if turn.role != "user":
+        return ""
+    return "owner" if turn.owner else digest(turn.name)[:2]
