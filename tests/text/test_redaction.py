@@ -215,7 +215,7 @@ def test_a_bare_answer_is_read_with_its_question(question, answer, expected):
         '"\\u001b[1mAPI_KEY\\u001b[0m=«abcdef123456»"',
         "db:\n  password: |\n    «correct horse»\n    «battery»\n  port: 5432",
         "  12→  password: >-\n  13→    «swordfish»\n  14→  user: bob",
-        'variable "db_password" {\n  default = "«tiger»"\n}\nvariable "zone" {\n  default = "eu"\n}',
+        'variable "db_password" {\n  default = "«tiger»"\n}\nvariable "z" { default = "eu" }',
         "password = <<EOT\n«swordfish»\nEOT",
         "10.0.0.5:5432:shop:app:«s3cr3t!»\n*:*:*:bob:«tiger»",
         "machine example.org login bob password «swordfish»",

@@ -10,7 +10,7 @@ from winnowed.domain.ids import digest, new_id
 from winnowed.domain.messages import Message, Session
 from winnowed.domain.reports import Fate, Job
 from winnowed.domain.scope import Scope, check_name
-from winnowed.domain.time import utc_now
+from winnowed.domain.time import local_now, utc_now
 from winnowed.engine.pipeline import work_job
 from winnowed.jobs import reports
 from winnowed.jobs.retries import lease_end, record_failure
@@ -108,7 +108,7 @@ def _store(
 def as_messages(
     cleaned: Sequence[Clean], scope: Scope, session_id: str, start: int, at: datetime | None
 ) -> list[Message]:
-    messages, moment = [], at or next((c.turn.at for c in cleaned if c.turn.at), utc_now())
+    messages, moment = [], at or next((c.turn.at for c in cleaned if c.turn.at), local_now())
     for position, clean in enumerate(cleaned, start):
         # A turn with no time of its own follows the one before it.
         moment = clean.turn.at or moment

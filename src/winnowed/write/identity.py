@@ -96,7 +96,7 @@ class _Alignment:
         self.chars = [0, *accumulate(len(turn.text) for turn in call.turns)]
         self.matched: set[int] = set()
         self.last: _Run | None = None
-        self.offsets: list[int] = []
+        self.offsets: set[int] = set()
         self.reached_tail = False
 
     def resent(self) -> set[int]:
@@ -112,22 +112,18 @@ class _Alignment:
             if run:
                 self._take(run)
             first += run.size if run else 1
-        return self.matched | self._in_line_before()
-
-    def _in_line_before(self) -> set[int]:
-        """The turns that stand in line with the first run, before some that were edited."""
-        if not self.matched:
-            return set()
-        numbers = range(min(self.matched))
-        return {n for n in numbers if self._run_length(n, n + self.offsets[0], most=1)}
+        # What stands before a resent turn is old too, if the session has it anywhere.
+        for first in range(max(self.matched, default=0)):
+            if first not in self.matched and (run := next(self._runs(first), None)):
+                self._take(run._replace(size=1))
+        return self.matched
 
     def _take(self, run: _Run) -> None:
         self.matched.update(range(run.first, run.first + run.size))
         for position in range(run.start, run.stop):
             del self.unmatched[position]
         self.last = run
-        if run.start - run.first not in self.offsets:
-            self.offsets.append(run.start - run.first)
+        self.offsets.add(run.start - run.first)
         self.reached_tail |= run.stop == self.length
 
     def _runs(self, first: int) -> Iterator[_Run]:
@@ -144,9 +140,9 @@ class _Alignment:
                 yield _Run(first, start, size)
                 resume = start + (size // 2 if size > _LONG_RUN else 1)
 
-    def _run_length(self, first: int, start: int, most: int | None = None) -> int:
-        size, most = 0, most or len(self.turns) - first
-        while size < most and (held := self.unmatched.get(start + size)):
+    def _run_length(self, first: int, start: int) -> int:
+        size = 0
+        while first + size < len(self.turns) and (held := self.unmatched.get(start + size)):
             is_same = held.identity in self.call.identities[first + size]
             if not is_same or self.turns[first + size].at not in (None, held.at):
                 break
