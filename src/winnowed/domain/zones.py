@@ -13,9 +13,9 @@ _zone: ContextVar[tzinfo | None] = ContextVar("zone", default=None)
 
 
 def zone_named(name: str | None) -> tzinfo | None:
+    if name is None:
+        return None
     try:
-        if name is None:
-            return None
         is_offset = name.startswith(("+", "-"))
         return datetime.strptime(name, "%z").tzinfo if is_offset else ZoneInfo(name)
     except (ValueError, OSError, ZoneInfoNotFoundError):

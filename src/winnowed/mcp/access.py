@@ -45,7 +45,7 @@ class Access:
         if name == DEFAULT_BRAIN:
             return self.brain if self.is_confined else self.brain.scoped(project=None)
         found = self.brain.projects(name=name)
-        if self.brain.scope.project in (project.id for project in found):
+        if any(project.id == self.brain.scope.project for project in found):
             return self.brain
         self.check_unconfined()
         if not found and not create:

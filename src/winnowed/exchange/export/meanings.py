@@ -30,7 +30,7 @@ def attach_meanings(tx: Transaction, memories: Sequence[Record]) -> None:
     found = entries.packed_meanings(tx, [record["row"]["id"] for record in memories])
     for record in memories:
         if packed := found.get(record["row"]["id"]):
-            meaning = _Meaning.model_construct(encoder=encoder, **packed)
+            meaning = _Meaning.model_validate({"encoder": encoder, **packed})
             record["meaning"] = meaning.model_dump(mode="json")
 
 
