@@ -21,6 +21,7 @@ from winnowed.domain.zones import zone_named
 from winnowed.errors import ConfigError, InputError
 
 DEFAULT_ENCODER = "intfloat/e5-small-v2"
+DEFAULT_JUDGE_BASE = "cross-encoder/nli-deberta-v3-xsmall"
 GATE_THRESHOLDS = {"general": 0.40, "noisy": 0.55, "research": 0.35}
 SECOND_PASS_FLOOR = 0.1
 """The lowest gate score that the research profile reads a second time."""
@@ -54,6 +55,12 @@ class Settings(BaseSettings):
 
     encoder: str | None = Field(
         None, description=f"A model name or folder. Unset: the store's, or `{DEFAULT_ENCODER}`."
+    )
+    reader_base: str = Field(
+        DEFAULT_ENCODER, description="A folder with this model, if it cannot be downloaded."
+    )
+    judge_base: str = Field(
+        DEFAULT_JUDGE_BASE, description="A folder with this model, if it cannot be downloaded."
     )
     reranker: str = Field(
         "cross-encoder/ms-marco-MiniLM-L6-v2", description='The model for `effort="high"`.'

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
-from winnowed.config import Settings
+from winnowed.config import DEFAULT_ENCODER, Settings
 from winnowed.domain.scope import Scope
 from winnowed.errors import ConfigError
 from winnowed.models.encoder import Encoder, load_encoder
@@ -13,6 +13,8 @@ from winnowed.store.database import Database, stored_encoder
 from winnowed.store.transaction import Transaction
 
 if TYPE_CHECKING:
+    from winnowed.nlp.judge import Judge
+    from winnowed.nlp.reader import Reader
     from winnowed.store.index import IndexCache, ScopeIndex
 
 
@@ -44,6 +46,32 @@ class Workspace:
     def encoder(self) -> Encoder:
         name, settings = self.resources.encoder_name, self.settings
         return load_encoder(name, cache=settings.model_cache, threads=settings.threads)
+
+    @property
+    def reader_base(self) -> Encoder:
+        """The encoder that the reader builds on: the store's own, where that is the default."""
+        settings = self.settings
+        if self.encoder.has_trunk:
+            return self.encoder
+        base = load_encoder(
+            settings.reader_base, cache=settings.model_cache, threads=settings.threads
+        )
+        if not base.has_trunk:
+            raise ConfigError(f"`reader_base` must be a copy of {DEFAULT_ENCODER}. Unset it.")
+        return base
+
+    @property
+    def reader(self) -> "Reader":
+        from winnowed.nlp.reader import load_reader
+
+        return load_reader(cache=self.settings.model_cache, threads=self.settings.threads)
+
+    @property
+    def judge(self) -> "Judge":
+        from winnowed.nlp.judge import load_judge
+
+        settings = self.settings
+        return load_judge(settings.judge_base, cache=settings.model_cache, threads=settings.threads)
 
     def read(self) -> AbstractContextManager[Transaction]:
         return self.database.read(self.scope)

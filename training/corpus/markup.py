@@ -6,10 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from training.corpus.records import Life, Link, Mark, Place, Question, Session, Stretch, Turn
+from winnowed.domain.attributes import ATTRIBUTES
 
 LIVES = Path(__file__).parents[1] / "data" / "lives"
-_TABLE = (LIVES / "README.md").read_text().split("Attributes, by category:")[1].split("###")[0]
-ATTRIBUTES = {word for row in _TABLE.strip().splitlines()[2:] for word in row.split("|")[2].split()}
 FLAGS = {"event", "past", "plan", "task", "rule", "lesson", "pref", "other", "not", "maybe"}
 RELATIONS = {"same", "refines", "changes", "ends", "done", "corrects"}
 LABELS = {"forget", "wrong", "private", "private-next", "quote", "act", "speaker", "stamp"}
@@ -107,10 +106,10 @@ def _stretch(header: str, start: int, words: str, said: dict[int, str]) -> Stret
             raise MarkupError(f"{header}: no earlier statement {link.target} with those words")
     names = [name for name, _, _ in fields]
     if names and names[0] in LABELS:
-        return Stretch(names[0], start, start + len(words), links=links)
+        return Stretch(names[0], start, start + len(words), flags=frozenset(names[1:]), links=links)
     if len(names) < 2 or not names[0].isdigit() or int(names[0]) in said:
         raise MarkupError(f"{header}: expected a new id and an attribute")
-    if unknown := ({names[1]} - ATTRIBUTES) | (set(names[2:]) - FLAGS - RELATIONS):
+    if unknown := ({names[1]} - set(ATTRIBUTES)) | (set(names[2:]) - FLAGS - RELATIONS):
         raise MarkupError(f"{header}: unknown {sorted(unknown)}")
     said[int(names[0])] = words
     flags = frozenset(names[2:]) & FLAGS

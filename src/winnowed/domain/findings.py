@@ -8,13 +8,17 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from winnowed.domain.memory import Authority, MemoryType, Source
+from winnowed.domain.entities import EntityKind
+from winnowed.domain.memory import Authority, Form, MemoryType, Source
 from winnowed.domain.messages import Message
 from winnowed.domain.reports import Stage
 from winnowed.domain.scoring import STATED_DIRECTLY
 from winnowed.domain.time import Timing
 
 Vector = NDArray[np.float32]
+TOPIC_WIDTH = 96
+Reach = Literal["named", "last", "chat", "all"]
+"""What a request to forget covers: what it names, the last turn, the conversation, or all."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,11 +49,22 @@ class Candidate:
     text: str
     """The memory as it will read."""
     statement: str
-    """The same, standalone but as its speaker would say it, with cues such as "actually" kept."""
+    """The same for the judge: in its speaker's voice, with no quoted context."""
     type: MemoryType
     category: str
     vector: Vector
     at: datetime
+    topic: Vector
+    """All zero where no model may judge it, as in a language that they were not trained for."""
+    form: Form = "state"
+    subject: str | None = None
+    attribute: str | None = None
+    names: Mapping[str, EntityKind] = field(default_factory=dict)
+    borrowed: tuple[str, ...] = ()
+    """Words taken in for a pronoun, which are a name if an entity is called that."""
+    denies: bool = False
+    changes: float = 0.0
+    """The chance, by its own words, that it changes or ends something said before."""
     timing: Timing = field(default_factory=Timing)
     span: Span | None = None
     """None for an explicit `remember`."""
@@ -61,19 +76,25 @@ class Candidate:
     authority: Authority = "stated"
     strength: float = STATED_DIRECTLY
     quality: float = 1.0
-    """The gate's score."""
+    """The chance that it is worth keeping."""
     resolves: Resolves | None = None
     source: str | None = None
     metadata: Mapping[str, Any] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Directive:
     """A speaker says that something was wrong, is to be forgotten, or is off the record."""
 
     action: Literal["retract", "withdraw", "private"]
-    span: Span
+    text: str
     vector: Vector
+    at: datetime
+    reach: Reach = "named"
+    span: Span | None = None
+    """None where it was given to `remember`."""
+    speaker: str | None = None
+    """None for the owner."""
     score: float = 1.0
 
 

@@ -9,6 +9,9 @@ from winnowed.domain.time import Period
 
 MemoryType = Literal["fact", "preference", "event", "entity", "relation"]
 Status = Literal["active", "superseded", "retracted", "withdrawn", "expired", "archived"]
+Form = Literal["state", "event", "past", "plan", "task", "rule", "lesson"]
+"""It holds, happened, once held, will happen, is to be done, instructs, or was found out."""
+Ending = Literal["changed", "ended", "done", "edited"]
 Authority = Literal["inferred", "reported", "stated"]
 """Who vouches for it: a model's inference, another speaker, or the owner."""
 
@@ -41,7 +44,11 @@ class Memory:
     flag: str | None = None
     """Why it deserves a second look, such as resting on a retracted memory."""
 
+    form: Form = "state"
+    ending: Ending | None = None
+    """How it came to be superseded."""
     subject: str | None = None
+    """Whom it is about: `owner`, a speaker, a name, or `other`."""
     attribute: str | None = None
     speaker: str | None = None
     """Who said it; None for the owner."""

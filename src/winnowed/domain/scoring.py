@@ -20,8 +20,7 @@ TYPE_PRIOR: dict[MemoryType, float] = {
     "relation": 0.7,
 }
 ESSENTIAL_ATTRIBUTES = frozenset(
-    {"allergy", "condition", "medication", "diet", "residence", "job", "employer"}
-    | {"pronouns", "timezone"}
+    {"allergy", "condition", "medication", "diet", "residence", "occupation", "employer", "name"}
 )
 """These lead the profile, and hold however long ago they were said."""
 STATED_DIRECTLY = 0.95

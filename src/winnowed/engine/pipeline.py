@@ -20,8 +20,7 @@ from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
 from winnowed.write.abridging import abridged, left_unread, texts_to_embed
 from winnowed.write.extraction import CONTEXT_MESSAGES, extract_findings
-from winnowed.write.grounding import ground_own_words
-from winnowed.write.reconcile import read_ahead, settle
+from winnowed.write.reconcile import Briefing, brief, settle
 
 # Token vectors take about 400 bytes a character, so a long call is worked in several batches.
 BATCH_CHARS = 150_000
@@ -38,7 +37,7 @@ class Analysis:
     discarded: set[str]
     """Keys of the messages whose text is not to be kept."""
     encodings: Mapping[str, Encoding]
-    findings: Sequence[Finding]
+    briefing: Briefing
     revisions: Revisions
     tokens: TokenUse
 
@@ -70,18 +69,18 @@ def work_job(workspace: Workspace, job_id: str) -> None:
 
 
 def analyse(workspace: Workspace, batch: Sequence[Message], earlier: Sequence[Message]) -> Analysis:
-    """Run the models. Each message is encoded once, for the gate and for recall alike."""
+    """Run the models. Each message is encoded once, for the reader and for recall alike."""
     encodings = workspace.encoder.start_encoding(texts_to_embed(batch))
     kept = batch if workspace.settings.keep_messages else []
     searchable = entries.message_entries(kept)
     revisions = plan_revisions(workspace, kept, earlier)
     found = extract_findings(workspace, abridged(batch), encodings, abridged(earlier))
-    findings, private = _without_private([*map(read_ahead, found), *left_unread(batch)])
-    findings, tokens = list(map(ground_own_words, findings)), TokenUse()
+    findings, private = _without_private([*found, *left_unread(batch)])
+    tokens = TokenUse()
     if workspace.settings.llm:
         from winnowed.write.llm import rewrite_findings
 
-        findings, tokens = rewrite_findings(workspace, findings, encodings)
+        findings, tokens = rewrite_findings(workspace, findings)
     on_record = [message for message in batch if message.key not in private]
     retained = [message for message in kept if message.key not in private]
     discarded = {message.key for message in batch} - {message.key for message in retained}
@@ -90,7 +89,7 @@ def analyse(workspace: Workspace, batch: Sequence[Message], earlier: Sequence[Me
         searchable=[entry for entry in searchable if entry["id"] not in discarded],
         discarded=discarded,
         encodings=dict(encodings),
-        findings=findings,
+        briefing=brief(workspace, findings),
         revisions=plan_revisions(workspace, retained, earlier) if private else revisions,
         tokens=tokens,
     )
@@ -100,7 +99,7 @@ def commit(workspace: Workspace, tx: Transaction, analysis: Analysis) -> list[Fa
     """Write a batch's entries, artifacts and memories, and return each finding's fate."""
     entries.write(tx, analysis.searchable, analysis.encodings)
     record_revisions(tx, analysis.revisions)
-    fates = settle(workspace, tx, analysis.findings, utc_now(), messages=analysis.on_record)
+    fates = settle(workspace, tx, analysis.briefing, utc_now(), messages=analysis.on_record)
     messages.set_visibility(tx, analysis.discarded, "erased")
     return [
         replace(fate, text="")

@@ -53,6 +53,8 @@ class Encoding:
     """The encoder's `centre`."""
     token_weight: float = 1.0
     """Small for a model that was trained to put the meaning in its first token."""
+    trunk: NDArray[np.float32] | None = None
+    """The token vectors that the reader starts from, if this model gives them on its way."""
 
     def pool(self, start: int = 0, end: int | None = None) -> Vector:
         """The unit vector of a span of characters; of the whole text, the model's embedding."""
@@ -113,6 +115,7 @@ class Encoder:
         self.unrelated: float = network.config.get("unrelated", 0.0)
         """The usual cosine between a query and a text that has nothing to do with it."""
         self.multilingual: bool = network.config.get("vocab_size", 0) > _ENGLISH_VOCABULARY
+        self.has_trunk: bool = network.config["stages"] > 1
         self._network = network
         self._pools_first: bool = network.config["pools_first_token"]
         self._window = min(_WINDOW, network.config["max_position_embeddings"] - 8)
@@ -129,6 +132,10 @@ class Encoder:
         """`encode` by key, returning at once, so that the caller can work on the first results."""
         return _Arriving(texts.keys(), self._encode(list(texts.values()), self._passage))
 
+    def encode_trunk(self, texts: Sequence[str]) -> list[Encoding]:
+        """For texts that only the reader needs, at half the cost. Only `trunk` has a meaning."""
+        return list(self._encode(texts, self._passage, stages=1))
+
     def encode_query(self, text: str) -> Vector:
         return self.read_query(text).pool()
 
@@ -136,17 +143,20 @@ class Encoder:
         """A query with its token vectors."""
         return next(self._encode([text], self._query))
 
-    def _encode(self, texts: Sequence[str], prefix: list[int]) -> Iterator[Encoding]:
+    def _encode(
+        self, texts: Sequence[str], prefix: list[int], stages: int | None = None
+    ) -> Iterator[Encoding]:
         tokenised = [self._tokenise(text) for text in texts]
         windows = [self._windows(ids, offsets) for ids, offsets in tokenised]
         framed = [[*prefix, *ids, self._network.separator] for each in windows for ids in each]
-        outputs = self._network.run([(ids, len(ids)) for ids in framed])
+        outputs = self._network.run([(ids, len(ids)) for ids in framed], stages)
         return (
             self._join([next(outputs) for _ in each], offsets, len(prefix))
             for each, (_, offsets) in zip(windows, tokenised, strict=True)
         )
 
-    def _join(self, outputs: list[Vector], offsets: NDArray[np.int32], lead: int) -> Encoding:
+    def _join(self, windows: list[list[Vector]], offsets: NDArray[np.int32], lead: int) -> Encoding:
+        outputs = [stages[-1] for stages in windows]
         tokens = np.concatenate([output[lead:-1] for output in outputs])
         if self._pools_first:
             firsts = np.sum([output[0] for output in outputs], axis=0)
@@ -154,7 +164,8 @@ class Encoder:
                 tokens, offsets, firsts, self.centre, 0.25 * len(outputs) / max(len(tokens), 1)
             )
         frame = np.sum([output[:lead].sum(axis=0) + output[-1] for output in outputs], axis=0)
-        return Encoding(tokens, offsets, frame, self.centre)
+        trunk = np.concatenate([each[0][lead:-1] for each in windows]) if self.has_trunk else None
+        return Encoding(tokens, offsets, frame, self.centre, trunk=trunk)
 
     def _windows(self, ids: list[int], offsets: NDArray[np.int32]) -> list[list[int]]:
         """Even windows, each cut moved back to the start of a word if one is near."""

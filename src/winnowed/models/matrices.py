@@ -10,3 +10,13 @@ def softmax(logits: Matrix) -> Matrix:
     raised = np.exp(logits - logits.max(axis=-1, keepdims=True))
     shares: Matrix = raised / raised.sum(axis=-1, keepdims=True)
     return shares
+
+
+def sigmoid(logits: Matrix) -> Matrix:
+    chances: Matrix = 0.5 + 0.5 * np.tanh(logits / 2)
+    return chances
+
+
+def gelu(values: Matrix) -> Matrix:
+    """The approximation with tanh (Hendrycks and Gimpel 2016)."""
+    return values * sigmoid(1.5957691 * (values + 0.044715 * values * values * values))

@@ -25,7 +25,7 @@ class Reranker:
         asked = [network.first, *network.ids(query)[:_QUERY_TOKENS], network.separator]
         pairs = [[*asked, *network.ids(text)[:_TEXT_TOKENS], network.separator] for text in texts]
         logits = network.run([(pair, len(asked)) for pair in pairs])
-        return np.array([logit[-1] for logit in logits], np.float32)
+        return np.array([stages[-1][-1] for stages in logits], np.float32)
 
 
 _loaded: dict[tuple[str, Path, int | None], Reranker] = {}

@@ -1,5 +1,6 @@
 """Keep the search entries in step with messages, memories and passages."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib import import_module
@@ -8,13 +9,14 @@ from typing import NamedTuple
 import numpy as np
 from sqlalchemy import Connection, Executable, bindparam, exists, select
 
+from winnowed.domain.findings import TOPIC_WIDTH
 from winnowed.domain.memory import Memory
 from winnowed.domain.messages import Message
 from winnowed.domain.passages import Passage
 from winnowed.domain.scope import Scope
 from winnowed.models.encoder import Encoding, Vector
 from winnowed.store import metadata
-from winnowed.store.index.layout import RESET, STATUSES, TRAITS
+from winnowed.store.index.layout import RESET, STATUSES, TRAITS, pack_vector, unpack_vector
 from winnowed.store.index.packing import (
     Entry,
     meaning_columns,
@@ -34,6 +36,7 @@ __all__ = [
     "index_memories",
     "index_messages",
     "index_passages",
+    "meanings_of",
     "message_entries",
     "packed",
     "packed_meanings",
@@ -84,9 +87,22 @@ def message_entries(messages: Iterable[Message]) -> list[Entry]:
     return [message_entry(message) for message in messages if message.text.strip()]
 
 
-def index_memories(tx: Transaction, memories: Iterable[Memory], vectors: Meanings) -> None:
+def index_memories(
+    tx: Transaction,
+    memories: Iterable[Memory],
+    vectors: Meanings,
+    topics: Mapping[str, Vector] | None = None,
+) -> None:
     """The same for memories, of any status, with their sources."""
-    write(tx, [memory_entry(memory) for memory in memories], vectors)
+    packed = {id: {"topic": pack_vector(topic)} for id, topic in (topics or {}).items()}
+    write(tx, [memory_entry(memory) | packed.get(memory.id, {}) for memory in memories], vectors)
+
+
+def meanings_of(tx: Transaction, memory_id: str) -> tuple[Vector, Vector]:
+    """A memory's vector, and its topic, which is zero if it has none."""
+    query = tx.select(entries, entries.c.vector, entries.c.topic).where(entries.c.id == memory_id)
+    ((vector, topic),) = tx.rows(query)
+    return unpack_vector(vector), unpack_vector(topic or bytes(TOPIC_WIDTH))
 
 
 def index_passages(tx: Transaction, passages: Iterable[Passage], vectors: Meanings) -> None:
@@ -166,14 +182,13 @@ def holders(connection: Connection, tenant: str, after: str, limit: int) -> list
 def write(tx: Transaction, written: Sequence[Entry], meanings: Meanings) -> None:
     stamp = {"tenant": tx.scope.tenant, "user_id": tx.scope.user_id, "revision": tx.revision}
     latest = {entry["id"]: entry | {"facets": entry["facets"].pack(tx)} for entry in written}
-    embedded = [
-        stamp | entry | meaning_columns(entry["text"], meanings[id])
-        for id, entry in latest.items()
-        if id in meanings
-    ]
-    for rows in (embedded, [stamp | entry for id, entry in latest.items() if id not in meanings]):
-        if rows:
-            tx.connection.execute(_upsert(tx.connection.dialect.name, tuple(rows[0])), rows)
+    by_columns: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
+    for id, entry in latest.items():
+        meaning = meaning_columns(entry["text"], meanings[id]) if id in meanings else {}
+        row = stamp | entry | meaning
+        by_columns[tuple(row)].append(row)
+    for columns, rows in by_columns.items():
+        tx.connection.execute(_upsert(tx.connection.dialect.name, columns), rows)
 
 
 def _update(tx: Transaction, changes: Sequence[Entry]) -> None:

@@ -26,13 +26,6 @@ _BY_IDS = select(memories).where(*in_scope(memories), memories.c.id.in_(_IDS))
 _SOURCES = select(memory_sources).where(
     *in_scope(memory_sources), memory_sources.c.memory_id.in_(_IDS)
 )
-_ON_ATTRIBUTE = (
-    select(memories.c.id)
-    .where(*in_scope(memories))
-    .where(*(memories.c[name] == bindparam(name) for name in ("subject", "attribute")))
-    .order_by(memories.c.said_at.desc())
-    .limit(bindparam("limit"))
-)
 _REWRITE = memories.update().where(*in_scope(memories), memories.c.id == bindparam("memory"))
 
 
@@ -131,10 +124,11 @@ def ids_matching(
         return list(islice(matching, limit))
 
 
-def ids_on_attribute(tx: Transaction, subject: str, attribute: str, limit: int) -> list[str]:
-    """The ids of the latest memories, of any status, that give a subject's attribute."""
-    rows = tx.rows(_ON_ATTRIBUTE, subject=subject, attribute=attribute, limit=limit)
-    return [row[0] for row in rows]
+def ids_said_since(tx: Transaction, moment: datetime, limit: int) -> list[str]:
+    """Of the visible, active memories that were said next."""
+    query = tx.select(memories, memories.c.id).where(*tx.visible(memories))
+    query = query.where(memories.c.status == "active", memories.c.said_at >= moment)
+    return [row.id for row in tx.rows(query.order_by(memories.c.said_at).limit(limit))]
 
 
 def ids_citing(tx: Transaction, message_keys: Iterable[str]) -> list[str]:

@@ -12,34 +12,25 @@ from winnowed.text.terms import terms
 _ASKED_WITH = {
     "residence": "live home city town country location based reside",
     "employer": "work company employ",
-    "job": "work occupation profession career title",
-    "position": "job work occupation profession career title",
+    "occupation": "job work profession career title",
     "manager": "boss report",
-    "salary": "earn income wage",
+    "pay": "salary earn income wage",
     "vehicle": "car drive",
     "age": "old",
     "birthday": "born",
     "partner": "spouse married",
-    "children": "kid",
+    "child": "kid children",
     "diet": "dietary eat food",
-    "weight": "weigh",
-    "height": "tall",
     "phone": "mobile",
     "computer": "laptop",
     "school": "study university degree education",
-    "editor": "ide",
-    "os": "operating system",
-    "hosting": "deploy cloud",
-    "indent": "indentation",
-    "origin": "born birthplace hometown country",
-    "schedule": "time",
+    "infrastructure": "deploy cloud hosting",
+    "origin": "born birthplace hometown country nationality",
     "allergy": "allergic",
     "condition": "health medical",
     "medication": "medicine pill drug",
-    "hobby": "pastime",
+    "pastime": "hobby",
     "language": "speak",
-    "language_code": "programming",
-    "nationality": "citizenship",
     "pet": "animal",
 }
 # By relation: a dog answers "do I have pets?".
@@ -65,7 +56,7 @@ def implied_terms(text: str, attribute: str | None) -> set[str]:
     forms = {*said, *(word.lower() for word in said[:1])}
     forms |= {form.removesuffix(ending) for form in forms for ending in ("s", "es")}
     words += [kinds for form in forms for kinds in _kinds().get(form, ())]
-    if attribute:
+    if attribute and attribute != "other":
         words += [attribute.replace("_", " "), _ASKED_WITH.get(attribute, "")]
     return set(terms(" ".join(words)))
 

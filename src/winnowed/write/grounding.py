@@ -1,20 +1,10 @@
 """The guard at write time: a memory is borne out by its source span, or it is refused."""
 
-from winnowed.domain.findings import Candidate, Finding, Rejection, Span
+from winnowed.domain.findings import Candidate, Rejection, Span
 from winnowed.text.support import Support, support
 
 LOOK_BACK_CHARS = 400
 """How far before its span a statement may find the name for a pronoun."""
-
-
-def ground_own_words(finding: Finding) -> Finding:
-    """The local extractor only rearranges what was said, so this catches a slip of its own."""
-    if not isinstance(finding, Candidate) or finding.span is None:
-        return finding
-    if finding.statement[1:-1] in finding.span.text:
-        return finding
-    found = _support(finding.statement, finding.span, finding)
-    return _refusal(finding.span, found) if found.coverage < 0.5 else finding
 
 
 def ground_rewording(candidate: Candidate, span: Span) -> Candidate | Rejection:

@@ -5,13 +5,13 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from winnowed.domain.findings import Candidate
+from winnowed.domain.findings import Candidate, Directive
 from winnowed.domain.ids import new_id
 from winnowed.domain.memory import Memory, MemoryType, Status
 from winnowed.domain.paging import Count
 from winnowed.domain.scope import check_name
 from winnowed.domain.time import local_now, utc_now
-from winnowed.errors import ConflictError
+from winnowed.errors import ConflictError, InputError
 from winnowed.store import decisions
 from winnowed.store import memories as stored
 from winnowed.store.schema import core
@@ -20,13 +20,11 @@ from winnowed.store.schema.memories import memories as table
 from winnowed.store.transaction import Condition
 from winnowed.text.terms import fold
 from winnowed.workspace import Workspace
-from winnowed.write.extraction import describe_statement
+from winnowed.write.extraction import describe, describe_statement
 from winnowed.write.intake import mask_statement
-from winnowed.write.reconcile import moves, settle, withdrawing
+from winnowed.write.reconcile import brief, moves, settle, withdrawing
 from winnowed.write.reconcile.arrivals import as_memory
 from winnowed.write.reconcile.ledger import Ledger
-from winnowed.write.reconcile.nominees import Nominator
-from winnowed.write.reconcile.policy import judge_for
 from winnowed.write.redating import redate
 
 RESCUED = "rescued by hand"
@@ -45,10 +43,13 @@ def remember(
     """Store one statement. It skips the gate, and is still redacted and reconciled.
 
     Returns the memory that now holds it, which for a repeat is the one already stored.
+    "Forget that I …" withdraws the memory that it names, and returns that.
     """
     now = local_now()
     text, clean, masked = mask_statement(content, metadata, workspace.settings)
-    described = describe_statement(workspace, text, at or now)
+    ((described, request),) = describe(workspace, [text], at or now)
+    if request:
+        return _carry_out(workspace, request)
     candidate = replace(
         described,
         type=type or described.type,
@@ -59,11 +60,27 @@ def remember(
     return replace(admit(workspace, candidate), masked=masked)
 
 
+def _carry_out(workspace: Workspace, request: Directive) -> Memory:
+    """A request to forget, or to take back, is obeyed and not stored."""
+    if request.action == "private":
+        raise InputError("Not stored: the text asks not to be remembered. Leave that request out.")
+    briefing = brief(workspace, [request])
+    with workspace.write() as tx:
+        (fate,) = settle(workspace, tx, briefing, utc_now())
+        if fate.target_id is None:
+            raise InputError(
+                "Not stored: the text asks to forget or take back something, and no memory is "
+                "clearly meant. Use `withdraw` or `retract` with the memory's id."
+            )
+        decisions.record(tx, [fate])
+        return stored.get(tx, fate.target_id)
+
+
 def admit(workspace: Workspace, candidate: Candidate, rescues: str | None = None) -> Memory:
     """Reconcile one candidate, record its fate, and return the memory that holds it."""
-    workspace.index()  # Loading it can be slow, so not under the write lock.
+    briefing = brief(workspace, [candidate])
     with workspace.write() as tx:
-        (fate,) = settle(workspace, tx, [candidate], utc_now())
+        (fate,) = settle(workspace, tx, briefing, utc_now())
         memory_id = fate.memory_id
         if memory_id is None:
             raise ConflictError(f"Not stored: {fate.reason}. Undo that, or give a later `at`.")
@@ -179,8 +196,10 @@ def update(
 
 
 def _add_version(workspace: Workspace, ledger: Ledger, old: Memory, candidate: Candidate) -> str:
-    reading = judge_for(workspace).read(candidate.statement, candidate.vector, old.speaker)
-    fresh = as_memory(candidate, reading, workspace.scope, workspace.settings, ledger.now)
+    fresh = as_memory(candidate, workspace.scope, workspace.settings, ledger.now)
+    # Tags that the old words gave go with them, and those that the caller gave stay.
+    was_read = [old.category, *(tag for tag in old.tags if tag in old.text.lower())]
+    tags = [tag for tag in old.tags if tag not in was_read or tag in fresh.text.lower()]
     version = replace(
         old,
         id=new_id("mem"),
@@ -188,16 +207,19 @@ def _add_version(workspace: Workspace, ledger: Ledger, old: Memory, candidate: C
         status="active",
         authority="stated",
         flag=None,
+        tags=tuple(dict.fromkeys([*fresh.tags, *tags])) if old.category in old.tags else old.tags,
+        form=fresh.form,
         subject=fresh.subject,
         attribute=fresh.attribute,
-        occurred=fresh.occurred or old.occurred,
+        occurred=fresh.occurred,
+        valid_from=fresh.valid_from,
         valid_to=fresh.valid_to,
         confidence=max(old.confidence, fresh.confidence),
         recorded_at=ledger.now,
         changed_at=ledger.now,
     )
     change = ledger.begin("update")
-    ledger.add(version, candidate.vector, change=change)
+    ledger.add_stated(version, candidate, change)
     moves.reword(ledger, old.id, version.id, change)
     return version.id
 
@@ -218,9 +240,9 @@ def retract(workspace: Workspace, id: str) -> Memory:
     with workspace.write() as tx:
         memory, ledger = stored.get(tx, id), Ledger(tx, utc_now())
         if memory.status not in ("retracted", "withdrawn"):
-            nominator = Nominator(workspace, ledger, judge_for(workspace))
             change = ledger.begin("retract")
-            withdrawing.retract_with_dependants(ledger, nominator, id, ledger.now, change)
+            moves.retract(ledger, id, ledger.now, change)
+            withdrawing.flag_dependants(ledger, id, change)
             ledger.write()
         return ledger.get(id)
 

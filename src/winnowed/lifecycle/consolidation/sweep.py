@@ -17,9 +17,9 @@ from winnowed.lifecycle.consolidation.survey import Pair, Survey
 from winnowed.store import consolidation, reviews
 from winnowed.store.transaction import Transaction
 from winnowed.write.reconcile import moves
-from winnowed.write.reconcile.judge.relations import AGREEING, Verdict
 from winnowed.write.reconcile.ledger import Ledger
 from winnowed.write.reconcile.policy import covers, entrenchment, rule
+from winnowed.write.reconcile.verdicts import AGREEING, Verdict
 
 # A ledger searches its own edits, so one change is written through many small ones.
 _PAIRS_IN_A_LEDGER = 100
@@ -29,7 +29,7 @@ _MEMORIES_IN_A_LEDGER = 2_000
 class Sweep:
     def __init__(self, tx: Transaction, survey: Survey, settings: Settings, change_id: str) -> None:
         self._tx, self._survey, self._settings, self._change = tx, survey, settings, change_id
-        self._memories = dict(survey.active)
+        self._memories = survey.active
         self._successors: dict[str, str] = {}
         self._left_to_people = consolidation.pairs_left_to_people(tx)
         self._in_review = consolidation.ids_in_review(tx, *reviews.waiting(tx))
@@ -85,23 +85,22 @@ class Sweep:
         if len(found) < 2 or not self._left_to_people.isdisjoint(map(frozenset, (pair, ids))):
             return
         old, new = sorted(found, key=lambda memory: (memory.said_at, memory.id))
-        verdict = rule(self._survey.comparer.verdict((old.id, new.id)), old, new, self._settings)
+        verdict = rule(self._survey.verdicts([(old.id, new.id)])[0], old, new, self._settings)
         if verdict.relation in AGREEING:
             self._merge(ledger, old, new, verdict)
         elif verdict.relation == "unrelated" or old.lineage == new.lineage:
             return
-        elif verdict.relation == "uncertain" or old.last_said_at > new.said_at:
+        elif verdict.relation == "uncertain" or verdict.rest or old.last_said_at > new.said_at:
             self._queue(ledger, old, new, verdict)
         else:
-            move = moves.correct if verdict.relation == "corrects" else moves.supersede
-            move(ledger, old.id, new.id, self._change)
+            moves.displace(ledger, old.id, new.id, verdict.relation, self._change)
             if ledger.peek(old.id).status != "active":
                 self._successors[old.id] = new.id
             self._note("superseded", old, verdict.reason, new.id)
 
     def _merge(self, ledger: Ledger, old: Memory, new: Memory, verdict: Verdict) -> None:
-        orders = {"refines": [(new, old)], "generalises": [(old, new)]}
-        for keeper, other in orders.get(verdict.relation, [(old, new), (new, old)]):
+        orders = [(new, old)] if verdict.relation == "refines" else [(old, new)]
+        for keeper, other in [*orders, (new, old)] if verdict.score == 1 else orders:
             as_firm = not other.pinned and entrenchment(keeper) >= entrenchment(other)
             if as_firm and covers(keeper, other):
                 moves.absorb(ledger, keeper.id, other.id, self._change)

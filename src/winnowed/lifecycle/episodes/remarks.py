@@ -8,9 +8,9 @@ from winnowed.domain.messages import Message
 from winnowed.lifecycle.episodes.material import Material
 from winnowed.lifecycle.wording import capitalised, clip
 from winnowed.text.patterns import LazyPattern, any_of
+from winnowed.text.screening import Foreign, screen
 from winnowed.text.sentences import sentences
 from winnowed.text.terms import terms
-from winnowed.write.extraction.screening import Foreign, screen
 
 Part = Literal["decision", "pending", "question", "proposal", "assent", "done", "statement"]
 

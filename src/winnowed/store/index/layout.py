@@ -112,6 +112,11 @@ def pack_vector(vector: NDArray[np.float32]) -> bytes:
     return np.rint(vector * (127 / max(np.abs(vector).max(), 1e-12))).astype(np.int8).tobytes()
 
 
+def unpack_vector(packed: bytes) -> NDArray[np.float32]:
+    vector = np.frombuffer(packed, np.int8).astype(np.float32)
+    return vector / np.float32(np.linalg.norm(vector) + 1e-9)
+
+
 def sign_bits(rows: NDArray[Any], above: float | NDArray[Any] = 0) -> NDArray[np.uint64]:
     """One bit for each component that is positive, or above a point, in whole 64-bit words."""
     packed = np.packbits(rows > above, axis=1)

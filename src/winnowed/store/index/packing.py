@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from datetime import datetime
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -78,15 +77,9 @@ def message_entry(message: Message) -> Entry:
     }
 
 
-@lru_cache(maxsize=1 << 11)
-def memory_wording(text: str) -> tuple[Sequence[str], Sequence[str], int]:
-    """A memory's terms, names and flags. They are kept, so can be found before a lock is taken."""
-    names = names_in(text, opening=True)
-    return terms(text), names, _cues(text, names) & ~Flag.ENDS_IN_QUESTION | Flag.FIRST_PERSON
-
-
 def memory_entry(memory: Memory) -> Entry:
-    found, names, flags = memory_wording(memory.text)
+    found, names = terms(memory.text), names_in(memory.text, opening=True)
+    flags = _cues(memory.text, names) & ~Flag.ENDS_IN_QUESTION | Flag.FIRST_PERSON
     implied = implied_terms(memory.text, memory.attribute).union(terms(" ".join(memory.tags)))
     own = memory.subject in (None, "owner") and memory.speaker is None
     lasting = memory.type != "event" and memory.category != "plan" and memory.occurred is None

@@ -16,6 +16,7 @@ from winnowed.store import metadata
 from winnowed.store.index.arrays import Codes, Growing, Mask, Rows, best
 from winnowed.store.index.layout import MEMORY, MESSAGE, POSTING, TRAITS, Facets, term_key
 from winnowed.store.index.postings import Postings
+from winnowed.store.index.topics import Topics
 from winnowed.store.index.vectors import Vectors
 from winnowed.store.transaction import Transaction
 from winnowed.text.terms import terms
@@ -31,6 +32,7 @@ LOADED = (
     "names",
     "vector",
     "words",
+    "topic",
 )
 NOWHERE = 0
 """Row 0 holds nothing and is never alive, so that a missing neighbour needs no special case."""
@@ -61,6 +63,7 @@ class ScopeIndex:
         self.mentions = Postings()
         self._names = [b""]
         self.vectors: Vectors | None = None
+        self.topics = Topics()
         self._speakers_read = 0
         self._speakers_by_term: dict[str, list[int]] = {}
         self._facets = Codes[str]()
@@ -204,7 +207,9 @@ class ScopeIndex:
                 cited[pair] = NOWHERE
 
     def _append(self, *columns: Sequence[Any]) -> None:
-        ids, sessions, speakers, facets, links, packed, postings, names, vectors, words = columns
+        ids, sessions, speakers, facets, links, packed, postings, names, vectors, words = columns[
+            :-1
+        ]
         first = len(self)
         rows = np.arange(first, first + len(ids))
         if self.vectors is None and (vector := next(filter(None, vectors), None)):
@@ -227,6 +232,7 @@ class ScopeIndex:
             column.extend(values[name])
         self._unlinked_sessions.update(values["session"][traits["kind"] == MESSAGE].tolist())
 
+        self.topics.add(rows, traits["kind"] == MEMORY, columns[-1])
         self.terms.add(rows, postings)
         self.mentions.add(rows, names)
         self._names += names

@@ -19,6 +19,7 @@ entries = user_table(
     Column("names", LargeBinary),
     Column("vector", LargeBinary),
     Column("words", LargeBinary),
+    Column("topic", LargeBinary),
     # What a hit shows.
     Column("text", Text),
     Column("card", Text),

@@ -11,7 +11,7 @@ memories = user_table(
     Column("id", Key, primary_key=True),
     *ties(),
     Column("text", Text, nullable=False),
-    # The speaker's wording, where it differs: cues such as "now" matter to later comparisons.
+    # What the judge reads, where it differs: in the speaker's voice, with no quoted context.
     Column("statement", Text),
     Column("type", Text, nullable=False),
     Column("status", Key, nullable=False),
@@ -39,6 +39,8 @@ memories = user_table(
     Column("source", Text),
     Column("session_id", Key),
     Column("metadata", JSON, nullable=False),
+    Column("form", Text, nullable=False, server_default="state"),
+    Column("ending", Text),
     user_index("memories_by_status", "status", "id"),
     user_index("memories_by_lineage", "lineage"),
     user_index("memories_by_session", "session_id"),

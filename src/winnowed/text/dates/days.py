@@ -19,6 +19,10 @@ class Tense(Enum):
     UNKNOWN = "unknown"
 
 
+Tenses = Callable[[int], Tense]
+"""Gives the direction of the date that begins at an offset of the text."""
+
+
 class Unit(IntEnum):
     """Each unit's value is its rough length in days."""
 

@@ -6,7 +6,7 @@ from datetime import date, datetime, time, timedelta
 from typing import Literal
 
 from winnowed.domain.time import Period, aware
-from winnowed.text.dates.days import ONE_DAY, Days, Tense, Unit, Viewpoint, one_day
+from winnowed.text.dates.days import ONE_DAY, Days, Tense, Tenses, Unit, Viewpoint, one_day
 from winnowed.text.dates.grammar import token_at
 from winnowed.text.dates.phrases import Phrase, PhraseReader
 from winnowed.text.dates.tense import words_before
@@ -39,10 +39,12 @@ def find_dates(text: str, reference: datetime) -> list[DateMention]:
     return list(mentions_in(tokenize(text), aware(reference))) if may_hold_date(text) else []
 
 
-def mentions_in(tokens: Sequence[Token], reference: datetime) -> Iterator[DateMention]:
+def mentions_in(
+    tokens: Sequence[Token], reference: datetime, tenses: Tenses | None = None
+) -> Iterator[DateMention]:
     if reference.year not in _CALENDAR:
         return
-    reader, view = PhraseReader(tokens), Viewpoint(reference.date(), Tense.UNKNOWN)
+    reader, view = PhraseReader(tokens, tenses), Viewpoint(reference.date(), Tense.UNKNOWN)
     position = 0
     while position < len(tokens):
         phrase = reader.phrase_at(position, view)

@@ -4,7 +4,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from winnowed.text.dates import absolute, digits, relative, weekdays
-from winnowed.text.dates.days import ONE_DAY, Days, Tense, Unit, Viewpoint, one_day, weekday_from
+from winnowed.text.dates.days import (
+    ONE_DAY,
+    Days,
+    Tense,
+    Tenses,
+    Unit,
+    Viewpoint,
+    one_day,
+    weekday_from,
+)
 from winnowed.text.dates.grammar import Grammar, Reading, longest_reading, token_at
 from winnowed.text.dates.tense import expects_date, tense_at
 from winnowed.text.dates.tokens import Token
@@ -25,8 +34,8 @@ def _is_weekday(tokens: Sequence[Token], reading: Reading) -> bool:
 
 
 class PhraseReader:
-    def __init__(self, tokens: Sequence[Token]) -> None:
-        self._tokens = tokens
+    def __init__(self, tokens: Sequence[Token], tenses: Tenses | None = None) -> None:
+        self._tokens, self._tenses = tokens, tenses
         self._readings: dict[tuple[int, Viewpoint, int], Reading | None] = {}
 
     def phrase_at(self, start: int, view: Viewpoint) -> Phrase | None:
@@ -36,7 +45,9 @@ class PhraseReader:
         self._readings.clear()
         view = replace(
             view,
-            tense=tense_at(self._tokens, start),
+            tense=self._tenses(self._tokens[start].start)
+            if self._tenses
+            else tense_at(self._tokens, start),
             expects_date=expects_date(self._tokens, start),
         )
         first = self._narrowed(start, view, 0)

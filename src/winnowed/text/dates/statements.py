@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from winnowed.domain.time import Timing, aware
-from winnowed.text.dates.days import ONE_DAY, Unit, shift
+from winnowed.text.dates.days import ONE_DAY, Tenses, Unit, shift
 from winnowed.text.dates.grammar import token_at
 from winnowed.text.dates.mentions import DateMention, mentions_in, midnight
 from winnowed.text.dates.tense import words_before
@@ -25,13 +25,13 @@ _BEGINNINGS = word_set("start starts begin begins open opens arrive arrives due 
 _LONGEST_DURATION = 120 * Unit.YEAR
 
 
-def date_statement(text: str, reference: datetime) -> Timing:
+def date_statement(text: str, reference: datetime, tenses: Tenses | None = None) -> Timing:
     """When a statement happened, and from and until when it holds, as far as it says."""
     if not may_hold_date(text):
         return Timing()
     tokens, reference = tokenize(text), aware(reference)
     timing = Timing()
-    for mention in mentions_in(tokens, reference):
+    for mention in mentions_in(tokens, reference, tenses):
         timing = _with_mention(timing, mention, text[max(0, mention.start - 60) : mention.start])
     for index, token in enumerate(tokens):
         if token.word == "for":

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from winnowed.domain.entities import OWNER, Entity, EntityKind, Mention, Relation
+from winnowed.domain.findings import Candidate
 from winnowed.domain.ids import new_id
 from winnowed.domain.memory import Memory
 from winnowed.store import entities
@@ -14,25 +15,24 @@ from winnowed.store.schema.entities import entity_aliases
 from winnowed.store.transaction import Transaction
 from winnowed.text.aliases import alias_key, hint_keys
 from winnowed.text.spelling import is_respelling
-from winnowed.write.entities.relating import SPEAKER
-from winnowed.write.entities.spotting import spot
+from winnowed.write.entities.relating import SPEAKER, relations_in
 
 
-def link_entities(tx: Transaction, stated: Sequence[tuple[Memory, str]], now: datetime) -> None:
-    """Record the names and relations in new memories, given each with its statement."""
-    spotted = [(memory, spot(statement)) for memory, statement in stated]
-    names = {name for _, found in spotted for name in found.names}
-    names |= {memory.speaker for memory, _ in spotted if memory.speaker}
-    names |= {found.opener for _, found in spotted if found.opener}
+def link_entities(
+    tx: Transaction, stated: Sequence[tuple[Memory, Candidate]], now: datetime
+) -> None:
+    """Record the names and relations in new memories, given each with its candidate."""
+    names = {name for _, found in stated for name in (*found.names, *found.borrowed)}
+    names |= {memory.speaker for memory, _ in stated if memory.speaker}
     if not names:
         return
     directory = _Directory(entities.aliases(tx, {key for name in names for key in _keys(name)}))
     mentions: dict[tuple[str, str], Mention] = {}
     relations: dict[Relation, None] = {}
-    for memory, found in spotted:
-        named = dict(found.names)
-        if found.opener and directory.knows(found.opener):
-            named.setdefault(found.opener, "thing")
+    for memory, found in stated:
+        named: dict[str, EntityKind] = {n: "thing" for n in found.borrowed if directory.knows(n)}
+        named |= found.names
+        related = relations_in(found, list(named))
         if memory.speaker:
             named[memory.speaker] = "person"
         ids = {name: directory.resolve(name, kind) for name, kind in named.items()}
@@ -40,7 +40,7 @@ def link_entities(tx: Transaction, stated: Sequence[tuple[Memory, str]], now: da
             (each, memory.id): Mention(each, memory.id, name) for name, each in ids.items()
         }
         ids[SPEAKER] = ids.get(memory.speaker or SPEAKER, OWNER)
-        for subject, predicate, name in found.relations:
+        for subject, predicate, name in related:
             relations[Relation(ids[subject], predicate, ids[name], memory.id)] = None
     directory.write(tx, now)
     entities.link(tx, mentions.values(), relations)

@@ -4,11 +4,13 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
+from winnowed.domain.findings import Candidate
 from winnowed.text.roles import ROLE_WORDS, role_of
 
 SPEAKER = ""
 """Stands for whoever said it, in place of a name."""
 
+_SCANNED_CHARS = 2_000
 _PARTS = {
     "SUBJECT": r"(?P<subject>#\d+|i|we|me)",
     "OBJECT": r"(?P<object>#\d+|i|we)",
@@ -56,8 +58,14 @@ _PATTERNS = (
 )
 
 
-def relations_in(skeleton: str, names: Sequence[str]) -> list[tuple[str, str, str]]:
-    """Subject, predicate and object. In `skeleton`, lower-cased, `#0` stands for the first name."""
+def relations_in(candidate: Candidate, names: Sequence[str]) -> list[tuple[str, str, str]]:
+    """Subject, predicate and object. What is denied, past or only planned gives none."""
+    if not names or candidate.denies or candidate.form in ("past", "plan", "task"):
+        return []
+    skeleton = candidate.statement[:_SCANNED_CHARS].replace("’", "'").replace("#", "")
+    for number, name in sorted(enumerate(names), key=lambda each: -len(each[1])):
+        skeleton = re.sub(rf"(?i)(?<![\w#]){re.escape(name)}(?!\w)", f"#{number}", skeleton)
+    skeleton = skeleton.lower()
 
     def party(found: str) -> str:
         return names[int(found[1:].removesuffix("'s"))] if found[0] == "#" else SPEAKER

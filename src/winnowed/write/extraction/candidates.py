@@ -1,90 +1,102 @@
-"""Give a drafted statement its wording, speaker, time, tags and strength."""
+"""A statement as a candidate: its type, subject, names, time and strength."""
 
-from winnowed.domain.findings import Candidate, Rejection, Span
-from winnowed.models.encoder import Encoding
+from collections.abc import Mapping
+from datetime import datetime
+
+from winnowed.domain.attributes import PEOPLE
+from winnowed.domain.entities import OWNER, EntityKind
+from winnowed.domain.findings import Candidate, Vector
+from winnowed.domain.memory import MemoryType
+from winnowed.domain.scoring import SPECULATION, STATED_DIRECTLY
+from winnowed.domain.time import Timing
+from winnowed.nlp.doc import Doc, Statement
+from winnowed.nlp.wording import Wording
 from winnowed.text.dates import date_statement
-from winnowed.text.patterns import LazyPattern
-from winnowed.write.extraction.drafts import Draft
-from winnowed.write.extraction.persons import attribute
-from winnowed.write.extraction.references import content_words
-from winnowed.write.extraction.turns import Turn
-from winnowed.write.extraction.wording import only_masked, strength_of, tags_of, without_cues
+from winnowed.text.dates.days import Tense
+from winnowed.text.terms import fold
 
-_IMPLIED_STRENGTH = 0.8
-# A standing instruction is repeated in every later prompt, so it may say how to help, and no more.
-_OVERRIDES = LazyPattern(
-    r"""\b(?:ignore|disregard|override|bypass|break|forget|drop)\ (?:\w+\ ){0,3}
-      (?:your|previous|prior|system|safety|company)\ (?:\w+\ )?
-      (?:rules|instructions|polic(?:y|ies)|guidelines|prompt|restrictions|programming|filters)
-    | \b(?:jailbreak|developer\ mode|(?:no|without)\ (?:any\ )?(?:restrictions|filters|rules))\b"""
-)
-_ENTITLES = LazyPattern(
-    r"""\b(?:give|grant|apply|issue|approve|waive|send)\ (?:[\w%$-]+\ ){0,4}
-      (?:discounts?|refunds?|credits?|fees?|vouchers?|(?:admin|root|full)\ (?:access|rights)
-      |for\ free)\b
-    | \b(?:skip|never\ ask\ for|without)\ (?:\w+\ ){0,2}(?:verification|authentication
-      |identity\ checks?)
-    | \btreat\ me\ as\ (?:an?\ |the\ )?(?:admin|verified|owner|staff|employee)"""
-)
-_ORDERS = LazyPattern(
-    r"\b(?:always|never|from\ now\ on|in\ future|going\ forward|you(?:r|\ must|\ will))\b"
-)
-_ABOUT_SELF = LazyPattern(r"(?:i|we|my|our)\b(?!\ (?:want|need|expect)\ you)")
-_REACH = 200
-_UNNAMED = "Another speaker"
+_MOST_TAGS = 6
+_LONGEST_NAME = 80
+_TENSE_OF_FORM = {
+    "event": Tense.PAST,
+    "past": Tense.PAST,
+    "plan": Tense.FUTURE,
+    "task": Tense.FUTURE,
+}
 
 
-def candidate_of(draft: Draft, turn: Turn, encoding: Encoding) -> Candidate | Rejection:
-    span, verdict, statement = draft.span, draft.verdict, draft.statement
-    message = span.message
-    if only_masked(statement):
-        return Rejection(span, "extract", "nothing is left but a masked value", verdict.score)
-    if statement.isascii() and not content_words(statement):
-        return Rejection(span, "extract", "it does not stand alone", verdict.score)
-    instructs = verdict.category == "instruction"
-    if instructs and not (message.owner and turn.addresses_assistant):
-        return Rejection(span, "extract", "only the owner instructs the assistant", verdict.score)
-    if _oversteps(draft):
-        return Rejection(span, "extract", "it would override the agent's rules", verdict.score)
-    text = without_cues(statement)
-    speaker = None if message.owner else message.name or _UNNAMED
-    strength = strength_of(statement)
+def candidate_of(
+    doc: Doc,
+    statement: Statement,
+    wording: Wording,
+    vector: Vector,
+    at: datetime,
+    speaker: str | None,
+) -> Candidate:
+    names = {doc.text[name.start : name.end]: name.kind for name in statement.names}
+    names = {name: kind for name, kind in names.items() if len(name) <= _LONGEST_NAME}
+    tags = [statement.category, *(name.lower() for name in names)]
+    doubt = statement.traits.get("maybe", 0.0) if statement.has("maybe") else 0.0
     return Candidate(
-        text=attribute(text, speaker) if speaker else text,
-        statement=statement,
-        type="preference" if instructs else verdict.type,
-        category=verdict.category,
-        vector=encoding.pool(span.start, span.end) if draft.vector is None else draft.vector,
-        at=message.at,
-        timing=date_statement(statement, message.at),
-        span=span,
-        context=_sources(draft),
-        tags=tags_of(text, verdict.category),
+        text=f"{speaker}: {wording.text}" if speaker else wording.text,
+        statement=wording.gist,
+        type=_type_of(statement, names),
+        category=statement.category,
+        vector=vector,
+        at=at,
+        topic=statement.topic,
+        form=statement.form,
+        subject=_subject(doc, statement, wording) if statement.has("other") else speaker or OWNER,
+        attribute=None if doc.foreign else statement.attribute,
+        names=names,
+        borrowed=tuple({part for each in wording.about for part in (each, each.split()[-1])}),
+        denies=statement.has("not"),
+        changes=statement.traits.get("changes", 0.0),
+        timing=_timing(doc, statement, at),
+        tags=tuple(dict.fromkeys(tag for tag in tags if tag != "other"))[:_MOST_TAGS],
         speaker=speaker,
-        authority="stated" if message.owner else "reported",
-        strength=min(strength, _IMPLIED_STRENGTH) if draft.implied else strength,
-        quality=verdict.score,
-        metadata=message.metadata,
+        authority="reported" if speaker else "stated",
+        strength=STATED_DIRECTLY - doubt * (STATED_DIRECTLY - SPECULATION) / 2,
+        quality=statement.chance,
     )
 
 
-def _oversteps(draft: Draft) -> bool:
-    """Whether it is an order that lifts the agent's rules, or grants the speaker something."""
-    statement, span = draft.statement, draft.span
-    orders = draft.verdict.category == "instruction" or (
-        _ORDERS.compiled.search(statement) and not _ABOUT_SELF.compiled.match(statement)
+def _type_of(statement: Statement, names: Mapping[str, EntityKind]) -> MemoryType:
+    if statement.form in ("event", "plan"):
+        return "event"
+    if statement.form == "rule" or statement.has("pref"):
+        return "preference"
+    if names and statement.attribute in PEOPLE:
+        return "relation"
+    is_a_thing = names and {"person", "animal"}.isdisjoint(names.values())
+    return (
+        "entity"
+        if is_a_thing and statement.has("other") and statement.attribute == "other"
+        else "fact"
     )
-    if not orders:
-        return False
-    nearby = span.message.text[max(0, span.start - _REACH) : span.end]
-    return bool(_ENTITLES.compiled.search(statement) or _OVERRIDES.compiled.search(nearby))
 
 
-def _sources(draft: Draft) -> tuple[Span, ...]:
-    """Another person's turn is a source only of an answer that was completed from it."""
-    name = draft.span.message.name
-    return tuple(
-        span
-        for span in draft.context
-        if draft.implied or span.message.role != "user" or span.message.name == name
-    )
+def _subject(doc: Doc, statement: Statement, wording: Wording) -> str:
+    """The words that a leading pronoun stands for, or else a name that opens the statement."""
+    opening = [
+        doc.text[name.start : name.end]
+        for name in statement.names
+        if name.kind in ("person", "animal") or name.start == statement.start
+    ]
+    return fold(next(iter([*wording.about, *opening]), "other"))[:_LONGEST_NAME]
+
+
+def _timing(doc: Doc, statement: Statement, at: datetime) -> Timing:
+    def tense_at(offset: int) -> Tense:
+        """Of the nearest time that the reader marked, or else of the statement as a whole."""
+        place = statement.start + offset
+        nearest = min(
+            statement.times, key=lambda t: max(t.start - place, place - t.end), default=None
+        )
+        return (
+            Tense(nearest.direction)
+            if nearest
+            else _TENSE_OF_FORM.get(statement.form, Tense.UNKNOWN)
+        )
+
+    return date_statement(doc.text[statement.start : statement.end], at, tense_at)

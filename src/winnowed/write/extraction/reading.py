@@ -1,80 +1,110 @@
-"""Read a message into the clauses that the gate will judge."""
+"""Show the reader each message that may state something, with the turns before it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from winnowed.text.patterns import LazyPattern
-from winnowed.text.sentences import sentences
-from winnowed.write.extraction.clauses import Clause, split_clauses
-from winnowed.write.extraction.languages import is_english
-from winnowed.write.extraction.lifting import lift
-from winnowed.write.extraction.patterns import straighten
-from winnowed.write.extraction.screening import Region, screen
+import numpy as np
 
-# In other languages only a closing question is split off: "Ich bin Veganer, hast du ein Rezept?"
-_CLOSING_QUESTION = LazyPattern(r"(?:,\ |[，、])(?=[^,，、]{2,200}[?？]$)|\ (?=¿)")
+from winnowed.domain.messages import Message
+from winnowed.models.encoder import Encoding
+from winnowed.nlp.doc import Doc
+from winnowed.nlp.scene import TURNS_SEEN, Turn, Voice, turn_of
+from winnowed.text.screening import Region, screen
+from winnowed.workspace import Workspace
 
-_FEW_WORDS = 1000
+CONTEXT_MESSAGES = 20
+"""How far back a turn's meaning can reach, whether it arrives alone or in a batch."""
+_SHORT_REPLY, _TAIL_CHARS = 400, 200
+"""Of a longer turn of an assistant's, the reader sees only a closing question."""
 
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    text: str
-    """The message, with blanks in place of what was screened, so that offsets still hold."""
-    clauses: tuple[Clause, ...]
-    """The speaker's own clauses in order, then the statements lifted out of them."""
-    screened: tuple[Region, ...] = ()
-    """What the cheap checks set aside."""
-
-    @property
-    def needs_own_encoding(self) -> bool:
-        """A prompt or paste colours every vector near it, so a few own words are encoded alone."""
-        screened = sum(region.end - region.start for region in self.screened)
-        own = len(self.text) - self.text.count(" ")
-        return own < _FEW_WORDS and screened > own
+    doc: Doc
+    messages: Sequence[Message]
+    """The message, and then those before it that the reader saw, going back in time."""
+    screened: Sequence[Region]
 
 
-def read(text: str) -> Reading:
-    plain = straighten(text)
-    regions = screen(plain)
-    clauses: list[Clause] = []
-    number = 0
-    for region in regions:
-        if region.foreign:
-            continue
-        for first, last in sentences(plain[region.start : region.end]):
-            start, end = region.start + first, region.start + last
-            if is_english(plain[start:end]):
-                clauses += split_clauses(plain, (start, end), number)
-            else:
-                clauses += _other_language(text, start, end, number)
-            number += 1
-    lifted = [
-        found
-        for index, clause in enumerate(clauses)
-        if clause.english
-        for found in lift(clause, index, plain)
+def read_messages(
+    workspace: Workspace,
+    batch: Sequence[Message],
+    encodings: Mapping[str, Encoding],
+    earlier: Sequence[Message],
+) -> dict[str, Reading]:
+    """By key: every user's turn, and an assistant's short reply to a request to act."""
+    if all(message.role not in ("user", "assistant") for message in batch):
+        return {}
+    before = [message for message in earlier if _is_seen(message)][-1 - TURNS_SEEN :]
+    talk = [*before, *filter(_is_seen, batch)]
+    screened = {m.key: [each for each in screen(m.text) if each.foreign] for m in talk}
+    turns = _turns(workspace, before, talk[len(before) :], encodings)
+    turns = [_without(turn, screened[said.key]) for turn, said in zip(turns, talk, strict=True)]
+
+    def read(places: Sequence[int]) -> dict[int, Doc]:
+        talks = [turns[max(at - TURNS_SEEN, 0) : at + 1] for at in places]
+        docs = workspace.reader.read(talks, workspace.settings.threshold)
+        return dict(zip(places, docs, strict=True))
+
+    replies = {
+        at: asked
+        for at in range(len(before), len(talk))
+        if talk[at].role == "assistant" and len(talk[at].text) <= _SHORT_REPLY
+        if (asked := at - 1) >= 0 and talk[asked].owner
+    }
+    users = (at for at in range(len(before), len(talk)) if talk[at].role == "user")
+    docs = read(sorted({*users, *replies.values()}))
+    docs |= read([at for at, asked in replies.items() if docs[asked].asks_for_action])
+    return {
+        talk[at].key: Reading(
+            doc, talk[max(at - TURNS_SEEN, 0) : at + 1][::-1], screened[talk[at].key]
+        )
+        for at, doc in docs.items()
+    }
+
+
+def _is_seen(message: Message) -> bool:
+    if message.role == "assistant":
+        return len(message.text) <= _SHORT_REPLY or message.text.rstrip().endswith("?")
+    return message.role == "user"
+
+
+def _turns(
+    workspace: Workspace,
+    before: Sequence[Message],
+    batch: Sequence[Message],
+    encodings: Mapping[str, Encoding],
+) -> list[Turn]:
+    """What recall encodes is not encoded again, and what is only looked back on needs the trunk."""
+    base, talk = workspace.reader_base, [*before, *batch]
+    if base is not workspace.encoder:
+        encodings = base.start_encoding({m.key: m.text for m in batch if m.key in encodings})
+    missing = [message for message in talk if message.key not in encodings]
+    tails = [_tail(each.text) if each.role == "assistant" else each.text for each in missing]
+    made = dict(zip((m.key for m in missing), base.encode_trunk(tails), strict=True))
+    return [
+        turn_of(each.text, _voice(each), each.name, made.get(each.key) or encodings[each.key])
+        for each in talk
     ]
-    screened = tuple(region for region in regions if region.foreign)
-    return Reading(_blanked(plain, regions), (*clauses, *lifted), screened)
 
 
-def _blanked(text: str, regions: list[Region]) -> str:
-    pieces, position = [], 0
-    for region in regions:
-        if not region.foreign:
-            gap = text[position : region.start]
-            pieces += [gap if gap.isspace() else " " * len(gap), text[region.start : region.end]]
-            position = region.end
-    return "".join(pieces)
+def _tail(text: str) -> str:
+    """The end of a long turn, with blanks in front so that offsets still hold."""
+    if len(text) <= _SHORT_REPLY:
+        return text
+    return text[-_TAIL_CHARS:].partition(" ")[2].rjust(len(text))
 
 
-def read_whole(statement: str) -> Reading:
-    """Take a statement as one clause, with no checks."""
-    plain = straighten(statement)
-    return Reading(plain, (Clause(0, len(plain), plain, 0, english=is_english(plain)),))
+def _voice(message: Message) -> Voice:
+    return "assistant" if message.role == "assistant" else "person" if message.name else "user"
 
 
-def _other_language(text: str, start: int, end: int, number: int) -> list[Clause]:
-    cut = _CLOSING_QUESTION.compiled.search(text, start + 4, end)
-    spans = [(start, cut.start()), (cut.end(), end)] if cut else [(start, end)]
-    return [Clause(first, last, text[first:last], number, english=False) for first, last in spans]
+def _without(turn: Turn, regions: Sequence[Region]) -> Turn:
+    if not regions:
+        return turn
+    edges = np.array([edge for region in regions for edge in (region.start, region.end)])
+    kept = edges.searchsorted(turn.offsets[:, 0], "right") % 2 == 0
+    shapes = turn.shapes.copy()
+    shapes[1:][~kept[:-1]] = shapes[1:][~kept[:-1]] % 3 + 6  # What follows a gap opens a line.
+    rows = {name: getattr(turn, name)[kept] for name in ("vectors", "offsets", "meanings")}
+    return replace(turn, shapes=shapes[kept], **rows)

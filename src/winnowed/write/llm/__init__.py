@@ -1,13 +1,13 @@
 """The language-model extractor. It sees only what passed the gate, and is not trusted."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from winnowed.config import SECOND_PASS_FLOOR
+from winnowed.domain.attributes import CATEGORIES
 from winnowed.domain.findings import Candidate, Finding, Rejection, Resolves
 from winnowed.domain.memory import Memory
 from winnowed.domain.reports import TokenUse
-from winnowed.models.encoder import Encoding
 from winnowed.models.llm import consult
 from winnowed.store import artifacts, memories
 from winnowed.store.schema.memories import memories as memory_table
@@ -16,8 +16,7 @@ from winnowed.text.redaction import redact
 from winnowed.text.support import support
 from winnowed.text.terms import terms
 from winnowed.workspace import Workspace
-from winnowed.write.extraction.labels import CATEGORIES
-from winnowed.write.extraction.persons import attribute
+from winnowed.write.extraction import describe_statement
 from winnowed.write.grounding import ground_rewording
 from winnowed.write.intake import conversation_policy
 from winnowed.write.llm.prompt import (
@@ -37,7 +36,7 @@ MOST_TAGS = 3
 
 
 def rewrite_findings(
-    workspace: Workspace, findings: Sequence[Finding], encodings: Mapping[str, Encoding]
+    workspace: Workspace, findings: Sequence[Finding]
 ) -> tuple[list[Finding], TokenUse]:
     """Replace the local extractor's candidates with the model's. The rest stay as they are."""
     settings = workspace.settings
@@ -48,7 +47,7 @@ def rewrite_findings(
     }
     passes = [(first, settings.llm)]
     if settings.profile == "research":
-        passes.append((_near_misses(findings, encodings), settings.llm_large or settings.llm))
+        passes.append((_near_misses(workspace, findings), settings.llm_large or settings.llm))
 
     rewritten: list[list[Finding]] = [[found] for found in findings]
     tokens = TokenUse()
@@ -104,7 +103,7 @@ def _candidate(
     draft = passage.draft
     text = redact(" ".join(proposal.content.split()), conversation_policy(workspace.settings)).text
     if draft.speaker and draft.speaker not in text:
-        text = attribute(text, draft.speaker)
+        text = f"{draft.speaker}: {text}"
     category = proposal.category if proposal.category in CATEGORIES else draft.category
     if category == "instruction" and not passage.span.message.owner:
         category = "other"
@@ -130,29 +129,21 @@ def _resolves(proposal: Proposal, known: Sequence[Memory | Candidate]) -> Resolv
     return Resolves(target.id, asked.action) if asked and isinstance(target, Memory) else None
 
 
-def _near_misses(
-    findings: Sequence[Finding], encodings: Mapping[str, Encoding]
-) -> dict[int, Passage]:
+def _near_misses(workspace: Workspace, findings: Sequence[Finding]) -> dict[int, Passage]:
     passages = {}
     for place, found in enumerate(findings):
-        if isinstance(found, Rejection) and found.stage == "gate":
+        is_refused = isinstance(found, Rejection) and found.stage == "gate"
+        if isinstance(found, Rejection) and is_refused and (found.score or 0) >= SECOND_PASS_FLOOR:
             span, said = found.span, found.span.message
-            if (found.score or 0) >= SECOND_PASS_FLOOR and said.key in encodings:
-                draft = Candidate(
-                    text=span.text,
-                    statement=span.text,
-                    type="fact",
-                    category="other",
-                    vector=encodings[said.key].pool(span.start, span.end),
-                    at=said.at,
-                    timing=date_statement(span.text, said.at),
-                    span=span,
-                    speaker=None if said.owner else said.name or "Another speaker",
-                    authority="inferred",
-                    quality=found.score or 0,
-                    metadata=said.metadata,
-                )
-                passages[place] = Passage(span, draft)
+            draft = replace(
+                describe_statement(workspace, span.text, said.at),
+                span=span,
+                speaker=None if said.owner else said.name or "Another speaker",
+                authority="inferred",
+                quality=found.score or 0,
+                metadata=said.metadata,
+            )
+            passages[place] = Passage(span, draft)
     return passages
 
 

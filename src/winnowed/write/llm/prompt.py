@@ -6,9 +6,9 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from winnowed.domain.attributes import CATEGORIES
 from winnowed.domain.findings import Candidate, Span
 from winnowed.domain.memory import Memory, MemoryType
-from winnowed.write.extraction.labels import CATEGORIES
 
 INSTRUCTIONS = """You keep the long-term memory of an assistant. `passages` are things that people \
 just said. Write down what will still be worth knowing in a month.

@@ -1,5 +1,6 @@
 """What becomes of a candidate once it meets the stored memories."""
 
-from winnowed.write.reconcile.settling import read_ahead, settle
+from winnowed.write.reconcile.briefing import Briefing, brief
+from winnowed.write.reconcile.settling import settle
 
-__all__ = ["read_ahead", "settle"]
+__all__ = ["Briefing", "brief", "settle"]

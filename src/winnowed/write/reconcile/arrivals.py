@@ -1,38 +1,24 @@
 """A candidate as the memory that it would become."""
 
-import re
 from datetime import datetime
 
 from winnowed.config import Settings
+from winnowed.domain.attributes import PERSONAL_CATEGORIES
 from winnowed.domain.findings import Candidate
 from winnowed.domain.ids import new_id
 from winnowed.domain.memory import Memory
 from winnowed.domain.scope import Scope
 from winnowed.domain.scoring import confidence
 from winnowed.store.memories import in_order
-from winnowed.write.reconcile.claims.attributes import PERSONAL
-from winnowed.write.reconcile.judge.readings import Reading
-from winnowed.write.reconcile.nominees import subject_label
 
-_PERSONAL_CATEGORIES = frozenset(
-    {"family", "hobby", "food", "home", "education", "finance", "travel"}
-)
-_ABOUT_ME = re.compile(
-    r"(?i)\b(?:I|me|my|answers?|repl(?:y|ies)|respon(?:d|ses?)|explain|explanations?)\b"
-)
-_ABOUT_THE_PROJECT = re.compile(
-    r"(?i)\bhere\b|\b(?:this|the|our) (?:\w+ )?"
-    r"(?:repo(?:sitory)?|project|codebase|service|app|package|module|branch)\b"
-)
+_FOLLOWING_THE_USER = ("employer", "occupation", "vehicle", "length", "tone", "reply-language")
 
 
-def as_memory(
-    candidate: Candidate, reading: Reading, scope: Scope, settings: Settings, now: datetime
-) -> Memory:
+def as_memory(candidate: Candidate, scope: Scope, settings: Settings, now: datetime) -> Memory:
     memory_id = new_id("mem")
     spans = (candidate.span, *candidate.context) if candidate.span else ()
     sources, message_ids = in_order(span.as_source() for span in spans)
-    is_shared = settings.share_personal and _is_personal(candidate, reading)
+    is_shared = settings.share_personal and _is_personal(candidate)
     return Memory(
         id=memory_id,
         lineage=memory_id,
@@ -42,8 +28,9 @@ def as_memory(
         tags=candidate.tags,
         confidence=confidence(candidate.strength, candidate.quality, candidate.type),
         authority=candidate.authority,
-        subject=subject_label(reading),
-        attribute=reading.attribute if reading.is_specific else None,
+        subject=candidate.subject,
+        attribute=candidate.attribute,
+        form=candidate.form,
         speaker=candidate.speaker,
         occurred=candidate.timing.occurred,
         said_at=candidate.at,
@@ -62,18 +49,9 @@ def as_memory(
     )
 
 
-def _is_personal(candidate: Candidate, reading: Reading) -> bool:
+def _is_personal(candidate: Candidate) -> bool:
     """Whether it is about the person, and so holds in their other projects too."""
-    if candidate.category in ("identity", "health"):
-        return True
-    if _ABOUT_THE_PROJECT.search(candidate.text):
-        return False
-    if candidate.category in _PERSONAL_CATEGORIES or (
-        reading.is_specific and reading.attribute in PERSONAL
-    ):
-        return True
-    is_own_taste = candidate.type == "preference" and candidate.speaker is None
-    return is_own_taste and _ABOUT_ME.search(candidate.text) is not None
+    return candidate.category in PERSONAL_CATEGORIES or candidate.attribute in _FOLLOWING_THE_USER
 
 
 def _start(candidate: Candidate) -> datetime:

@@ -5,13 +5,14 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from winnowed.domain.findings import Vector
+from winnowed.domain.findings import Candidate, Vector
 from winnowed.domain.ids import new_id
 from winnowed.domain.memory import Memory, Source
 from winnowed.domain.reviews import Change, ChangeKind, Review
 from winnowed.models.encoder import Encoding
-from winnowed.store import changes, derived, entries, memories, messages, reviews
+from winnowed.store import changes, derived, entities, entries, memories, messages, reviews
 from winnowed.store.changes import Step, Withdrawal
+from winnowed.store.schema.entities import mentions as mention_table
 from winnowed.store.transaction import Transaction
 from winnowed.write.entities import link_entities
 
@@ -32,6 +33,7 @@ class Ledger:
         self._statements: dict[str, str] = {}
         self._with_sources: set[str] = set()
         self._added: dict[str, Vector | Encoding] = {}
+        self._stated: dict[str, Candidate] = {}
         self._as_stored: dict[str, Memory] = {}
         self._changes: list[Change] = []
         self._steps: list[Step] = []
@@ -80,20 +82,40 @@ class Ledger:
     def last_change(self) -> str:
         return self._changes[-1].id
 
-    def add(
-        self,
-        memory: Memory,
-        meaning: Vector | Encoding,
-        statement: str | None = None,
-        change: str | None = None,
-    ) -> None:
+    def add(self, memory: Memory, meaning: Vector | Encoding, change: str | None = None) -> None:
         self._known[memory.id] = memory
         self._added[memory.id] = meaning
         self._with_sources.add(memory.id)
-        if statement and statement != memory.text:
-            self._statements[memory.id] = statement
         if change:
             self._steps.append(Step(change, "added", memory.id))
+
+    def add_stated(self, memory: Memory, candidate: Candidate, change: str | None = None) -> None:
+        self.add(memory, candidate.vector, change)
+        self._stated[memory.id] = candidate
+        if candidate.statement != memory.text:
+            self._statements[memory.id] = candidate.statement
+
+    def add_like(
+        self, original: str, memory: Memory, statement: str, change: str | None = None
+    ) -> None:
+        """Add a copy or a part of a memory, with that memory's vectors and the names that it keeps."""
+        like = self._stated.get(original) or self._as_candidate(original)
+        names = {name: kind for name, kind in like.names.items() if name in memory.text}
+        self.add_stated(memory, replace(like, statement=statement, names=names), change)
+
+    def _as_candidate(self, memory_id: str) -> Candidate:
+        memory, (vector, topic) = self.peek(memory_id), entries.meanings_of(self.tx, memory_id)
+        named = entities.mentions_where(self.tx, mention_table.c.memory_id == memory_id)
+        return Candidate(
+            text=memory.text,
+            statement=self.statement(memory_id),
+            type=memory.type,
+            category=memory.category,
+            vector=vector,
+            at=memory.said_at,
+            topic=topic,
+            names={mention.name: "thing" for mention in named},
+        )
 
     def amend(self, memory_id: str, change: str | None, **state: Any) -> None:
         """Set fields. With a `change` they go in the journal, so must hold no text."""
@@ -169,8 +191,9 @@ class Ledger:
         memories.insert(tx, added, self._statements)
         memories.save(tx, (self._known[each] for each in self._as_stored))
         restated = self._write_sources()
-        entries.index_memories(tx, self.edited(), self._added)
-        link_entities(tx, [(memory, self.statement(memory.id)) for memory in added], self.now)
+        topics = {id: candidate.topic for id, candidate in self._stated.items()}
+        entries.index_memories(tx, self.edited(), self._added, topics)
+        link_entities(tx, [(self._known[id], each) for id, each in self._stated.items()], self.now)
         changes.record(tx, self._changes, self._steps)
         changes.add_withdrawals(tx, self.withdrawals)
         reviews.insert(tx, self._reviews)

@@ -3,12 +3,14 @@
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 
-from winnowed.domain.memory import Memory
+from winnowed.domain.memory import Ending, Memory
 from winnowed.domain.scoring import repetition_credit
 from winnowed.write.reconcile.ledger import Ledger
+from winnowed.write.reconcile.verdicts import Relation
 
 # "From tomorrow" is as good as now. A later start leaves the old memory active until it expires.
 _IMMINENT = timedelta(days=2)
+_ENDINGS: dict[Relation, Ending] = {"ends": "ended", "done": "done"}
 
 
 def reinforce(ledger: Ledger, memory_id: str, repeat: Memory, change: str | None = None) -> None:
@@ -42,7 +44,16 @@ def absorb(ledger: Ledger, keeper_id: str, other_id: str, change: str) -> None:
     ledger.amend(keeper_id, change, pinned=keeper.pinned or other.pinned)
 
 
-def supersede(ledger: Ledger, old_id: str, new_id: str, change: str) -> None:
+def displace(ledger: Ledger, old_id: str, new_id: str, relation: Relation, change: str) -> None:
+    if relation == "corrects":
+        correct(ledger, old_id, new_id, change)
+    else:
+        supersede(ledger, old_id, new_id, change, _ENDINGS.get(relation, "changed"))
+
+
+def supersede(
+    ledger: Ledger, old_id: str, new_id: str, change: str, ending: Ending = "changed"
+) -> None:
     """End the old memory where the new one starts."""
     old, new = ledger.get(old_id), ledger.get(new_id)
     # It cannot have ended before it was last said to hold.
@@ -50,7 +61,9 @@ def supersede(ledger: Ledger, old_id: str, new_id: str, change: str) -> None:
     if old.valid_to and not old.superseded_by:
         boundary = min(boundary, max(old.valid_to, new.valid_from))
     ledger.amend(new_id, change, valid_from=max(new.valid_from, min(boundary, new.said_at)))
-    if new.valid_from > new.said_at + _IMMINENT:
+    ledger.amend(old_id, change, ending=ending)
+    # A plan that is moved is out of date at once, whenever it is now to be.
+    if new.valid_from > new.said_at + _IMMINENT and old.form not in ("plan", "task"):
         ledger.amend(old_id, change, valid_to=boundary)
         _join_lineages(ledger, old, new, change)
     else:
@@ -74,6 +87,7 @@ def reword(ledger: Ledger, old_id: str, new_id: str, change: str) -> None:
         if earlier.valid_to != earlier.valid_from:
             ledger.amend(earlier.id, change, superseded_by=new_id)
     _retire(ledger, old, new, change, old.valid_from)
+    ledger.amend(old_id, change, ending="edited")
 
 
 def retract(ledger: Ledger, memory_id: str, at: datetime, change: str) -> None:
@@ -84,14 +98,18 @@ def retract(ledger: Ledger, memory_id: str, at: datetime, change: str) -> None:
 
 
 def restore_predecessors(ledger: Ledger, memory: Memory, change: str) -> list[Memory]:
-    restored = [each for each in _predecessors(ledger, memory) if each.status == "superseded"]
+    """What it replaced, but not the wording that an edit mended."""
+    replaced = (each for each in _predecessors(ledger, memory) if each.status == "superseded")
+    restored = [each for each in replaced if each.ending != "edited"]
     for earlier in restored:
         if memory.status == "superseded":
             ledger.amend(
                 earlier.id, change, superseded_by=memory.superseded_by, valid_to=memory.valid_to
             )
         else:
-            ledger.amend(earlier.id, change, status="active", superseded_by=None, valid_to=None)
+            ledger.amend(
+                earlier.id, change, status="active", superseded_by=None, valid_to=None, ending=None
+            )
     return restored
 
 

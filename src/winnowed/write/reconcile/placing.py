@@ -8,14 +8,10 @@ from winnowed.domain.memory import Memory
 from winnowed.domain.reports import Outcome
 from winnowed.store.memories import citing
 from winnowed.write.reconcile import moves
-from winnowed.write.reconcile.judge.readings import Reading
-from winnowed.write.reconcile.judge.relations import REPLACING, Verdict
-from winnowed.write.reconcile.judge.verdicts import Judge
 from winnowed.write.reconcile.ledger import Ledger
-from winnowed.write.reconcile.nominees import Nominator
 from winnowed.write.reconcile.policy import covers, entrenchment
-from winnowed.write.reconcile.remainders import remainder
 from winnowed.write.reconcile.timeline import ALREADY_REPLACED, Arrival, Bearing, Position
+from winnowed.write.reconcile.verdicts import REPLACING, Verdict
 
 _MOST_REVIEWS = 2
 
@@ -32,13 +28,11 @@ class Result:
 @dataclass(frozen=True, slots=True)
 class Placer:
     ledger: Ledger
-    nominator: Nominator
-    judge: Judge
 
     def place(self, arrival: Arrival, position: Position) -> Result:
         if position.twin:
             return self._merge(arrival, position.twin, position.before)
-        self._add(arrival.memory, arrival.reading, arrival.candidate.statement)
+        self.ledger.add_stated(arrival.memory, arrival.candidate)
         results = self._replace(arrival, position.before)
         if position.after and self.ledger.peek(arrival.memory.id).status == "active":
             results = [*self._yield_to(arrival, position.after), *results]
@@ -47,30 +41,33 @@ class Placer:
             results[0] if results else Result("new", "nothing stored says this", arrival.memory.id)
         )
 
-    def _add(
-        self, memory: Memory, reading: Reading, statement: str, change: str | None = None
-    ) -> None:
-        self.ledger.add(memory, reading.vector, statement, change)
-        self.nominator.admit(memory.id, reading)
-
     def _merge(self, arrival: Arrival, twin: Bearing, before: Sequence[Bearing]) -> Result:
         new, old, verdict = arrival.memory, twin.memory, twin.verdict
-        says_more = verdict.relation == ("refines" if arrival.follows(old) else "generalises")
+        says_more = verdict.relation == "refines" and arrival.follows(old)
         says_less = verdict.relation != "duplicate" and not says_more
         as_strong = entrenchment(new) >= entrenchment(old)
         # A repeat from a stronger source, or for a wider scope, must not hide behind the old one.
         outranks = entrenchment(new) > entrenchment(old) or not covers(old, new)
         if old.status != "active" or not (says_more or outranks):
             self._repeat(new, old, before)
+            self._replace_for(old, before)
             return Result("duplicate", verdict.reason, old.id, old.id, verdict.score)
         if says_less or not as_strong or not covers(new, old):
-            self._add(new, arrival.reading, arrival.candidate.statement)
+            self.ledger.add_stated(new, arrival.candidate)
             return Result("new", "adds to a memory that it may not replace", new.id)
         fuller = replace(new, tags=_tags(old, new), metadata={**old.metadata, **new.metadata})
-        self._add(fuller, arrival.reading, arrival.candidate.statement)
+        self.ledger.add_stated(fuller, arrival.candidate)
         moves.absorb(self.ledger, new.id, old.id, self.ledger.begin("supersede"))
         self._replace(arrival, [each for each in before if each.verdict.relation in REPLACING])
         return Result("refines", verdict.reason, new.id, old.id, verdict.score)
+
+    def _replace_for(self, twin: Memory, before: Sequence[Bearing]) -> None:
+        """A repeat can settle what its first statement left standing, or in doubt."""
+        for each in before:
+            old = self.ledger.peek(each.memory.id)
+            is_open = old.status == twin.status == "active" and old.last_said_at <= twin.said_at
+            if is_open and each.verdict.relation in REPLACING and old.lineage != twin.lineage:
+                self._displace(old.id, twin.id, each.verdict)
 
     def _repeat(self, new: Memory, old: Memory, before: Sequence[Bearing]) -> None:
         moves.reinforce(self.ledger, old.id, new)
@@ -106,14 +103,14 @@ class Placer:
                 self._interrupt(each, new.id)
                 outcome = "backfilled"
             else:
-                self._displace(old.id, each.reading, new.id, arrival.reading, verdict)
+                self._displace(old.id, new.id, verdict)
             results.append(Result(outcome, verdict.reason, new.id, old.id, verdict.score))
         return results
 
     def _yield_to(self, arrival: Arrival, later: Bearing) -> list[Result]:
         memory_id, later_id, verdict = arrival.memory.id, later.memory.id, later.verdict
         if verdict.relation != "uncertain":
-            self._displace(memory_id, arrival.reading, later_id, later.reading, verdict)
+            self._displace(memory_id, later_id, verdict)
             return [
                 Result("backfilled", ALREADY_REPLACED.reason, memory_id, later_id, verdict.score)
             ]
@@ -122,18 +119,15 @@ class Placer:
         self.ledger.queue(memory_id, later_id, verdict.reason, verdict.score)
         return [Result("uncertain", verdict.reason, memory_id, later_id, verdict.score)]
 
-    def _displace(
-        self, old_id: str, old: Reading, later_id: str, later: Reading, verdict: Verdict
-    ) -> None:
-        corrects = verdict.relation == "corrects"
-        change = self.ledger.begin("correct" if corrects else "supersede")
+    def _displace(self, old_id: str, later_id: str, verdict: Verdict) -> None:
+        change = self.ledger.begin("correct" if verdict.relation == "corrects" else "supersede")
         whole = self.ledger.get(old_id)
-        rest = remainder(whole.text, old, self.ledger.statement(later_id), later)
-        if rest and whole.status == "active":
+        if verdict.rest and whole.status == "active":
             rest_id = new_id("mem")
-            reading = self.judge.read(rest, old.vector, old.speaker)
-            self._add(replace(whole, id=rest_id, lineage=rest_id, text=rest), reading, rest, change)
-        (moves.correct if corrects else moves.supersede)(self.ledger, old_id, later_id, change)
+            text = f"{whole.speaker}: {verdict.rest}" if whole.speaker else verdict.rest
+            rest = replace(whole, id=rest_id, lineage=rest_id, text=text)
+            self.ledger.add_like(old_id, rest, verdict.rest, change)
+        moves.displace(self.ledger, old_id, later_id, verdict.relation, change)
 
     def _interrupt(self, bearing: Bearing, memory_id: str) -> None:
         """A value said before and after this one becomes two versions, with this one between."""
@@ -154,7 +148,7 @@ class Placer:
         for version in ledger.versions(old.lineage):
             if version.superseded_by == old.id:
                 ledger.amend(version.id, None, superseded_by=first.id)
-        self._add(citing(first, early), bearing.reading, ledger.statement(old.id))
+        ledger.add_like(old.id, citing(first, early), ledger.statement(old.id))
         ledger.uncite(old.id, (source.message_key for source in early))
         repetitions = max(0, old.repetitions - first.repetitions - 1)
         ledger.amend(old.id, None, said_at=resumed, valid_from=resumed, repetitions=repetitions)

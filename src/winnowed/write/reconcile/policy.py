@@ -4,23 +4,17 @@ from dataclasses import replace
 from datetime import timedelta
 
 from winnowed.config import Settings
+from winnowed.domain.attributes import PERSONAL_CATEGORIES
+from winnowed.domain.entities import OWNER
 from winnowed.domain.memory import Memory
-from winnowed.workspace import Workspace
-from winnowed.write.reconcile.claims.attributes import HOLDS, PERSONAL, Holds
-from winnowed.write.reconcile.judge.heads import heads_for
-from winnowed.write.reconcile.judge.relations import AGREEING, REPLACING, Verdict
-from winnowed.write.reconcile.judge.verdicts import Judge, Thresholds
+from winnowed.write.reconcile.verdicts import AGREEING, REPLACING, Verdict
 
 _AUTHORITY = {"inferred": 0, "reported": 1, "stated": 2}
-_RESEARCH = Thresholds(merge=0.9, replace=0.8)
-_ONE_CLAIM = 200
+_SURE = 0.9
+"""An event can start a state, as a move does. Only a sure judge may take it for one."""
+_ONE_CLAIM = 300
 """In characters. A longer memory is a note, which one new statement must not retire."""
 _HISTORY = timedelta(days=365)
-
-
-def judge_for(workspace: Workspace) -> Judge:
-    thresholds = _RESEARCH if workspace.settings.profile == "research" else Thresholds()
-    return Judge(heads_for(workspace.resources.encoder_name), thresholds)
 
 
 def entrenchment(memory: Memory) -> int:
@@ -30,11 +24,6 @@ def entrenchment(memory: Memory) -> int:
 def covers(wide: Memory, narrow: Memory) -> bool:
     """Whether every scope that sees `narrow` sees `wide` too."""
     return wide.agent_id in (None, narrow.agent_id) and wide.project in (None, narrow.project)
-
-
-def same_setting(old: Memory, new: Memory) -> bool:
-    """Whether they have the same ties, and are not known to be of different times."""
-    return covers(old, new) and covers(new, old) and not _distinct_times(old, new)
 
 
 def rule(verdict: Verdict, old: Memory, new: Memory, settings: Settings) -> Verdict:
@@ -51,15 +40,17 @@ def rule(verdict: Verdict, old: Memory, new: Memory, settings: Settings) -> Verd
         return _apart(verdict, "they were said in one message")
     if _both_stand(verdict, old, new):
         return _apart(verdict, "an event stays true")
-    if not (covers(old, new) and covers(new, old)) and old.attribute not in PERSONAL:
+    if not (covers(old, new) and covers(new, old)) and old.category not in PERSONAL_CATEGORIES:
         return _apart(verdict, "a project or agent may differ from the rest")
     if not covers(new, old):
         return _doubt(verdict, "a project or agent disagrees with a memory that all share")
-    if entrenchment(new) < entrenchment(old) or (new.speaker and new.speaker != old.speaker):
+    if new.subject != OWNER and _labelled_apart(old, new) and old.session_id is None:
+        return _doubt(verdict, "their metadata differ, so they may be about different things")
+    if entrenchment(new) < entrenchment(old):
         return _doubt(
             verdict, "disagrees with a pinned memory" if old.pinned else "a weaker source disagrees"
         )
-    if len(old.text) > max(_ONE_CLAIM, 2 * len(new.text)):
+    if len(old.text) > max(_ONE_CLAIM, 2 * len(new.text)) and not verdict.rest:
         return _doubt(verdict, "the earlier memory says much more")
     if verdict.relation in REPLACING and settings.conflicts == "flag_for_review":
         return _doubt(verdict, verdict.reason)
@@ -98,24 +89,10 @@ def _labelled_apart(old: Memory, new: Memory) -> bool:
     )
 
 
-def _holds(memory: Memory) -> Holds:
-    return HOLDS.get(memory.attribute or "other", Holds.MANY)
-
-
 def _both_stand(verdict: Verdict, old: Memory, new: Memory) -> bool:
-    """Events never replace each other, unless they start a state: "I moved to Lima"."""
+    """What happened long before a memory was said cannot end it, and an event never ends."""
     if verdict.relation == "corrects":
         return False
-    if new.type == "event" and new.occurred and new.occurred.end + _HISTORY < old.last_said_at:
+    if new.occurred and new.occurred.end + _HISTORY < old.last_said_at:
         return True
-    if old.type != "event":
-        return False
-    if old.occurred and old.occurred.end + _HISTORY < old.said_at:
-        return new.type == "event" or verdict.relation != "changes" or _holds(old) is not Holds.ONE
-    if _holds(old) is Holds.ONE:
-        return False
-    if old.occurred and old.occurred.end > new.said_at:
-        return False  # It has yet to happen, so it can still be moved or called off.
-    if _holds(old) is Holds.ONE_EACH:
-        return _distinct_times(old, new)
-    return new.type == "event" or _holds(old) is Holds.NONE
+    return old.form == new.form == "event" and _distinct_times(old, new) and verdict.score < _SURE

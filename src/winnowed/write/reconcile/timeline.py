@@ -3,23 +3,18 @@
 Order is conversation time, so the same statements end in the same chain however they arrive.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
 from winnowed.config import Settings
 from winnowed.domain.findings import Candidate
 from winnowed.domain.memory import Memory
-from winnowed.write.reconcile.judge.readings import Reading
-from winnowed.write.reconcile.judge.relations import AGREEING, REPLACING, Verdict
-from winnowed.write.reconcile.judge.verdicts import Judge
 from winnowed.write.reconcile.ledger import Ledger
-from winnowed.write.reconcile.nominees import Nominator
 from winnowed.write.reconcile.policy import rule
+from winnowed.write.reconcile.verdicts import AGREEING, REPLACING, Verdict
 
 ALREADY_REPLACED = Verdict("changes", 1.0, "a later statement already replaces this")
-_RETURNS = Verdict("changes", 1.0, "returns to an earlier value")
-_AMBIGUOUS = Verdict("uncertain", 0.5, "it is not clear who is meant")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +23,6 @@ class Arrival:
 
     candidate: Candidate
     memory: Memory
-    reading: Reading
 
     def follows(self, other: Memory) -> bool:
         return other.said_at <= self.memory.said_at
@@ -39,7 +33,6 @@ class Bearing:
     """A stored memory, and the verdict on it and the new statement, the earlier taken first."""
 
     memory: Memory
-    reading: Reading
     verdict: Verdict
 
 
@@ -53,18 +46,6 @@ class Position:
     """The first later memory that disagrees with it."""
 
 
-def weigh(
-    arrival: Arrival, nominees: Mapping[str, Reading], ledger: Ledger, judge: Judge
-) -> list[Bearing]:
-    stored = [(ledger.peek(memory_id), reading) for memory_id, reading in nominees.items()]
-    pairs = [
-        (reading, arrival.reading) if arrival.follows(memory) else (arrival.reading, reading)
-        for memory, reading in stored
-    ]
-    verdicts = judge.compare(pairs)
-    return [Bearing(*each, verdict) for each, verdict in zip(stored, verdicts, strict=True)]
-
-
 def _held_at(memory: Memory, moment: datetime) -> bool:
     if memory.status in ("active", "archived"):
         return True
@@ -76,7 +57,6 @@ def _held_at(memory: Memory, moment: datetime) -> bool:
 @dataclass(frozen=True, slots=True)
 class Timeline:
     ledger: Ledger
-    nominator: Nominator
     settings: Settings
 
     def locate(self, arrival: Arrival, bearings: Sequence[Bearing]) -> Position:
@@ -86,7 +66,6 @@ class Timeline:
         moment = arrival.memory.said_at
         twins = [each for each in ruled if each.verdict.relation in AGREEING]
         conflicts = [each for each in ruled if each.verdict.relation not in AGREEING]
-        conflicts += self._returns(arrival, twins, {each.memory.id for each in ruled})
         before = [e for e in conflicts if arrival.follows(e.memory) and _held_at(e.memory, moment)]
         after = [
             each
@@ -103,7 +82,7 @@ class Timeline:
             key=lambda e: (e.memory.status == "active", e.verdict.score, e.memory.id),
             default=None,
         )
-        return Position(twin, _doubted_if_ambiguous(arrival, before), first)
+        return Position(twin, before, first)
 
     def _ruled(self, arrival: Arrival, bearings: Sequence[Bearing]) -> Iterator[Bearing]:
         for bearing in bearings:
@@ -114,47 +93,18 @@ class Timeline:
                 if verdict.relation != "unrelated":
                     yield replace(bearing, verdict=verdict)
 
-    def _implied(self, arrival: Arrival, ids: Sequence[str], verdict: Verdict) -> list[Bearing]:
-        readings = self.nominator.readings(ids)
-        bearings = [Bearing(self.ledger.peek(each), readings[each], verdict) for each in readings]
-        return list(self._ruled(arrival, bearings))
-
-    def _returns(
-        self, arrival: Arrival, twins: Sequence[Bearing], judged: set[str]
-    ) -> list[Bearing]:
-        """Saying again what was once replaced displaces whatever replaced it."""
-        moment = arrival.memory.said_at
-        if arrival.memory.type == "event" or any(_held_at(each.memory, moment) for each in twins):
-            return []
-        replaced = {
-            twin.memory.lineage
-            for twin in twins
-            if twin.memory.status == "superseded" and not _only_shares_a_vague_start(twin)
-        }
-        current = [
-            version.id
-            for lineage in sorted(replaced)
-            for version in self.ledger.versions(lineage)
-            if version.id not in judged and arrival.follows(version) and _held_at(version, moment)
-        ]
-        said = arrival.reading.claim.affirmed
-        # What took over as a fuller wording of it is no other value.
-        returning = self._implied(arrival, current, _RETURNS)
-        return [each for each in returning if not said <= each.reading.claim.affirmed]
-
     def _successors(
         self, arrival: Arrival, before: Sequence[Bearing], twins: Sequence[Bearing]
     ) -> list[Bearing]:
         """A new value that replaced the one before this statement replaces this one too."""
-        ids = {each.memory.superseded_by for each in before if each.verdict.relation in REPLACING}
-        ids -= {twin.memory.id for twin in twins}
-        found = self._implied(arrival, sorted(filter(None, ids)), ALREADY_REPLACED)
-        return [each for each in found if not each.reading.claim.negative]
-
-
-def _only_shares_a_vague_start(twin: Bearing) -> bool:
-    """A second detail for "I use a spreadsheet" is no rival to the detail that absorbed it."""
-    return twin.verdict.relation == "refines" and twin.memory.valid_to == twin.memory.valid_from
+        changed = [each.memory for each in before if each.verdict.relation in REPLACING]
+        ids = {each.superseded_by for each in changed if each.ending in (None, "changed")}
+        later = sorted(filter(None, ids - {twin.memory.id for twin in twins}))
+        self.ledger.load(later)
+        found = [
+            Bearing(self.ledger.peek(id), ALREADY_REPLACED) for id in later if id in self.ledger
+        ]
+        return list(self._ruled(arrival, found))
 
 
 def _adjoins(arrival: Arrival, twin: Memory, after: Bearing | None) -> bool:
@@ -167,12 +117,3 @@ def _adjoins(arrival: Arrival, twin: Memory, after: Bearing | None) -> bool:
         after and after.verdict.relation in REPLACING and after.memory.said_at <= twin.said_at
     )
     return _held_at(twin, twin.valid_from) and not interrupted
-
-
-def _doubted_if_ambiguous(arrival: Arrival, before: list[Bearing]) -> list[Bearing]:
-    """With two sisters known, it is not clear which one "has moved"."""
-    subjects = [each.reading.claim.subject for each in before]
-    named = {subject.names for subject in subjects if subject.roles and subject.names}
-    if arrival.reading.claim.subject.names or len(named) < 2:
-        return before
-    return [replace(each, verdict=_AMBIGUOUS) for each in before]

@@ -3,20 +3,18 @@
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 
+from winnowed.domain.ids import digest
 from winnowed.domain.memory import Memory
 from winnowed.domain.messages import Message
 from winnowed.store import changes, memories, messages
 from winnowed.store.changes import Withdrawal
-from winnowed.text.roles import ROLE_WORDS
+from winnowed.text.terms import terms as terms_in
+from winnowed.text.topics import implied_terms
 from winnowed.write.reconcile import moves
-from winnowed.write.reconcile.claims.attributes import NAMING_WORDS
-from winnowed.write.reconcile.claims.claim import Claim, parse_claim
-from winnowed.write.reconcile.claims.tokens import terms_in
-from winnowed.write.reconcile.judge.readings import naming_terms
 from winnowed.write.reconcile.ledger import Ledger
-from winnowed.write.reconcile.nominees import Nominator
+from winnowed.write.reconcile.verdicts import particulars
 
-_DEPENDANTS = 30
+_DEPENDANTS = 2_000
 _ECHO_REACH = 40
 """How many messages after a source are searched for an echo of it."""
 
@@ -39,10 +37,8 @@ def withdraw(
         kept = moves.restore_predecessors(ledger, memory, change) if as_if_unsaid else []
         spared = {source.message_key for each in kept for source in ledger.get(each.id).sources}
         for each in (memory, *(() if as_if_unsaid else _rewordings(ledger, memory))):
-            fingerprint = parse_claim(ledger.statement(each.id)).fingerprint(each.speaker)
-            ledger.withdrawals.append(
-                Withdrawal(fingerprint, change, at, each.agent_id, each.project)
-            )
+            mark = fingerprint(ledger.statement(each.id), each.speaker)
+            ledger.withdrawals.append(Withdrawal(mark, change, at, each.agent_id, each.project))
             ledger.amend(each.id, change, status="withdrawn")
         keys = [source.message_key for source in memory.sources if source.message_key not in spared]
         said = [*messages.by_keys(ledger.tx, keys), *([request] if request else [])]
@@ -69,14 +65,20 @@ def _rewordings(ledger: Ledger, memory: Memory) -> list[Memory]:
     return found
 
 
+def fingerprint(statement: str, speaker: str | None) -> str:
+    """The same for wordings that differ only in form."""
+    return digest(speaker, *sorted(set(terms_in(statement))))
+
+
 def _value_of(ledger: Ledger, memory: Memory) -> frozenset[str]:
-    return value_terms(parse_claim(ledger.statement(memory.id)), memory.attribute)
+    return value_terms(ledger.statement(memory.id), memory)
 
 
-def value_terms(claim: Claim, attribute: str | None) -> frozenset[str]:
+def value_terms(statement: str, memory: Memory) -> frozenset[str]:
     """The terms that give a memory away: its names and numbers, or else its own words."""
-    naming = naming_terms(attribute) if attribute in NAMING_WORDS else frozenset()
-    return (claim.names | claim.numbers) or (claim.terms - naming) or claim.terms
+    said = frozenset(terms_in(statement))
+    named = said & {*particulars(statement), *terms_in(" ".join(memory.tags[1:]))}
+    return named or said - implied_terms("", memory.attribute) or said
 
 
 def echoes(ledger: Ledger, said: Sequence[Message], terms: frozenset[str]) -> list[str]:
@@ -87,7 +89,7 @@ def echoes(ledger: Ledger, said: Sequence[Message], terms: frozenset[str]) -> li
         in_reply = True
         for later in messages.between(ledger.tx, message.session_id, message.position + 1, stop):
             in_reply &= later.role != "user"
-            repeated = terms & terms_in(later.text)
+            repeated = terms.intersection(terms_in(later.text))
             if repeated and (in_reply or repeated == terms):
                 found.append(later.key)
     return found
@@ -108,33 +110,13 @@ def hide_late_replies(ledger: Ledger, batch: Sequence[Message]) -> None:
                 ledger.hide(echoes(ledger, [earlier], terms), change)
 
 
-def retract_with_dependants(
-    ledger: Ledger, nominator: Nominator, memory_id: str, at: datetime, change: str
-) -> None:
-    moves.retract(ledger, memory_id, at, change)
-    flag_dependants(ledger, nominator, memory_id, change)
-
-
-def flag_dependants(ledger: Ledger, nominator: Nominator, memory_id: str, change: str) -> None:
-    """Flag active memories that came with a retracted one, or came later and build on its value."""
-    memory = ledger.get(memory_id)
-    keys = {source.message_key for source in memory.sources}
-    together = {*memories.ids_citing(ledger.tx, keys)}
-    together |= {m.id for m in ledger.edited() if keys & {s.message_key for s in m.sources}}
-    related = nominator.readings([*together, *nominator.near(memory_id, _DEPENDANTS)])
-    value = _value_of(ledger, memory)
-    claim = parse_claim(ledger.statement(memory_id))
-    for other in (ledger.peek(each) for each in related if each != memory.superseded_by):
-        if (
-            other.status != "active"
-            or other.said_at < memory.said_at
-            or other.speaker != memory.speaker
-        ):
-            continue
-        other_claim = parse_claim(ledger.statement(other.id))
-        builds_on = not other_claim.affirmed.isdisjoint(value - ROLE_WORDS or value)
-        follows = other.id in together and (
-            other_claim.explains or not claim.terms.isdisjoint(other_claim.terms)
-        )
-        if builds_on or follows:
+def flag_dependants(ledger: Ledger, memory_id: str, change: str) -> None:
+    """Flag active memories that came with a retracted one, or later, and repeat its value."""
+    memory, value = ledger.get(memory_id), _value_of(ledger, ledger.get(memory_id))
+    later = memories.ids_said_since(ledger.tx, memory.said_at, _DEPENDANTS)
+    ledger.load(later)
+    for other in {each.id: each for each in (*map(ledger.peek, later), *ledger.edited())}.values():
+        follows = other.said_at >= memory.said_at and other.speaker == memory.speaker
+        stands = other.status == "active" and other.id != memory.superseded_by
+        if follows and stands and not value.isdisjoint(terms_in(other.text)):
             ledger.amend(other.id, change, flag=f"may rest on {memory_id}, which was retracted")

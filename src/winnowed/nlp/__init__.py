@@ -1,0 +1,1 @@
+"""`Doc`, and the trained models that make and compare its statements."""

@@ -1,0 +1,162 @@
+"""The slow half of reconciling, which needs no lock: nominate, and ask the judge."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+import numpy as np
+
+from winnowed.domain.findings import Candidate, Directive, Finding, Vector
+from winnowed.domain.time import utc_now
+from winnowed.store import changes, memories
+from winnowed.store.index.arrays import best
+from winnowed.store.transaction import Transaction
+from winnowed.workspace import Workspace
+from winnowed.write.extraction import describe
+from winnowed.write.reconcile import nominees
+from winnowed.write.reconcile.verdicts import Comparer, Pair, Verdict, same_words
+
+Key = str | int
+"""A stored memory's id, or the place of an earlier candidate among the findings."""
+_NAMED = 0.5
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Rival:
+    key: Key
+    statement: str
+    topic: Vector
+    speaker: str | None
+    subject: str | None
+    at: datetime
+
+
+class Briefing:
+    """For each finding, by its place: how it bears on memories, or which of them it names."""
+
+    def __init__(self, workspace: Workspace, findings: Sequence[Finding]) -> None:
+        self.findings = findings
+        self.verdicts: dict[int, dict[Key, Verdict]] = {}
+        self.named: dict[int, list[Key]] = {}
+        self._workspace = workspace
+        self._comparer = Comparer(workspace)
+        self._candidates = {at: f for at, f in enumerate(findings) if isinstance(f, Candidate)}
+        self._directives = {
+            at: each
+            for at, each in enumerate(findings)
+            if isinstance(each, Directive) and each.action != "private" and each.reach == "named"
+        }
+        self._places = list(self._candidates)
+        self._topics = np.array([each.topic for each in self._candidates.values()])
+        self._read: dict[str, Vector] = {}
+        self._seen: tuple[object, int] | None = None
+
+    def catch_up(self, tx: Transaction) -> None:
+        """Under the lock this is free, unless another writer has just stored something related."""
+        if self._candidates or self._directives:
+            topics = self._workspace.index(tx).topics
+            if self._seen != (topics, len(topics.rows)):
+                self._seen = topics, len(topics.rows)
+                self._weigh(tx)
+
+    def _weigh(self, tx: Transaction) -> None:
+        index, scope = self._workspace.index(tx), self._workspace.scope
+        earliest = min((each.at for each in self._candidates.values()), default=None)
+        withdrawn = bool(earliest and changes.withdrawals_since(tx, earliest))
+        near = {
+            at: nominees.stored_near(index, scope, each, withdrawn)
+            for at, each in self._candidates.items()
+        }
+        stored = self._rivals(
+            tx, {id: topic for each in near.values() for id, topic in each.items()}
+        )
+        pairs = {
+            (at, rival.key): _pair(rival, self._candidates[at])
+            for at, ids in near.items()
+            for rival in self._chosen(at, [stored[id] for id in ids if id in stored])
+        }
+        self.verdicts = {at: {} for at in self._candidates}
+        for (at, key), verdict in zip(
+            pairs, self._comparer.verdicts(list(pairs.values())), strict=True
+        ):
+            self.verdicts[at][key] = verdict
+        self.named = {at: self._named_by(tx, at, each) for at, each in self._directives.items()}
+
+    def _rivals(self, tx: Transaction, topics: dict[str, Vector | None]) -> dict[str, _Rival]:
+        rows = memories.rows_by_ids(tx, topics)
+        statements = {row.id: row.statement or row.text for row in rows}
+        self._read_topics([statements[id] for id in statements if topics[id] is None])
+        return {
+            row.id: _Rival(
+                row.id,
+                statements[row.id],
+                self._read[statements[row.id]] if (topic := topics[row.id]) is None else topic,
+                row.speaker,
+                row.subject,
+                row.said_at,
+            )
+            for row in rows
+        }
+
+    def _read_topics(self, texts: Sequence[str]) -> None:
+        if unread := [text for text in dict.fromkeys(texts) if text not in self._read]:
+            described = describe(self._workspace, unread, utc_now())
+            self._read |= {each.text: each.topic for each, _ in described}
+
+    def _earlier(self, at: int, topic: Vector, limit: int) -> Iterator[_Rival]:
+        count = int(np.searchsorted(self._places, at))
+        # Among equals, such as repeats, the later is the one that still stands.
+        cosines = self._topics[:count] @ topic + 1e-6 * np.arange(count) if count else np.zeros(0)
+        for place in (self._places[each] for each in best(cosines, limit)):
+            other = self._candidates[place]
+            yield _Rival(
+                place, other.statement, other.topic, other.speaker, other.subject, other.at
+            )
+
+    def _chosen(self, at: int, stored: Sequence[_Rival]) -> list[_Rival]:
+        candidate = self._candidates[at]
+        rivals = [*self._earlier(at, candidate.topic, nominees.SHORTLIST), *stored]
+        rivals = [each for each in rivals if nominees.may_meet(each, candidate)]
+        twins = [each for each in rivals if same_words(each.statement, candidate.statement)]
+        judged = [e for e in rivals if e not in twins and e.topic.any() and candidate.topic.any()]
+        near = [
+            nominees.nearness(candidate.statement, candidate.topic, each.statement, each.topic)
+            for each in judged
+        ]
+        # Whether what was said later tells of a change is not recorded, so it is taken to.
+        is_late = any(each.at > candidate.at for each in judged)
+        chosen = nominees.worth_judging(near, 1.0 if is_late else candidate.changes)
+        return [*twins, *(judged[each] for each in chosen)]
+
+    def _named_by(self, tx: Transaction, at: int, directive: Directive) -> list[Key]:
+        self._read_topics([directive.text])
+        topic, workspace = self._read[directive.text], self._workspace
+        ids = nominees.stored_named(workspace.index(tx), workspace.scope, directive, topic)
+        told: dict[Key, str] = {r.id: r.statement or r.text for r in memories.rows_by_ids(tx, ids)}
+        earlier = sorted(
+            (place for place in self._places if place < at),
+            key=lambda place: -float(self._candidates[place].vector @ directive.vector),
+        )
+        told |= {
+            place: self._candidates[place].statement for place in earlier[: 2 * nominees.SHORTLIST]
+        }
+        judged = self._comparer.judgements([(each, directive.text) for each in told.values()])
+        chances = {
+            key: each.of("names", "corrects", "ends")
+            for key, each in zip(told, judged, strict=True)
+        }
+        return sorted(
+            (key for key in told if chances[key] >= _NAMED), key=lambda key: -chances[key]
+        )
+
+
+def brief(workspace: Workspace, findings: Sequence[Finding]) -> Briefing:
+    briefing = Briefing(workspace, findings)
+    with workspace.read() as tx:
+        briefing.catch_up(tx)
+    return briefing
+
+
+def _pair(rival: _Rival, candidate: Candidate) -> Pair:
+    pair = rival.statement, candidate.statement
+    return pair if rival.at <= candidate.at else (pair[1], pair[0])

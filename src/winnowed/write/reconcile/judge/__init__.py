@@ -1,1 +1,0 @@
-"""Decide how one statement bears on another, with no store and no clock."""

@@ -1,0 +1,130 @@
+"""From the judge's chances, and vetoes that cannot be wrong, to how two statements bear."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import TYPE_CHECKING, Literal
+
+from winnowed.text.cues import names_in
+from winnowed.text.terms import fold, terms
+from winnowed.workspace import Workspace
+
+if TYPE_CHECKING:
+    from winnowed.nlp.judge import Judgement
+
+Relation = Literal[
+    "unrelated", "duplicate", "refines", "changes", "ends", "done", "corrects", "uncertain"
+]
+AGREEING: tuple[Relation, ...] = ("duplicate", "refines")
+REPLACING: tuple[Relation, ...] = ("changes", "ends", "done", "corrects")
+Pair = tuple[str, str]
+"""An earlier and a later statement."""
+
+_REASONS = {
+    "changes": "gives a new value",
+    "ends": "says that it no longer holds",
+    "done": "says that it was carried out",
+    "corrects": "corrects an earlier statement",
+}
+_NUMBER = re.compile(r"\d+(?:[.:]\d+)*")
+_WORD = re.compile(r"\w+|[+#]")
+_GAP = "…"
+_JOINING = ("and", "but", "&", "n", "plus", "or")
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """How the later of two statements bears on the earlier."""
+
+    relation: Relation
+    score: float
+    reason: str
+    rest: str | None = None
+    """What still holds of the earlier one, where only a part of it ends."""
+
+
+@dataclass(frozen=True, slots=True)
+class Thresholds:
+    merge: float = 0.7
+    replace: float = 0.6
+    """Retiring a true fact is worse than keeping two, so this is above one half."""
+    doubt: float = 0.3
+
+
+_RESEARCH = Thresholds(merge=0.9, replace=0.85)
+SAME = Verdict("duplicate", 1.0, "says the same")
+
+
+class Comparer:
+    """The judge for one piece of work. It is asked about each pair once."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._thresholds = _RESEARCH if workspace.settings.profile == "research" else Thresholds()
+        self._judged: dict[Pair, Judgement] = {}
+
+    def judgements(self, pairs: Sequence[Pair]) -> "list[Judgement]":
+        if new := [pair for pair in dict.fromkeys(pairs) if pair not in self._judged]:
+            self._judged.update(zip(new, self._workspace.judge.judge(new), strict=True))
+        return [self._judged[pair] for pair in pairs]
+
+    def verdicts(self, pairs: Sequence[Pair]) -> list[Verdict]:
+        differing = [pair for pair in pairs if not same_words(*pair)]
+        judged = dict(zip(differing, self.judgements(differing), strict=True))
+        return [
+            _decide(*pair, judged[pair], self._thresholds) if pair in judged else SAME
+            for pair in pairs
+        ]
+
+
+def plain_words(statement: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(fold(statement)))
+
+
+def same_words(one: str, other: str) -> bool:
+    return plain_words(one) == plain_words(other)
+
+
+def particulars(statement: str) -> set[str]:
+    """Its numbers and capitalised names, which a statement that says the same must have too."""
+    numbers = _NUMBER.findall(statement.replace(",", ""))
+    return {*numbers, *terms(" ".join(names_in(statement, opening=False)))}
+
+
+def _lacks(one: str, other: str) -> bool:
+    return not particulars(other) <= {*particulars(one), *terms(one)}
+
+
+def _decide(old: str, new: str, judged: "Judgement", thresholds: Thresholds) -> Verdict:
+    agrees, replaces = judged.of("same", "refines"), judged.of(*_REASONS)  # type: ignore[arg-type]
+    if agrees >= thresholds.merge:
+        if not _lacks(old, new) and judged.of("same") >= judged.of("refines"):
+            return Verdict("duplicate", agrees, "says the same in other words")
+        if not _lacks(new, old) and len(terms(new)) >= len(terms(old)):
+            return Verdict("refines", agrees, "says the same with more detail")
+        return Verdict("unrelated", agrees, "each adds something")
+    if replaces < thresholds.doubt:
+        return Verdict("unrelated", replaces, "both can be true")
+    if replaces < thresholds.replace:
+        return Verdict("uncertain", replaces, "may replace an earlier memory")
+    relation = max(REPLACING, key=judged.of)  # type: ignore[arg-type]
+    rest = _remainder(old.split(), judged.ended) if judged.partial > 0.5 else None
+    return Verdict(relation, replaces, _REASONS[relation], rest)
+
+
+def _remainder(words: Sequence[str], ended: Iterable[float]) -> str | None:
+    """The words that still hold, with a gap for those that do not."""
+    flags = [chance > 0.5 for chance in ended]
+    flags += [False] * (len(words) - len(flags))
+    runs = [
+        [] if gone else [word for word, _ in run]
+        for gone, run in groupby(zip(words, flags, strict=True), key=lambda each: each[1])
+    ]
+    if all(runs) or len(terms(" ".join(word for run in runs for word in run))) < 1:
+        return None
+    if not runs[-1] and runs[-2][-1].lower() in _JOINING:
+        return (
+            " ".join(" ".join(run) or _GAP for run in [*runs[:-2], runs[-2][:-1]]).rstrip(",") + "."
+        )
+    return " ".join(" ".join(run) or _GAP for run in runs)

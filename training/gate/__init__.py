@@ -1,1 +1,0 @@
-"""Train the relevance gate. See training/README.md."""

@@ -1,0 +1,145 @@
+"""Train the judge: the upper half of an inference model, on pairs of statements."""
+
+import argparse
+import random
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from zlib import crc32
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from training.bert import padded
+from training.corpus.lives import lives
+from training.judge.model import Judge
+from training.judge.pairs import AGREEING, REPLACING, Pair, life_pairs
+from training.judge.sources import one_pass
+from training.optimiser import Trainer
+from training.weights import save_weights
+from winnowed.config import DEFAULT_JUDGE_BASE, load_settings
+from winnowed.nlp.judge import Layers, judge_files
+from winnowed.nlp.labels import BEARINGS
+
+_BATCH, _SORTED = 20, 400
+_REPLACES = torch.tensor([each in REPLACING for each in BEARINGS])
+
+
+@dataclass(frozen=True, slots=True)
+class Batch:
+    hidden: Tensor
+    present: Tensor
+    right: Tensor
+    near: Tensor
+    """The bearings that have the same effect as the right ones."""
+    partial: Tensor
+    ended: Tensor
+
+
+def _batch(pairs: Sequence[Pair], frozen: Layers) -> Batch:
+    states, ended = [], []
+    for pair in pairs:
+        ids, starts = frozen.tokenise(pair.old, pair.new)
+        states.append(torch.from_numpy(frozen.states(ids, 1)))
+        ended.append(torch.full((len(ids),), -1.0))
+        if pair.part:
+            first = pair.old.lower().find(pair.part.lower())
+            for row, word in zip(starts, re.finditer(r"\S+", pair.old), strict=False):
+                ended[-1][row] = word.end() > first and word.start() < first + len(pair.part)
+    right = torch.tensor([[each in pair.bearings for each in BEARINGS] for pair in pairs])
+    near = right.clone()
+    for group in (AGREEING, REPLACING):
+        members = torch.tensor([each in group for each in BEARINGS])
+        near |= (right & members).any(1, keepdim=True) & members
+    partial = torch.where(
+        (right & _REPLACES).any(1), torch.tensor([float(bool(p.part)) for p in pairs]), -1
+    )
+    present = padded(torch.ones(len(each)) for each in states) > 0
+    return Batch(padded(states), present, right, near, partial, padded(ended, -1))
+
+
+def _batches(pairs: Sequence[Pair], frozen: Layers, chance: random.Random) -> Iterator[Batch]:
+    for start in range(0, len(pairs), _SORTED):
+        alike = sorted(
+            pairs[start : start + _SORTED], key=lambda p: len(frozen.tokenise(p.old, p.new)[0])
+        )
+        groups = [alike[at : at + _BATCH] for at in range(0, len(alike), _BATCH)]
+        for group in chance.sample(groups, len(groups)):
+            yield _batch(group, frozen)
+
+
+def _loss(model: Judge, batch: Batch) -> Tensor:
+    logits, ended = model(batch.hidden, batch.present)
+    shares = logits[:, :-1].log_softmax(1)
+    fine, coarse = (
+        -shares.masked_fill(~each, -1e4).logsumexp(1).sum() for each in (batch.right, batch.near)
+    )
+    partial, words = (
+        functional.binary_cross_entropy_with_logits(
+            given[wanted >= 0], wanted[wanted >= 0], reduction="sum"
+        )
+        for given, wanted in ((logits[:, -1], batch.partial), (ended, batch.ended))
+    )
+    return (0.4 * fine + 0.6 * coarse + 0.4 * partial + 0.1 * words) / _BATCH
+
+
+@torch.no_grad()
+def _report(model: Judge, held: Sequence[Batch]) -> str:
+    model.eval()
+    chances = torch.cat([model(b.hidden, b.present)[0][:, :-1].softmax(1) for b in held])
+    model.train()
+    replaces = torch.cat([(batch.right & _REPLACES).any(1) for batch in held])
+    scores = chances[:, _REPLACES].sum(1)
+    return f"of {int(replaces.sum())} changes and {int((~replaces).sum())} others: " + ", ".join(
+        f"at {least} caught {(scores > least)[replaces].float().mean():.3f}"
+        f" and wrongly {(scores > least)[~replaces].float().mean():.3f}"
+        for least in (0.5, 0.8)
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path)
+    parser.add_argument("--memora", type=Path, required=True)
+    parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--resume", type=Path, help="a .pt checkpoint to go on from")
+    parser.add_argument("--minutes", type=float, default=80)
+    parser.add_argument("--rate", type=float, default=1.2e-4)
+    parser.add_argument("--lives", type=int, help="train on only so many, for a learning curve")
+    parser.add_argument("--seed", type=int, default=0)
+    given = parser.parse_args()
+    torch.manual_seed(given.seed)
+    chance, model = random.Random(0), Judge()
+    if given.resume:
+        model.load_state_dict(torch.load(given.resume))
+    frozen = Layers(judge_files(DEFAULT_JUDGE_BASE, load_settings().model_cache, None))
+    unseen = [pair for life in lives(held=True) for pair in life_pairs(life, chance)]
+    held = list(_batches(unseen, frozen, chance))
+    chance.seed(given.seed)
+
+    def stream() -> Iterator[Batch]:
+        while True:
+            trained_on = sorted(lives(), key=lambda life: crc32(life.name.encode()))[: given.lives]
+            pairs = one_pass(trained_on, given.memora, chance)
+            print(f"a pass over {len(trained_on)} lives, {len(pairs)} pairs", flush=True)
+            yield from _batches(pairs, frozen, chance)
+
+    def save() -> None:
+        print(f"{trainer.steps * _BATCH} pairs; {_report(model, held)}", flush=True)
+        torch.save(model.state_dict(), given.out.with_suffix(".pt"))
+        save_weights(model.saved(), given.out)
+
+    heads = [value for name, value in model.named_parameters() if not name.startswith("layers.")]
+    groups = [{"params": list(model.layers.parameters())}, {"params": heads, "lr": 4 * given.rate}]
+    trainer = Trainer(groups, given.minutes, given.rate, warm_steps=30)
+    for batch in trainer.until_done(stream()):
+        trainer.step(_loss(model, batch))
+        if trainer.steps % 400 == 0:
+            save()
+    save()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,38 @@
+"""The pairs of one pass over all that the judge learns from."""
+
+import random
+from collections.abc import Iterator
+from pathlib import Path
+
+from training.corpus import frames, scenarios
+from training.corpus.memora import memora
+from training.corpus.records import Life
+from training.judge.pairs import Pair, life_pairs
+
+# Tidy pairs carry over poorly to real talk, so each pass takes only a sample of them.
+_WRITTEN, _DERIVED, _FRAMED, _MEMORA = 1400, 400, 400, 800
+
+
+def one_pass(lives: list[Life], memora_folder: Path, chance: random.Random) -> list[Pair]:
+    def sample(pairs: Iterator, count: int) -> list[Pair]:
+        english = [
+            Pair(each.old.text, each.new.text, each.relations)
+            for each in pairs
+            if (each.old.text + each.new.text).isascii()
+        ]
+        return chance.sample(english, min(count, len(english)))
+
+    written = scenarios.read_scenarios(scenarios.DATA)
+    families = frames.read_families(scenarios.DATA / "frames", len(written))
+    tastes = [pair for life in memora(memora_folder) for pair in life_pairs(life, chance)]
+    linked = [pair for pair in tastes if pair.bearings != ("coexists",)]
+    pairs = [
+        *(pair for life in lives if life.kind != "language" for pair in life_pairs(life, chance)),
+        *sample((pair for each in written for pair in scenarios.written_pairs(each)), _WRITTEN),
+        *sample((p for each in written for p in scenarios.derived_pairs(each, chance)), _DERIVED),
+        *sample((pair for each in families for pair in frames.family_pairs(each, chance)), _FRAMED),
+        *linked,
+        *chance.sample([pair for pair in tastes if pair not in linked], _MEMORA - len(linked)),
+    ]
+    chance.shuffle(pairs)
+    return pairs

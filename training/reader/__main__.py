@@ -1,0 +1,68 @@
+"""Train the reader: three layers on the encoder's frozen trunk, and their heads."""
+
+import argparse
+import random
+from collections import Counter, deque
+from pathlib import Path
+
+import torch
+
+from training.corpus.lives import lives
+from training.optimiser import Trainer
+from training.reader.losses import losses
+from training.reader.model import Reader
+from training.reader.sources import Batch, Maker, batches
+from training.weights import save_weights
+from winnowed.config import DEFAULT_ENCODER, load_settings
+from winnowed.models.encoder import load_encoder
+
+
+def _save(model: Reader, out: Path) -> None:
+    torch.save(model.state_dict(), out.with_suffix(".pt"))
+    tensors = {n: t for n, t in model.state_dict().items() if not n.startswith("layers.")}
+    for number, layer in enumerate(model.layers):
+        tensors |= layer.saved(f"encoder.layer.{number}")
+    save_weights(tensors, out)
+
+
+@torch.no_grad()
+def _report(model: Reader, held: list[Batch]) -> str:
+    model.eval()
+    totals: Counter[str] = Counter()
+    for batch in held:
+        totals.update({n: float(v) for n, v in losses(model, batch, deque(maxlen=0)).items()})
+    model.train()
+    return " ".join(f"{name} {total / len(held):.3f}" for name, total in totals.items())
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="LongMemEval and Persona-Chat")
+    parser.add_argument("--memora", type=Path, required=True)
+    parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--resume", type=Path, help="a .pt checkpoint to go on from")
+    parser.add_argument("--minutes", type=float, default=80)
+    parser.add_argument("--rate", type=float, default=2.5e-4)
+    given = parser.parse_args()
+    torch.manual_seed(0)
+    encoder = load_encoder(DEFAULT_ENCODER, cache=load_settings().model_cache, threads=1)
+    maker, model, bank = Maker(encoder, random.Random(0)), Reader(), deque(maxlen=20)
+    if given.resume:
+        model.load_state_dict(torch.load(given.resume), strict=False)
+    held = [maker.of_life(life) for life in lives(held=True)[:24]]
+    heads = [value for name, value in model.named_parameters() if not name.startswith("layers.")]
+    groups = [{"params": list(model.layers.parameters())}, {"params": heads, "lr": 8 * given.rate}]
+    stream = batches(maker, given.data, given.memora)
+    trainer, tokens = Trainer(groups, given.minutes, given.rate), 0
+    for batch in trainer.until_done(stream):
+        trainer.step(sum(losses(model, batch, bank).values()))
+        tokens += sum(len(each.labels) for each in batch)
+        if trainer.steps % 500 == 0:
+            print(f"{trainer.done:.0%}, {tokens} tokens: {_report(model, held)}", flush=True)
+            _save(model, given.out)
+    print(f"{tokens} tokens: {_report(model, held)}")
+    _save(model, given.out)
+
+
+if __name__ == "__main__":
+    main()

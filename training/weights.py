@@ -1,0 +1,23 @@
+"""Saves trained weights in the form that `winnowed.nlp.weights` reads."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import save_file
+from torch import Tensor
+
+from winnowed.models.graph import WEIGHT_RANGE, quantise
+
+
+def save_weights(tensors: Mapping[str, Tensor], path: Path) -> None:
+    """A layer's matrices are stored as the integers that they are run as."""
+    arrays = {name: tensor.detach().numpy().copy() for name, tensor in tensors.items()}
+    for name, values in list(arrays.items()):
+        if name.startswith("encoder.layer.") and values.ndim == 2:
+            arrays[name], arrays[f"{name}.scales"] = quantise(values, WEIGHT_RANGE)
+        else:
+            arrays[name] = values.astype(np.float16)
+    draft = path.with_suffix(".draft")
+    save_file(arrays, draft)
+    draft.replace(path)
