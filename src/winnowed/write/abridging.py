@@ -29,6 +29,10 @@ def abridged(messages: Iterable[Message]) -> list[Message]:
     ]
 
 
+def abridged_text(text: str) -> str:
+    return _blanked(text) if len(text) > _LONGEST_READ_WHOLE else text
+
+
 def left_unread(messages: Iterable[Message]) -> list[Rejection]:
     """A report for each message that is abridged."""
     return [

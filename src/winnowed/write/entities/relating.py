@@ -65,7 +65,11 @@ def relations_in(candidate: Candidate, names: Sequence[str]) -> list[tuple[str, 
     skeleton = candidate.statement[:_SCANNED_CHARS].replace("’", "'").replace("#", "")
     for number, name in sorted(enumerate(names), key=lambda each: -len(each[1])):
         skeleton = re.sub(rf"(?i)(?<![\w#]){re.escape(name)}(?!\w)", f"#{number}", skeleton)
-    skeleton = skeleton.lower()
+    return relations_of(skeleton.lower(), names)
+
+
+def relations_of(skeleton: str, names: Sequence[str]) -> list[tuple[str, str, str]]:
+    """In `skeleton`, lower-cased, `#0` stands for the first name."""
 
     def party(found: str) -> str:
         return names[int(found[1:].removesuffix("'s"))] if found[0] == "#" else SPEAKER

@@ -1,7 +1,14 @@
 """From redacted messages to findings, with no language model."""
 
-from winnowed.write.extraction.explicit import describe, describe_statement, score_text
+from winnowed.write.extraction.explicit import describe, describe_statement, read_text, score_text
 from winnowed.write.extraction.extractor import extract_findings
 from winnowed.write.extraction.reading import CONTEXT_MESSAGES
 
-__all__ = ["CONTEXT_MESSAGES", "describe", "describe_statement", "extract_findings", "score_text"]
+__all__ = [
+    "CONTEXT_MESSAGES",
+    "describe",
+    "describe_statement",
+    "extract_findings",
+    "read_text",
+    "score_text",
+]

@@ -5,12 +5,13 @@ from dataclasses import replace
 from datetime import datetime
 
 from winnowed.domain.findings import Candidate, Directive
-from winnowed.nlp.doc import Statement
+from winnowed.nlp.doc import Doc, Statement
 from winnowed.nlp.scene import turn_of
 from winnowed.nlp.wording import Wording
 from winnowed.workspace import Workspace
 from winnowed.write.extraction.candidates import candidate_of
 from winnowed.write.extraction.extractor import ACTIONS
+from winnowed.write.extraction.reading import not_own, without
 
 _SURE_REQUEST = 0.85
 
@@ -49,11 +50,15 @@ def describe_statement(workspace: Workspace, text: str, at: datetime) -> Candida
     return describe(workspace, [text], at)[0][0]
 
 
+def read_text(workspace: Workspace, text: str) -> Doc:
+    """As a user's turn with none before it. It is not told what its statements are about."""
+    (encoding,) = workspace.reader_base.encode_trunk([text])
+    turn = without(turn_of(text, "user", None, encoding), not_own(text))
+    return workspace.reader.read([[turn]], workspace.settings.threshold)[0]
+
+
 def score_text(workspace: Workspace, text: str) -> float:
     """The gate on its own: the best chance that any part of a text is worth keeping."""
-    (encoding,) = workspace.reader_base.encode_trunk([text])
-    (doc,) = workspace.reader.read(
-        [[turn_of(text, "user", None, encoding)]], workspace.settings.threshold
-    )
+    doc = read_text(workspace, text)
     chances = [each.chance for each in doc.statements] + [each.chance for each in doc.remarks]
     return max(chances, default=0.0)

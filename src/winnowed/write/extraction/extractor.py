@@ -41,6 +41,7 @@ _REASONS = {
 }
 _VAGUE = "too vague to be of use"
 _UNNAMED, _ASSISTANT = "Another speaker", "Assistant"
+_SURELY_PRIVATE = 0.92
 _MOST_ITEMISED = 100
 _TERMS_BESIDE_A_MASK = 4
 
@@ -101,8 +102,12 @@ class _Extractor:
         is_own = self.message.owner or self.message.role == "assistant"
         return None if is_own else self.message.name or _UNNAMED
 
-    def _of_request(self, request: Request) -> Directive:
+    def _of_request(self, request: Request) -> Directive | Rejection:
         span = Span(self.message, request.start, request.end)
+        # Intake has let this turn be stored, so to erase it now takes a sure reading.
+        is_unsure = request.label is Label.PRIVATE and request.chance < _SURELY_PRIVATE
+        if is_unsure or request.label is Label.PRIVATE_NEXT:
+            return Rejection(span, "screen", "may ask for privacy", request.chance)
         return Directive(
             action=ACTIONS[request.label],
             text=span.text,

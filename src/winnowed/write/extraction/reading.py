@@ -37,9 +37,9 @@ def read_messages(
         return {}
     before = [message for message in earlier if _is_seen(message)][-1 - TURNS_SEEN :]
     talk = [*before, *filter(_is_seen, batch)]
-    screened = {m.key: [each for each in screen(m.text) if each.foreign] for m in talk}
+    screened = {m.key: not_own(m.text) for m in talk}
     turns = _turns(workspace, before, talk[len(before) :], encodings)
-    turns = [_without(turn, screened[said.key]) for turn, said in zip(turns, talk, strict=True)]
+    turns = [without(turn, screened[said.key]) for turn, said in zip(turns, talk, strict=True)]
 
     def read(places: Sequence[int]) -> dict[int, Doc]:
         talks = [turns[max(at - TURNS_SEEN, 0) : at + 1] for at in places]
@@ -99,7 +99,11 @@ def _voice(message: Message) -> Voice:
     return "assistant" if message.role == "assistant" else "person" if message.name else "user"
 
 
-def _without(turn: Turn, regions: Sequence[Region]) -> Turn:
+def not_own(text: str) -> list[Region]:
+    return [region for region in screen(text) if region.foreign]
+
+
+def without(turn: Turn, regions: Sequence[Region]) -> Turn:
     if not regions:
         return turn
     edges = np.array([edge for region in regions for edge in (region.start, region.end)])

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 
-from winnowed.domain.findings import Directive
-from winnowed.domain.messages import Message
-from winnowed.domain.time import EPOCH
+from winnowed.nlp.discretion import may_ask_for_privacy
+from winnowed.nlp.labels import Label
 from winnowed.workspace import Workspace
-from winnowed.write.abridging import abridged
-from winnowed.write.extraction import extract_findings
-from winnowed.write.extraction.directives import announces_privacy, mentions_privacy
+from winnowed.write.abridging import abridged_text
+from winnowed.write.extraction import read_text
+
+_SURE = 0.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,12 +20,13 @@ class Privacy:
 
 
 def read_privacy(workspace: Workspace, text: str) -> Privacy:
-    """What a person asks to keep off the record. It is called before their turn is stored."""
-    if announces_privacy(text):
-        return Privacy(next_turn=True)
-    if not mentions_privacy(text):
+    """What a person asks to keep off the record. It is called before their turn is stored.
+
+    Where a remark ends is less sure than that it was made, so the whole turn goes.
+    """
+    shown = abridged_text(text)
+    if not may_ask_for_privacy(shown):
         return Privacy()
-    said = Message("", "", "", 0, "user", text, EPOCH, owner=True)
-    findings = extract_findings(workspace, abridged([said]), {}, [])
-    asks = any(isinstance(found, Directive) and found.action == "private" for found in findings)
-    return Privacy(((0, len(text)),) if asks else ())
+    asked = {each.label for each in read_text(workspace, shown).requests if each.chance >= _SURE}
+    spans = ((0, len(text)),) if Label.PRIVATE in asked else ()
+    return Privacy(spans, next_turn=Label.PRIVATE_NEXT in asked)
