@@ -31,6 +31,11 @@ def pretrained(name: str = TEACHER, revision: str = TEACHER_REVISION) -> dict[st
     return load_file(Path(hf_hub_download(name, "model.safetensors", revision=revision)))
 
 
+def half_precision() -> torch.autocast:
+    """Three times as fast on a processor that has bfloat16, and sixty times as slow without."""
+    return torch.autocast("cpu", torch.bfloat16, torch.ops.mkldnn._is_mkldnn_bf16_supported())
+
+
 class Layer(nn.Module):
     def __init__(self, dropout: float = 0.0, epsilon: float = 1e-12) -> None:
         super().__init__()

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from training.bert import WIDTH, Layer, by_head, padding_bias
+from training.bert import WIDTH, Layer, by_head, half_precision, padding_bias
 from winnowed.config import DEFAULT_JUDGE_BASE
 from winnowed.nlp.graphs import relative_positions
 from winnowed.nlp.judge import ALL_LAYERS, FROZEN_LAYERS, LONGEST, base_weights
@@ -16,6 +16,7 @@ _PROJECTIONS = ("query", "key", "value")
 
 
 class DisentangledLayer(Layer):
+    @half_precision()
     def forward(self, hidden: Tensor, bias: Tensor, positions: Tensor) -> Tensor:
         query, key, value = (by_head(getattr(self, part)(hidden), _HEADS) for part in _PROJECTIONS)
         places = torch.arange(hidden.shape[1])

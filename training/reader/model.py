@@ -4,7 +4,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from training.bert import HEADS, TRUNK_LAYERS, WIDTH, by_head, padding_bias, teacher_layers
+from training.bert import (
+    HEADS,
+    TRUNK_LAYERS,
+    WIDTH,
+    by_head,
+    half_precision,
+    padding_bias,
+    teacher_layers,
+)
 from winnowed.nlp.labels import STRETCH_COLUMNS, TOKEN_COLUMNS
 from winnowed.nlp.scene import DISTANCES, PLACES, SHAPES
 
@@ -34,6 +42,7 @@ class Reader(nn.Module):
         )
         return vectors + marks
 
+    @half_precision()
     def forward(self, own: Tensor, earlier: Tensor, sizes: Tensor, before: Tensor) -> Tensor:
         """Messages lie end to end, with these `sizes`, and are padded only to attend."""
         is_own, is_earlier = (torch.arange(n.max()) < n[:, None] for n in (sizes, before + 1))
@@ -43,7 +52,7 @@ class Reader(nn.Module):
         )
 
         def spread(rows: Tensor, present: Tensor, fill: Tensor) -> Tensor:
-            return fill.expand(*present.shape, WIDTH).index_put((present,), rows)
+            return fill.to(rows.dtype).expand(*present.shape, WIDTH).index_put((present,), rows)
 
         nothing = torch.zeros(WIDTH)
         for layer in self.layers:
