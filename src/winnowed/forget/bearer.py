@@ -6,12 +6,12 @@ from typing import Literal
 
 from winnowed.domain.entities import Entity
 from winnowed.errors import ConflictError, NotFoundError
-from winnowed.forget.names import IsRare, is_everyday, words_of
+from winnowed.forget.names import IsRare, closed_up, is_everyday, words_of
 from winnowed.forget.sightings import Key, Sighting, Spellings
 from winnowed.forget.spans import Hit
 from winnowed.store import entities
 from winnowed.store.transaction import Transaction
-from winnowed.text.aliases import alias_key, hint_keys
+from winnowed.text.aliases import alias_key, hint_keys, is_title
 from winnowed.text.spelling import is_respelling
 
 Linked = Literal["here", "elsewhere"] | None
@@ -47,8 +47,15 @@ class Bearer:
         held = entities.names_of(tx, {each.entity.id for each in others}).values()
         longer = {key for names in held for each in names for key in _keys_of(each) if len(key) > 1}
         is_person = self._kind == "person"
+        capitals = (alias_key(each) for each in recorded or [name] if each.isupper())
+        acronyms = frozenset(filter(is_everyday, capitals))
         self.spellings = Spellings(
-            frozenset(long), frozenset(single), frozenset(longer - long), is_person, is_rare
+            frozenset(long),
+            frozenset(single),
+            frozenset(longer - long),
+            acronyms,
+            is_person,
+            is_rare,
         )
         self.words = self.spellings.words
 
@@ -110,7 +117,9 @@ class Bearer:
             return is_told and not any(self._strangers(each) for each in self._asked)
         if seen.form == "doubtful":
             # The linker takes any opening word that is also a name for that name.
-            is_listed = linked == "here" and seen.capitalised and not self._as_word[word]
+            is_listed = linked == "here" and not self._as_word[word]
+            is_known = place in self._anchored or self._is_introduced(word, place)
+            is_listed = seen.capitalised and (is_listed or (seen.leads and is_known))
             if not word or is_everyday(word) or not is_listed:
                 return False
         if not seen.capitalised and place in self._as_word[word] and not self._is_rare(word):
@@ -138,6 +147,9 @@ class Bearer:
         # "York" is not short for "New York", but "Victor" may be for an unknown "Victor Crane".
         return self._kind == "thing" and word in self._firsts and place in self._anchored
 
+    def _is_introduced(self, word: str, place: str) -> bool:
+        return any(place in places for places in self._introduced[word].values())
+
     def _stands_alone(self, word: str, place: str) -> bool:
         is_contested = place in self._rivals[word] or place in self._strangers(word)
         return place in self._anchored and not is_contested
@@ -150,7 +162,10 @@ class Bearer:
         return {place for role in roles.keys() - self._roles for place in roles[role]}
 
     def _is_apart_from(self, other: Entity) -> bool:
-        """A name of unknown kind is never linked to its short forms, so that proves nothing."""
+        """The linker joins neither "Dr. Quill" nor a name of unknown kind to a longer form."""
+        words = [word.key for word in words_of(other.name)]
+        if len(words) == 2 and is_title(words[0]) and words[1] in self._short:
+            return False
         return self._kind != "thing" or other.kind not in ("person", "thing")
 
 
@@ -183,5 +198,5 @@ def _distinct(found: Iterable[Entity]) -> Collection[Entity]:
 
 def _keys_of(name: str) -> set[Key]:
     """A name's folded words, also as German writes them where it has no umlauts."""
-    spelt = (words_of(alias_key(each)) for each in (name, name.translate(_UMLAUTS)))
+    spelt = (words_of(alias_key(closed_up(each))) for each in (name, name.translate(_UMLAUTS)))
     return {tuple(word.key for word in words) or (name.strip(),) for words in spelt}

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from winnowed.domain.memory import Memory
-from winnowed.domain.messages import Message
+from winnowed.domain.messages import Message, Role
 from winnowed.forget.names import IsRare, find_names, words_of
 from winnowed.forget.spans import Hit
 from winnowed.store.narrowing import longest_roots
@@ -17,6 +17,8 @@ from winnowed.text.terms import fold, terms
 _RESTATED_SHARE = 0.75
 _RECITED_TERMS, _RECITED_EXTRA = 4, 2
 """With this many terms of a memory, and no more than so many others, a sentence recites it."""
+_TELLING_TERMS = 3
+"""With fewer, only the assistant is taken to mean the memory by using them all."""
 _SHORT_VERB, _SHORT_CODE = 5, 4
 _MASK = re.compile(r"\[[a-z_ ]+\]")
 _CLAUSE_END = re.compile(r"[:;,.!?。\"“”()]\s|\s[-–—]\s")
@@ -44,7 +46,7 @@ class Echoes:
         is_rare: IsRare,
     ) -> None:
         """`sessions` are those that the memories came from. Memories that stay have `shared`."""
-        self._sessions, self._is_rare = sessions, is_rare
+        self.sessions, self._is_rare = sessions, is_rare
         self._terms = {m.id: set(terms(m.text)) - set(terms(m.speaker or "")) for m in doomed}
         self.words = {root for m in doomed for root in longest_roots(fold(m.text), 2)}
         self._names = {
@@ -80,7 +82,7 @@ class Echoes:
 
     def in_message(self, message: Message, telling: Collection[str]) -> list[Hit]:
         """In a session that a memory came from. Any `telling` word is enough."""
-        return self._near(message.text, telling)
+        return self._near(message.text, telling, message.role)
 
     def elsewhere(self, message: Message) -> list[Hit]:
         """In another session, only the speaker's same words, or the assistant reciting them."""
@@ -98,28 +100,32 @@ class Echoes:
 
     def in_text(self, text: str, place: str) -> list[Hit]:
         """In a payload or a label: a copy, word for word, that is a clause of its own."""
-        if place in self._sessions:
-            return self._near(text, ()) or self._copied(text)
+        if place in self.sessions:
+            return self._near(text, (), "user") or self._copied(text)
         return self._copied(text)
 
     in_label = in_text
 
     def as_near(self) -> View:
-        return View(self.words, lambda text: self._near(text, ()))
+        return View(self.words, lambda text: self._near(text, (), "assistant"))
 
     def as_doubts(self) -> View:
         """A document came from no conversation, whatever it says."""
         return View(self.words, lambda text: [Hit(a, b, False) for a, b, _ in self._copied(text)])
 
-    def _near(self, text: str, telling: Collection[str]) -> list[Hit]:
+    def _near(self, text: str, telling: Collection[str], role: Role) -> list[Hit]:
         def verdict(part: str) -> bool | None:
             held = set(terms(part))
-            if not held.isdisjoint(telling) or any(self._restated(held)):
+            if not held.isdisjoint(telling) or _plain(part) in self._copies:
                 return True
-            if _plain(part) in self._copies:
-                return True
+            restated = [self._terms[memory.id] for memory in self._restated(held)]
             names = [self._names[term] for term in held if term in self._names]
-            return any(map(self._is_rare, names)) if names else None
+            if not restated and not names:
+                return None
+            return any(map(self._is_rare, names)) or any(
+                own <= held and (len(own) >= _TELLING_TERMS or role == "assistant" or own == held)
+                for own in restated
+            )
 
         # Most texts fail as a whole, which spares splitting them.
         spans = sentences(text) if verdict(text) is not None else ()

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from winnowed.domain.memory import Memory
 from winnowed.domain.messages import Message
-from winnowed.forget import labels, payloads, sources, survivors, works
+from winnowed.forget import labels, payloads, replies, sources, survivors, works
 from winnowed.forget.bearer import Bearer, Linked
 from winnowed.forget.names import IsRare
 from winnowed.forget.plan import Plan
@@ -45,6 +45,7 @@ def plan_entity(tx: Transaction, plan: Plan, name: str, is_rare: IsRare) -> None
             named.append(memory)
     _plan_memories(tx, plan, bearer, named)
     _plan_messages(tx, plan, bearer, said)
+    replies.plan_replies(tx, plan, is_rare, judged=bearer.spellings.single)
     for row in erasure.decisions_holding(tx, bearer.words):
         hits = bearer.in_text(row.text, row.session_id or row.memory_id or "")
         if row.memory_id not in plan.unsure and any(hit.sure for hit in hits):

@@ -9,6 +9,7 @@ from winnowed.domain.memory import Memory
 from winnowed.forget.plan import Finder, Plan
 from winnowed.store import erasure, memories
 from winnowed.store.transaction import Transaction
+from winnowed.text.terms import fold
 
 Test = Callable[[str], bool]
 
@@ -41,16 +42,16 @@ def plan_labels(tx: Transaction, plan: Plan, finder: Finder, link: Link) -> None
         if stored.id not in plan.memories:
             memory = plan.mended.get(stored.id, stored)
             goes = label_test(plan, finder, "memory", memory.id, place_of(memory), link)
-            # The tags that were drawn from its text stand or fall with that.
-            if memory.id not in plan.unsure:
-                plan.mend(memory, _relabelled(memory, goes), link)
+            plan.mend(memory, _relabelled(memory, goes), link)
 
 
 def _relabelled(memory: Memory, goes: Test) -> Memory:
+    # A tag that was drawn from its text stands or falls with that.
+    said = fold(memory.text)
     return replace(
         memory,
         metadata=without(memory.metadata, goes),
-        tags=tuple(tag for tag in memory.tags if not goes(tag)),
+        tags=tuple(tag for tag in memory.tags if fold(tag) in said or not goes(tag)),
         source=None if goes(memory.source or "") else memory.source,
         category="other" if goes(memory.category) else memory.category,
     )

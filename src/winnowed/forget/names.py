@@ -16,7 +16,9 @@ from winnowed.workspace import Workspace
 from winnowed.write.entities.spotting import spot
 
 IsRare = Callable[[str], bool]
-_WORD = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u0591-\u05bd\u064b-\u0652\u0900-\u0963])+(?:\+\+|#)?")
+_LETTERS = r"(?:[^\W_]|[\u0300-\u036f\u0591-\u05bd\u064b-\u0652\u0900-\u0963])+"
+_PARTICLE = re.compile(r"(?<!\w)([A-Z])['’](?=[A-Z][a-z])")
+_WORD = re.compile(rf"(?:{_PARTICLE.pattern})?{_LETTERS}(?:\+\+|#)?")
 _OPENING = re.compile(r"[.!?:\"“(\[*>–—|]|\s-\s")
 _LONGEST_WORD = 40
 
@@ -41,7 +43,12 @@ class Name:
 
 
 def words_of(text: str) -> list[Word]:
-    return [Word(*found.span(), fold(found[0])) for found in _WORD.finditer(text)]
+    return [Word(*found.span(), fold(closed_up(found[0]))) for found in _WORD.finditer(text)]
+
+
+def closed_up(name: str) -> str:
+    """O'Brien is one word, and is also written without its apostrophe."""
+    return _PARTICLE.sub(r"\1", name)
 
 
 def is_everyday(key: str) -> bool:
@@ -129,7 +136,7 @@ def _role_after(words: Sequence[Word], stop: int) -> str | None:
 
 def _acts(sentence: str, words: Sequence[Word], stop: int) -> bool:
     """Whether a verb in the past follows, as one follows a subject."""
-    if stop == len(words) or _gap(sentence, words, stop) != " " or is_everyday(words[stop - 1].key):
+    if stop == len(words) or _gap(sentence, words, stop) != " ":
         return False
     key = words[stop].key
     return has_cue("past", f"i {key}") or not key.startswith(stem(key).rstrip("ie"))

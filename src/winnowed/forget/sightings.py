@@ -3,21 +3,23 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
 from winnowed.forget.names import IsRare, Name, Word, find_names, is_everyday, words_of
 from winnowed.text.cues import is_calendar_word
+from winnowed.text.roles import ROLES
 from winnowed.text.sentences import sentences
 from winnowed.text.spelling import is_respelling
-from winnowed.text.terms import STOP_WORDS, fold, is_unspaced
+from winnowed.text.terms import STOP_WORDS, fold, is_unspaced, stem
 
 Key = tuple[str, ...]
 Form = Literal["long", "single", "other", "doubtful", "word"]
 """A name of several words; of one; a longer name around it; perhaps a name; no name."""
 
 _JOINS = re.compile(r"[\s_.\-‐+&'’]{1,3}")
-_PROSE_WORDS = 3
+_PROSE_WORDS, _SHORT_WORD = 3, 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,21 +32,27 @@ class Sighting:
     title: str | None = None
     role: str | None = None
     capitalised: bool = True
+    leads: bool = False
+    """Whether it opens a sentence as a subject might: "Victor sounds…", not "Mark the…"."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Spellings:
     long: frozenset[Key]
     single: frozenset[str]
     """Names of one word, and the ends of the long ones."""
     others: frozenset[Key]
     """Longer names that hold one of these and belong to other entities."""
+    acronyms: frozenset[str]
+    """Everyday words that are this name only in capitals: US, IT."""
     is_person: bool
     is_rare: IsRare
 
-    @property
+    @cached_property
     def words(self) -> set[str]:
-        return {*self.single, *(max(key, key=len) for key in self.long)}
+        whole = {*self.single, *(max(key, key=len) for key in self.long)}
+        # An apostrophe may follow the first letter: O'Brien, D'Souza.
+        return {word[1:] if word[0] in "od" and len(word) > _SHORT_WORD else word for word in whole}
 
     def may_be_in(self, text: str) -> bool:
         folded = fold(text)
@@ -122,13 +130,20 @@ class Spellings:
             is_taken = any(start <= word.start < end for start, end in whole)
             if word.key in self.single and not is_taken and not is_unspaced(word.key):
                 yield self._single(sentence, word, names)
+            elif not is_taken and sentence[word.start].isupper() and self._is_inflected(word.key):
+                yield Sighting(word.start, word.end, "doubtful")
+
+    def _is_inflected(self, key: str) -> bool:
+        """Where names take endings, this may be a form of the name, or another with its stem."""
+        return not key.isascii() and stem(key) in map(stem, self.single)
 
     def _single(self, sentence: str, word: Word, names: Sequence[Name]) -> Sighting:
         seen = Sighting(word.start, word.end, "word", word.key)
         letter = sentence[word.start]
         if not letter.isupper():
             return self._in_lower_case(sentence, replace(seen, capitalised=not letter.islower()))
-        if (name := _name_at(names, word.start)) is None:
+        is_miswritten = word.key in self.acronyms and not sentence[word.start : word.end].isupper()
+        if is_miswritten or (name := _name_at(names, word.start)) is None:
             return seen
         seen = replace(seen, title=name.title, role=name.role)
         before, after = (
@@ -137,7 +152,8 @@ class Spellings:
         )
         if not before and not after:
             is_name = name.certain or self.is_rare(word.key)
-            return replace(seen, form="single" if is_name else "doubtful")
+            leads = not STOP_WORDS.issuperset(_keys(sentence[word.end :])[:1])
+            return replace(seen, form="single" if is_name else "doubtful", leads=leads)
         if is_everyday(word.key):
             return replace(seen, form="other" if name.certain else "doubtful")
         return self._among_capitals(sentence, seen, before, after, name.certain)
@@ -170,7 +186,8 @@ class Spellings:
         is_uncased = not any(letter.isupper() for letter in sentence)
         is_owner = sentence.startswith(("'s", "’s"), seen.end)
         is_subject = name.certain and not sentence[:start].strip()
-        is_shown = is_uncased and (name.role is not None or is_subject or is_owner)
+        is_kin = name.role in ROLES and not any(letter.isupper() for letter in sentence[1:])
+        is_shown = is_kin or (is_uncased and (is_subject or (is_owner and not start)))
         is_surname = any(seen.word == key[-1] for key in self.long)
         is_rare = self.is_rare(seen.word) and not (is_surname and not is_uncased)
         if is_rare or is_shown or name.title:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from winnowed.domain.erasure import Link
 from winnowed.domain.messages import Message
 from winnowed.errors import NotFoundError
-from winnowed.forget import payloads, statements, survivors, works
+from winnowed.forget import payloads, replies, statements, survivors, works
 from winnowed.forget.entities import plan_entity
 from winnowed.forget.names import IsRare
 from winnowed.forget.plan import Plan
@@ -35,6 +35,8 @@ class Target:
         elif self.id.startswith("mem_"):
             statements.plan_versions(tx, plan, self.id)
             statements.plan_statements(tx, plan, self.is_rare)
+        elif self.id.startswith("msg_"):
+            _plan_message(tx, plan, self.id, self.is_rare)
         else:
             _BY_PREFIX.get(self.id.partition("_")[0], _plan_payload)(tx, plan, self.id)
         return plan
@@ -53,16 +55,25 @@ def _plan_session(tx: Transaction, plan: Plan, session_id: str) -> None:
     if not items and messages.find_session(tx, session_id) is None:
         raise NotFoundError(f"There is no session {session_id!r} here.")
     payloads.erase(plan, items, "named")
+    for id in episodes.ids_in_sessions(tx, [session_id]).get(session_id, ()):
+        _plan_episode(tx, plan, id)
     said = messages.between(tx, session_id)
     plan.elsewhere = sum(bool(each.text) and not plan.sees(each) for each in said)
     _plan_said(tx, plan, list(filter(plan.sees, said)), "named")
 
 
-def _plan_message(tx: Transaction, plan: Plan, key: str) -> None:
+def _plan_message(tx: Transaction, plan: Plan, key: str, is_rare: IsRare) -> None:
     said = list(filter(plan.sees, messages.by_keys(tx, [key])))
     if not said:
         raise NotFoundError(f"No message has the key {key!r} here.")
     _plan_said(tx, plan, said, "named")
+
+    def follows(other: Message) -> bool:
+        return other.session_id == said[0].session_id and other.position > said[0].position
+
+    replies.plan_replies(tx, plan, is_rare, reaches=follows)
+    works.follow_messages(tx, plan)
+    payloads.follow_messages(tx, plan)
 
 
 def _plan_artifact(tx: Transaction, plan: Plan, id: str) -> None:
@@ -96,7 +107,6 @@ def _plan_payload(tx: Transaction, plan: Plan, hit_id: str) -> None:
 
 
 _BY_PREFIX = {
-    "msg": _plan_message,
     "art": _plan_artifact,
     "epi": _plan_episode,
     "doc": _plan_document,

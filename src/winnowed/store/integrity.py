@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Table, and_, exists, func, or_, select
+from sqlalchemy import ColumnElement, Connection, Table, Text, and_, cast, exists, func, or_, select
 
 from winnowed.domain.entities import OWNER
 from winnowed.domain.scope import Scope
@@ -76,10 +76,14 @@ def rules() -> list[Rule]:
 
 def _search_rules() -> list[Rule]:
     chunks, episodes = built.document_chunks, built.episodes
+    # One that an erasure has left with nothing to tell is not indexed.
+    tells = or_(
+        *(cast(column, Text) != "[]" for column in episodes.c["discussed", "decided", "open"])
+    )
     searchable = {
         "Memories": (memories.c.id, memories.c.status != "withdrawn"),
         "Messages": (messages.c.key, and_(messages.c.visibility == "visible", ~is_unworked())),
-        "Episodes": (episodes.c.id, episodes.c.state == "current"),
+        "Episodes": (episodes.c.id, and_(episodes.c.state == "current", tells)),
         "Chunks of documents": (chunks.c.id, ~chunks.c.stale),
     }
     missing = [
