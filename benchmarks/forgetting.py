@@ -25,13 +25,11 @@ def coding_session(brain: Brain, megabytes: int) -> dict[str, Any]:
 
 
 def versions(brain: Brain, count: int) -> dict[str, Any]:
-    turns = [
-        {"role": role, "content": text.format(n + 100), "at": START + timedelta(days=n)}
-        for n in range(count)
-        for role, text in (("user", "My locker number is {}."), ("assistant", "Locker {}, noted."))
-    ]
-    for start in range(0, len(turns), 20):
-        brain.extract(turns[start : start + 20], session_id="gym")
+    for n in range(count):
+        town = f"{'BDGKLMNPRT'[n % 10]}a{'bdgklmnprt'[n // 10 % 10]}o{'bdgklmnprt'[n // 100]}ville"
+        said = (("user", f"I live in {town}."), ("assistant", f"I hear that {town} is lovely."))
+        turns = [{"role": role, "content": text} for role, text in said]
+        brain.extract(turns, session_id="moves", at=START + timedelta(days=n))
     return {"id": next(iter(brain.memories(newest_first=True))).id}
 
 
