@@ -254,3 +254,16 @@ async def test_http_serves_only_callers_with_the_key(brain, store):
 def answers(port):
     with socket.socket() as probe:
         return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+async def test_forgetting_shows_its_plan_before_it_takes_a_copy(brain):
+    from winnowed.integrations.langgraph import WinnowedStore
+
+    values, memory = WinnowedStore(brain), brain.remember("I am allergic to kumquats.")
+    values.put(("notes",), "food", {"text": memory.text})
+    async with serving(brain) as client:
+        held = await call(client, "forget", id=memory.id)
+        assert [each["kind"] for each in held["plan"]["records"]] == ["memory", "payload"]
+        assert held["erased"] is None and brain.get(memory.id)
+        done = await call(client, "forget", id=memory.id, confirm=held["plan"]["digest"])
+        assert done["erased"]["memories"] == 1 and values.get(("notes",), "food") is None

@@ -80,6 +80,7 @@ def test_a_memory_is_added_edited_pinned_retracted_and_forgotten(console):
     expect(console.row("at ten")).to_be_visible()
 
     console.button("Forget").click()
+    expect(console.page.get_by_role("dialog")).to_contain_text("This erases 2 memories")
     console.button("Cancel").click()
     assert texts(brain, pinned=True) == ["The standup is at ten."]
     console.button("Forget").click()

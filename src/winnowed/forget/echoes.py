@@ -20,6 +20,7 @@ _RECITED_TERMS, _RECITED_EXTRA = 4, 2
 _TELLING_TERMS = 3
 """With fewer, only the assistant is taken to mean the memory by using them all."""
 _SHORT_VERB, _SHORT_CODE = 5, 4
+_MOST_HINTS = 40
 _MASK = re.compile(r"\[[a-z_ ]+\]")
 _CLAUSE_END = re.compile(r"[:;,.!?。\"“”()]\s|\s[-–—]\s")
 
@@ -56,6 +57,7 @@ class Echoes:
             for term in terms(word)[:1]
             if term in self._terms[memory.id] and term not in shared
         }
+        self._hints = {*self.words, *self._names.values()}
         self._copies: dict[str, list[Memory]] = defaultdict(list)
         for memory in doomed:
             self._copies[_plain(memory.text)].append(memory)
@@ -86,8 +88,10 @@ class Echoes:
 
     def elsewhere(self, message: Message) -> list[Hit]:
         """In another session, only the speaker's same words, or the assistant reciting them."""
+        if not self._may_be_in(message.text) or not self.restates(message.text):
+            return []
         hits = []
-        for start, end in sentences(message.text) if self.restates(message.text) else ():
+        for start, end in sentences(message.text):
             sentence = message.text[start:end]
             held = set(terms(sentence))
             if restated := list(self._restated(held)):
@@ -113,6 +117,13 @@ class Echoes:
         """A document came from no conversation, whatever it says."""
         return View(self.words, lambda text: [Hit(a, b, False) for a, b, _ in self._copied(text)])
 
+    def _may_be_in(self, text: str) -> bool:
+        """Far cheaper than finding a long text's terms, while there are few words to look for."""
+        if not 0 < len(self._hints) <= _MOST_HINTS:
+            return True
+        folded = fold(text)
+        return any(hint in folded for hint in self._hints)
+
     def _near(self, text: str, telling: Collection[str], role: Role) -> list[Hit]:
         def verdict(part: str) -> bool | None:
             held = set(terms(part))
@@ -127,14 +138,15 @@ class Echoes:
                 for own in restated
             )
 
+        if not telling and not self._may_be_in(text):
+            return []
         # Most texts fail as a whole, which spares splitting them.
         spans = sentences(text) if verdict(text) is not None else ()
         judged = ((start, end, verdict(text[start:end])) for start, end in spans)
         return [Hit(start, end, sure) for start, end, sure in judged if sure is not None]
 
     def _copied(self, text: str) -> list[Hit]:
-        folded = fold(text)
-        if self.words and not any(word in folded for word in self.words):
+        if not self._may_be_in(text):
             return []
         if self._is_copy(text):
             return [Hit(0, len(text), True)]
