@@ -31,8 +31,9 @@ EXCHANGES = [
     [user("Please run all of the tests again."), assistant("Done.")],
     [user("My favourite editor is Neovim these days."), assistant("Noted.")],
     [user("yes"), assistant("Done.")],
+    [user("Try Plum-7781x"), assistant("What is that?"), user("The password is Plum-7781x.")],
 ]
-KEPT_OUT = ("Tr0mbone7", "4821", "9035", "Vantrell", "lupus", "Quill", "x7Kq29mZ")
+KEPT_OUT = ("Tr0mbone7", "4821", "9035", "Vantrell", "lupus", "Quill", "x7Kq29mZ", "Plum")
 
 
 def said(brain, session="s"):
@@ -122,6 +123,13 @@ def test_a_transcript_with_a_summary_in_front_adds_only_the_summary(brain, store
     for day, rest in enumerate(([], [], more, more)):
         brain.extract([SUMMARY, *CHAT[kept:], *rest], session_id="s", at=days(day))
     assert said(brain) == [*before, *(turn["content"] for turn in (SUMMARY, *more))]
+    assert not files_holding(store, "Zebediah")
+
+
+def test_a_forgotten_turn_stays_out_of_a_transcript_that_has_no_session(brain, store):
+    brain.forget(brain.transcript(brain.extract(CHAT).session_id)[2].key)
+    for start in (0, 2):
+        brain.extract([SUMMARY, *CHAT[start:]])
     assert not files_holding(store, "Zebediah")
 
 

@@ -93,9 +93,32 @@ def test_a_masked_value_stays_masked_in_later_calls_and_their_metadata(any_store
     assert last.metadata == {"title": "About [secret]"}
 
 
-def test_a_statements_metadata_does_not_repeat_its_secret(brain, store):
-    brain.remember("The router's password is Tr0mbone7.", metadata={"note": "try Tr0mbone7"})
+def test_the_labels_of_a_statement_or_document_do_not_repeat_its_secret(brain, store):
+    text, note = "The router's password is Tr0mbone7.", "try Tr0mbone7"
+    brain.remember(text, metadata={"note": note}, tags=[note], source=note)
+    brain.ingest(text, metadata={"note": note})
     assert not files_holding(store, "Tr0mbone7")
+
+
+def test_a_value_leaves_earlier_turns_once_it_proves_to_be_a_secret(any_brain, store):
+    chat = [user("My router is called Tr0mbone77. I play the oboe."), assistant("Noted.")]
+    any_brain.extract(chat, session_id="s")
+    any_brain.reflect("s")
+    chat.append(user("My password is Tr0mbone77."))
+    assert [any_brain.extract(chat, session_id="s").stored for _ in range(2)] == [1, 0]
+    first = any_brain.transcript("s")[0].text
+    assert first == "My router is called [secret]. I play the oboe."
+    (hit,) = any_brain.recall("oboe", kinds=["memory"], limit=1)
+    (source,) = any_brain.get(hit.id).sources
+    assert first[source.start : source.end] == "I play the oboe."
+    assert not files_holding(store, "Tr0mbone77")
+
+
+@pytest.mark.parametrize(("said", "value"), [("My password is", "admin"), ("The CVV is", "737")])
+def test_an_everyday_value_is_masked_in_the_reply_alone(brain, said, value):
+    echo = assistant(f"So {value}, then.")
+    stored = one_by_one(brain, user(f"{said} {value}."), echo, user("Go on."), echo)
+    assert stored[1:] == ["So [secret], then.", "Go on.", echo["content"]]
 
 
 def test_nothing_stored_depends_on_a_pin_but_through_the_key(tmp_path):

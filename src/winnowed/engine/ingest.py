@@ -12,6 +12,8 @@ from winnowed.domain.reports import Fate, Job
 from winnowed.domain.scope import Scope, check_name
 from winnowed.domain.time import local_now, utc_now
 from winnowed.engine.pipeline import work_job
+from winnowed.forget.finishing import finish
+from winnowed.forget.hindsight import mask_earlier
 from winnowed.jobs import reports
 from winnowed.jobs.retries import lease_end, record_failure
 from winnowed.store import decisions, jobs, traces
@@ -54,7 +56,11 @@ def extract(
         new = as_messages(arrival.new, tx.scope, session_id, arrival.length, at)
         positions = range(arrival.length, arrival.length + len(new))
         if new:
-            _store(tx, session, arrival, new, forgotten_again(tx, arrival, new, cleaner, at))
+            forgotten = forgotten_again(tx, arrival, new, cleaner, at, named=named)
+            _store(tx, session, arrival, new, forgotten)
+        secrets = {secret for clean in arrival.new for secret in clean.secrets}
+        remasked = mask_earlier(tx, session_id, arrival.length, secrets, cleaner.key)
+        masked = {kind for clean in arrival.new for kind in clean.masked}
         unfinished = jobs.unfinished(tx, session_id) if positions.start else []
         # With nothing to store or wait for, the session's last job stands in, and nothing changes.
         standing_in = None if positions or not wait else jobs.latest_id(tx, session_id)
@@ -64,7 +70,7 @@ def extract(
             status="done" if not positions else "running" if wait else "queued",
             stored=len(positions),
             skipped=max(0, len(messages) - len(positions)),
-            masked=tuple(sorted({kind for clean in arrival.new for kind in clean.masked})),
+            masked=tuple(sorted(masked if remasked is None else {*masked, "secret"})),
             created_at=now,
         )
         if standing_in:
@@ -73,6 +79,8 @@ def extract(
             due = lease_end(workspace.settings) if wait else now
             _add_job(tx, job, positions, due if positions else None)
             decisions.record(tx, withheld_fates(new), job.id)
+    if remasked is not None:
+        finish(workspace, remasked)
     if not wait:
         workspace.resources.wake_worker()
         return job

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Row, bindparam, select
+from sqlalchemy import Row, ScalarSelect, bindparam, select
 
 from winnowed.domain import ids
 from winnowed.domain.messages import Message, Session, Visibility
@@ -104,6 +104,14 @@ def rewrite(tx: Transaction, message: Message) -> None:
     tx.update(messages, messages.c.key == message.key, **kept)
 
 
+def remask(tx: Transaction, message: Message, digest: str) -> str:
+    """Store a message's text with more masks in it. Returns the digest that it had."""
+    chosen = messages.c.key == message.key
+    before: str = tx.rows(tx.select(messages, messages.c.digest).where(chosen))[0].digest
+    tx.update(messages, chosen, text=message.text, digest=digest)
+    return before
+
+
 def erased(message: Message) -> Message:
     return replace(message, **_ERASED)
 
@@ -111,6 +119,19 @@ def erased(message: Message) -> Message:
 def untimed_mark(session_id: str, message_digest: str, *id: str) -> tuple[str, datetime]:
     """How a forgotten message is known when it comes back with no time: by its session and id."""
     return ids.digest(session_id, message_digest, *id), EPOCH
+
+
+def neighbour_marks(before: str | None, own: str, after: str | None) -> set[tuple[str, datetime]]:
+    """How it is known in a transcript that has no session either: by the turns beside it."""
+    pairs = ((before, own), (own, after))
+    return {(ids.digest(None, *pair), EPOCH) for pair in pairs if all(pair)}
+
+
+def _digest_at(distance: int) -> ScalarSelect[str]:
+    other = messages.alias()
+    same = (other.c[name] == messages.c[name] for name in ("tenant", "user_id", "session_id"))
+    beside = other.c.position == messages.c.position + distance
+    return select(other.c.digest).where(*same, beside).scalar_subquery()
 
 
 def forgotten_among(tx: Transaction, digests: Iterable[str]) -> set[tuple[str, datetime]]:
@@ -126,6 +147,7 @@ def is_forgotten(tx: Transaction, key: str) -> bool:
 
 def mark_forgotten(tx: Transaction, keys: Iterable[str]) -> None:
     query = tx.select(messages, messages.c["session_id", "id", "digest", "at"])
+    query = query.add_columns(_digest_at(-1).label("before"), _digest_at(1).label("after"))
     said = {
         mark
         for chunk in in_chunks(keys)
@@ -134,6 +156,7 @@ def mark_forgotten(tx: Transaction, keys: Iterable[str]) -> None:
             (row.digest, row.at),
             untimed_mark(row.session_id, row.digest),
             untimed_mark(row.session_id, row.digest, row.id),
+            *neighbour_marks(row.before, row.digest, row.after),
         )
     }
     new = said - forgotten_among(tx, (digest for digest, _ in said))

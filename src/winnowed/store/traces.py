@@ -1,6 +1,6 @@
 """The traces of a session's turns, which hold keyed hashes of what was kept out of them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sqlalchemy import bindparam, select
@@ -18,6 +18,10 @@ _OF_SESSION = (
 def of_session(tx: Transaction, session_id: str) -> dict[int, dict[str, Any]]:
     """By position, in order."""
     return {row.position: row.trace for row in tx.rows(_OF_SESSION, session=session_id)}
+
+
+def remove(tx: Transaction, session_id: str, positions: Iterable[int]) -> None:
+    tx.delete(traces, traces.c.session_id == session_id, traces.c.position.in_(list(positions)))
 
 
 def add(tx: Transaction, session_id: str, new: Mapping[int, Mapping[str, Any]]) -> None:

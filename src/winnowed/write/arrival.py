@@ -123,6 +123,8 @@ def forgotten_again(
     stored: Sequence[Message],
     cleaner: Cleaner,
     at: datetime | None,
+    *,
+    named: bool,
 ) -> set[str]:
     """The keys of the new messages that are copies of forgotten ones, and not said anew."""
     pairs = list(zip(arrival.new, stored, strict=True))
@@ -132,6 +134,11 @@ def forgotten_again(
         | ({messages.untimed_mark(m.session_id, clean.digest, m.id)} if clean.turn.id else set())
         for clean, m in pairs
     }
+    if not (named or at or is_one_exchange(cleaner.turns)):
+        digests = [None, *(clean.digest for clean in arrival.new), None]
+        for (clean, message), before, after in zip(pairs, digests, digests[2:], strict=False):
+            if clean.turn.at is None:
+                exact[message.key] |= messages.neighbour_marks(before, clean.digest, after)
     asked = {*untimed.values(), *(mark for marks in exact.values() for mark in marks)}
     forgotten = messages.forgotten_among(tx, (digest for digest, _ in asked))
     copies = {key for key, marks in exact.items() if marks & forgotten}

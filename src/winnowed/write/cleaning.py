@@ -1,7 +1,7 @@
 """Take secrets and private remarks out of a call's turns. Nothing past this point sees one."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
@@ -9,6 +9,7 @@ from winnowed.domain.ids import digest
 from winnowed.domain.messages import Message, Role
 from winnowed.text.redaction import KnownValues, Redacted, redact, redact_value
 from winnowed.text.redaction.masking import with_masks
+from winnowed.text.redaction.repeats import is_plain_word
 from winnowed.text.redaction.spans import Span, mask_of
 from winnowed.text.redaction.tags import PRIVATE_TAG, find_private_tags
 from winnowed.text.redaction.views import View
@@ -33,6 +34,8 @@ class Clean:
     digest: str
     masked: frozenset[str]
     trace: Trace | None
+    secrets: tuple[str, ...] = field(repr=False)
+    """The values that the session did not know of before this turn."""
 
     @property
     def is_withheld(self) -> bool:
@@ -86,8 +89,7 @@ class Cleaner:
 
     def digest(self, turn: Turn) -> str:
         """Only the digest of a clean turn may be stored: a PIN is soon found from its hash."""
-        scope = self._workspace.scope
-        return digest(turn.role, turn.name, turn.text, scope.agent_id, scope.project)
+        return digest_of(turn, self._workspace.scope.agent_id, self._workspace.scope.project)
 
     def seal(self, turn: Turn) -> str:
         return self.key.tag(self.digest(turn))
@@ -144,20 +146,20 @@ class Cleaner:
             masked.update(span.kind for span in spans)
             text = with_masks(text, spans)
         stored = replace(turn, text=text, name=self._name(turn))
-        trace = self._trace(turn, stored, reading, beside, reach)
+        secrets = tuple(each for each in (*reading.secrets, *beside) if each not in reach.values)
+        trace = self._trace(turn, stored, reading, secrets, reach)
         if trace:
             reach.follow(trace)
-        return Clean(stored, self.digest(stored), frozenset(masked), trace)
+        return Clean(stored, self.digest(stored), frozenset(masked), trace, secrets)
 
     def _trace(
-        self, turn: Turn, stored: Turn, reading: _Reading, beside: Iterable[str], reach: Reach
+        self, turn: Turn, stored: Turn, reading: _Reading, secrets: Iterable[str], reach: Reach
     ) -> Trace | None:
         key, speaker = self.key, _speaker(turn)
-        # A plain word in a tool's settings is as likely to be the project's name.
         words = reading.redacted.words if speaker else ()
-        values = [value_of(each, key, replies_only=False) for each in (*reading.secrets, *beside)]
+        values = [value_of(each, key, replies_only=False) for each in secrets]
         values += [value_of(each, key, replies_only=True) for each in words]
-        new = [value for value in dict.fromkeys(values) if value and value not in reach.values]
+        new = [value for value in dict.fromkeys(values) if value]
         private: set[str] = set()
         if speaker and reading.private:
             private = tags_in(reading.private, key) - tags_in(stored.text, key)
@@ -199,7 +201,8 @@ class Cleaner:
         text = with_masks(text, [Span(*span, "private") for span in request.spans])
         redacted = redact(text, self._policy, question=question)
         remark = "\n".join(map(_untagged, private))
-        secrets = redacted.secrets
+        # A plain word in a tool's output is as likely to be the project's name.
+        secrets = tuple(s for s in redacted.secrets if turn.role != "tool" or not is_plain_word(s))
         if private:
             redacted = replace(redacted, masked=(*redacted.masked, "private"))
             secrets += redact(remark, self._policy, question=question).secrets
@@ -213,6 +216,10 @@ class Cleaner:
             return metadata, set()
         result = redact_value(metadata, self._policy, known)
         return result.value, set(result.masked)
+
+
+def digest_of(said: Turn | Message, agent_id: str | None, project: str | None) -> str:
+    return digest(said.role, said.name, said.text, agent_id, project)
 
 
 def _untagged(text: str) -> str:

@@ -53,9 +53,12 @@ def conversation_policy(settings: Settings) -> Policy:
 
 
 def mask_statement(
-    text: str, metadata: Mapping[str, Any] | None, settings: Settings
+    text: str, metadata: Mapping[str, Any] | None, settings: Settings, labelling: str = ""
 ) -> tuple[str, dict[str, Any], tuple[str, ...]]:
-    """Redact what the user stores on purpose, where contact details are usually the point."""
+    """Redact what the user stores on purpose, where contact details are usually the point.
+
+    For a tag or a source, `labelling` is its statement, whose secrets it must not repeat.
+    """
     if not text.strip():
         raise InputError("There is nothing to remember: the text is empty.")
     if len(text) > limits.MAX_STATEMENT_CHARS:
@@ -70,7 +73,7 @@ def mask_statement(
         **settings.redaction,
     }
     labelled = redact_value(checked_metadata(metadata or {}), policy)
-    result = redact(text.strip(), policy, labelled.secrets)
+    result = redact(text.strip(), policy, (*labelled.secrets, *redact(labelling, policy).secrets))
     if result.text == mask_of("private"):
         raise InputError("There is nothing to remember: all of the text is in <private> tags.")
     clean, masked = mask_metadata(labelled.value, policy, (*result.secrets, *result.words))

@@ -53,8 +53,8 @@ def remember(
     candidate = replace(
         described,
         type=type or described.type,
-        tags=_labels(workspace, tags) or described.tags,
-        source=source and mask_statement(source, None, workspace.settings)[0],
+        tags=_labels(workspace, tags, content) or described.tags,
+        source=source and mask_statement(source, None, workspace.settings, content)[0],
         metadata=clean,
     )
     return replace(admit(workspace, candidate), masked=masked)
@@ -91,11 +91,11 @@ def admit(workspace: Workspace, candidate: Candidate, rescues: str | None = None
         return stored.get(tx, memory_id)
 
 
-def _labels(workspace: Workspace, labels: Sequence[str]) -> tuple[str, ...]:
+def _labels(workspace: Workspace, labels: Sequence[str], text: str = "") -> tuple[str, ...]:
     for label in labels:
         check_name("A tag or category", label)
     return tuple(
-        dict.fromkeys(mask_statement(each, None, workspace.settings)[0] for each in labels)
+        dict.fromkeys(mask_statement(each, None, workspace.settings, text)[0] for each in labels)
     )
 
 
@@ -174,7 +174,7 @@ def update(
     given = {
         "type": type,
         "category": category and _labels(workspace, [category])[0],
-        "tags": None if tags is None else _labels(workspace, tags),
+        "tags": None if tags is None else _labels(workspace, tags, text or ""),
         "metadata": None if metadata is None else clean,
     }
     edits: dict[str, Any] = {name: value for name, value in given.items() if value is not None}

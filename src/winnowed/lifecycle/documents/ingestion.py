@@ -60,7 +60,7 @@ def ingest(
     if not chunks:
         raise InputError("The document holds no text. If it is a scan, run OCR on it first.")
     title = clip(mask(title or own_title) or chunks[0].text.strip().split("\n")[0], _HEADING_CHARS)
-    clean_metadata, in_metadata = mask_metadata(metadata or {}, policy)
+    clean_metadata, in_metadata = mask_metadata(metadata or {}, policy, mask.secrets)
     document = Document(
         id=f"doc_{identity}",
         name=mask(name) if name else title,
@@ -101,13 +101,13 @@ class _Masker:
     def __init__(self, policy: Policy) -> None:
         self.policy = policy
         self.classes: set[str] = set()
-        self._secrets = KnownValues()
+        self.secrets = KnownValues()
 
     def __call__(self, text: str) -> str:
         storable = re.sub("[\0\ud800-\udfff]", "\ufffd", text)
-        result = redact(storable, self.policy, known=self._secrets)
+        result = redact(storable, self.policy, known=self.secrets)
         self.classes.update(result.masked)
-        self._secrets.update(result.secrets)
+        self.secrets.update(result.secrets)
         return result.text
 
     def value(self, value: Any) -> Any:

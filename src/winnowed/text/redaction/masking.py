@@ -60,7 +60,7 @@ def redact(
         spans = [span for span in _find(view.text, question) if span.kind not in kept]
         for span in spans:
             value = view.text[span.start : span.end]
-            if is_worth_tracking(value) and is_everyday(view.text, span.start, span.end):
+            if is_everyday(view.text, span.start, span.end):
                 words[value] = None
             elif is_worth_tracking(value):
                 found.update([value], span.kind)

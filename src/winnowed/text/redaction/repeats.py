@@ -15,29 +15,32 @@ _STOCK = word_set("""
     docker ubuntu debian oracle elastic minio grafana demo local localhost development
 """).union(SENSITIVE_CLASSES)
 _FEW = 32
-_LONGEST_WORD = 14
-_PLAIN_WORDS = re.compile(r"(?!.*[^aeiouy_-]{5})[A-Z]?[a-z]+(?:[_-][a-z]+)?")
+_LONGEST_WORDS = 20
+_PLAIN_WORDS = re.compile(r"(?!.*[^aeiouy_-]{5})[A-Z]?[a-z]{1,14}(?:[_-][a-z]+)?")
 _SETS = re.compile(r"""(?:[=:>|]\s*|["']\s*,\s*|\s-\w|-\w+\s)\\?["']?$""")
 
 
 def is_worth_tracking(value: str) -> bool:
-    return (
-        (3 if value.isdigit() else 4) <= len(value) <= 4000
-        and value.lower() not in _STOCK
-        and not MASK.search(value)
-    )
+    return 4 <= len(value) <= 4000 and value.lower() not in _STOCK and not MASK.search(value)
 
 
 def is_everyday(text: str, start: int, end: int) -> bool:
-    """Whether a value may well turn up by chance, so that its repeats say nothing.
+    """Whether a value may well turn up by chance, so that only a direct reply can echo it.
 
     A word in a setting is often the name of the project or its user, as in `DB_PASSWORD=shop`.
     """
     value = text[start:end]
     if value.isdigit():
-        return len(value) < 4
-    is_word = len(value) <= _LONGEST_WORD and _PLAIN_WORDS.fullmatch(value) is not None
-    return is_word and _SETS.search(text, max(0, start - 8), start) is not None
+        return len(value) == 3
+    is_setting = _SETS.search(text, max(0, start - 8), start) is not None
+    if value.lower() in _STOCK:
+        return not is_setting
+    return is_setting and is_plain_word(value)
+
+
+def is_plain_word(value: str) -> bool:
+    """A word or two that can be pronounced, as a name can and a generated password cannot."""
+    return 4 <= len(value) <= _LONGEST_WORDS and _PLAIN_WORDS.fullmatch(value) is not None
 
 
 @runtime_checkable

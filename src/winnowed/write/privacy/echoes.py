@@ -28,8 +28,8 @@ class Echoes:
     def __bool__(self) -> bool:
         return bool(self._tags or self._shapes)
 
-    def __contains__(self, value: Value) -> bool:
-        return value.tag in self._tags
+    def __contains__(self, value: str) -> bool:
+        return self._key.tag(value) in self._tags
 
     def add(self, value: Value) -> None:
         self._tags.add(value.tag)
