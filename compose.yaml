@@ -3,6 +3,7 @@ x-winnowed: &winnowed
   build: .
   environment:
     WINNOWED_STORE: postgresql://winnowed:${POSTGRES_PASSWORD:?set it in .env}@postgres/winnowed
+    WINNOWED_TRACE_KEY: ${WINNOWED_TRACE_KEY:-}
     WINNOWED_ALLOW_HOST: ${WINNOWED_ALLOW_HOST:-server}
   depends_on:
     postgres:

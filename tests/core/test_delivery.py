@@ -133,6 +133,13 @@ def test_a_forgotten_turn_stays_out_of_a_transcript_that_has_no_session(brain, s
     assert not files_holding(store, "Zebediah")
 
 
+def test_a_routine_that_is_done_again_among_new_turns_is_stored(brain):
+    routine = [user("Run all of the tests."), assistant("They pass."), user("Commit that.")]
+    for task in ("parser", "printer"):
+        steps = [assistant(f"Step {n} of the {task}.") for n in range(5)]
+        assert brain.extract([*steps[:4], *routine, steps[4]], session_id="s").stored == 8
+
+
 def test_a_turn_that_was_edited_does_not_make_the_later_ones_new(brain):
     edited = [CHAT[0], assistant("[cleared to save room]"), *CHAT[2:]]
     assert [brain.extract(each, session_id="s").stored for each in (CHAT, edited, edited)] == [

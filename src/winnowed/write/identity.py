@@ -98,6 +98,7 @@ class _Alignment:
         self.last: _Run | None = None
         self.offsets: set[int] = set()
         self.reached_tail = False
+        self.after_summary = [list(self._runs(n)) if n else [] for n in range(_LONGEST_SUMMARY + 1)]
 
     def resent(self) -> set[int]:
         first = 0
@@ -112,8 +113,9 @@ class _Alignment:
             if run:
                 self._take(run)
             first += run.size if run else 1
-        # What stands before a resent turn is old too, if the session has it anywhere.
-        for first in range(max(self.matched, default=0)):
+        # A turn among resent ones is old too, if the session has it anywhere.
+        end = max(self.matched, default=0)
+        for first in range(end if end <= 2 * len(self.matched) else 0):
             if first not in self.matched and (run := next(self._runs(first), None)):
                 self._take(run._replace(size=1))
         return self.matched
@@ -191,7 +193,7 @@ class _Alignment:
         return any(
             (rest.stop == run.start and (distinctive or rest.size > 1))
             or (distinctive and self._stands_alone(rest))
-            for rest in self._runs(run.size)
+            for rest in self.after_summary[run.size]
         )
 
     def _resumes(self, run: _Run) -> bool:
@@ -216,7 +218,9 @@ class _Alignment:
             return (goes_on and self._is_distinctive(run)) or (
                 self._has_hidden(run) and self.standing(run.start) == "forgotten"
             )
-        return self._stands_alone(run)
+        # Among turns that are mostly new, a few that equal old ones are a routine done again.
+        is_mostly_old = 2 * (len(self.matched) + run.size) >= run.first + run.size
+        return (is_mostly_old or run.stop == self.length) and self._stands_alone(run)
 
     def _stands_alone(self, run: _Run) -> bool:
         """Whether a run is too much to have been said again by chance, wherever it stands."""
