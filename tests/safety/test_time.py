@@ -91,7 +91,9 @@ def test_a_mended_date_moves_what_was_relative_to_it(brain, cli):
     assert mended["occurred"]["start"] == "2025-03-02T00:00:00Z"
 
 
-@pytest.mark.parametrize("at", ["2026-03-04T03:30:00Z", "2026-03-04T03:30:00+01:00"])
+@pytest.mark.parametrize(
+    "at", ["2026-03-04T03:30:00", "2026-03-04T03:30:00Z", "2026-03-04T03:30:00+01:00"]
+)
 def test_a_file_imported_again_from_another_zone_adds_nothing(store, tmp_path, at):
     (chat := tmp_path / "chat.json").write_text(json.dumps([user(PLAN, at=at)]))
     (dump := tmp_path / "mem0.json").write_text(json.dumps([{"memory": "Bakes", "created_at": at}]))

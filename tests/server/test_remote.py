@@ -62,7 +62,10 @@ def standing_in(answer):
 def ranking(brain):
     brain.extract([user(line, id=str(n)) for n, line in enumerate(CHAT)], session_id="s", at=AT)
     return [
-        [(hit.kind, hit.text, hit.score, hit.message_ids) for hit in brain.recall(question, now=AT)]
+        [
+            (hit.kind, hit.text, round(hit.score, 6), hit.message_ids)
+            for hit in brain.recall(question, now=AT)
+        ]
         for question in QUESTIONS
     ]
 

@@ -28,9 +28,9 @@ _LATEST = (
     .order_by(messages.c.position.desc())
     .limit(bindparam("count"))
 )
-_WITH_DIGESTS = select(*messages.c["position", "id", "digest", "at", "visibility"]).where(
-    *_IN_SESSION, messages.c.digest.in_(bindparam("digests", expanding=True))
-)
+_WITH_DIGESTS = select(
+    *messages.c["position", "id", "digest", "at", "utc_offset", "visibility"]
+).where(*_IN_SESSION, messages.c.digest.in_(bindparam("digests", expanding=True)))
 _FORGOTTEN = select(forgotten.c.digest, forgotten.c.at).where(
     *in_scope(forgotten), forgotten.c.digest.in_(bindparam("digests", expanding=True))
 )

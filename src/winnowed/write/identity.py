@@ -84,6 +84,11 @@ def new_turns(
     return new
 
 
+def _agrees(at: datetime | None, held: datetime) -> bool:
+    """A file whose times name no zone shows the same clock wherever it is imported again."""
+    return at is None or at == held or at.replace(tzinfo=None) == held.replace(tzinfo=None)
+
+
 class _Alignment:
     def __init__(
         self, call: Call, held: Sequence[Held], length: int, standing: Callable[[int], Standing]
@@ -146,7 +151,7 @@ class _Alignment:
         size = 0
         while first + size < len(self.turns) and (held := self.unmatched.get(start + size)):
             is_same = held.identity in self.call.identities[first + size]
-            if not is_same or self.turns[first + size].at not in (None, held.at):
+            if not is_same or not _agrees(self.turns[first + size].at, held.at):
                 break
             size += 1
         return size
