@@ -28,7 +28,7 @@ from winnowed.store.index.layout import (
     sign_bits,
 )
 from winnowed.text.cues import has_cue, names_in
-from winnowed.text.dates import find_dates
+from winnowed.text.dates import Tense, find_dates
 from winnowed.text.terms import terms, word_spans
 from winnowed.text.topics import implied_terms
 
@@ -51,7 +51,7 @@ def wants_vector(message: Message) -> bool:
 def message_entry(message: Message) -> Entry:
     text, talk = message.text, wants_vector(message)
     person = message.role == "user" or (talk and message.name is not None)
-    dates = find_dates(text[:_CUE_CHARS], message.at) if person else []
+    dates = find_dates(text[:_CUE_CHARS], message.at, Tense.PAST) if person else []
     names = names_in(text, opening=False) if talk else []
     flags = _cues(text, names) if talk else 0
     flags |= Flag.OWNER * message.owner | Flag.MACHINE * (not person)

@@ -43,7 +43,9 @@ def in_some_year(month: int, day: int, view: Viewpoint) -> Days | None:
 def _day_of_month(match: Match) -> Days | None:
     year, day = _year_of(match), match.token("DAY")
     if year is not None:
-        return one_day(date(year, match["MONTH"], match["DAY"]))
+        # In "rent goes up to 2100 July 1" the number is a sum.
+        is_sum = "YEAR" in match.tokens[0].tags and year > match.view.today.year + _YEARS_AHEAD
+        return None if is_sum else one_day(date(year, match["MONTH"], match["DAY"]))
     is_plain = match.says("of") or (day.word.endswith("th") and match.after.can_follow_named_day)
     if day.is_word and not (is_plain or match.after.can_follow_date):
         return None  # "in May one thing changed"
@@ -70,7 +72,7 @@ def on_that_side(match: Match, month: int, day: int) -> Days | None:
     tense = {-1: Tense.PAST, 1: Tense.FUTURE}.get(match["WHICH"], match.view.tense)
     if not match.after.can_follow_date:
         return None
-    days = in_some_year(month, day, replace(match.view, tense=tense))
+    days = in_some_year(month, day, replace(match.view, tense=tense, is_anchored=True))
     return days and replace(days, floats=False)
 
 

@@ -11,16 +11,14 @@ from dateutil.relativedelta import relativedelta
 ONE_DAY = timedelta(days=1)
 ONE_WEEK = timedelta(weeks=1)
 SATURDAY = 5
+_NEARLY_A_YEAR = timedelta(days=335)
+"""Nobody names a day this far off without its year, whatever the tense seems to be."""
 
 
 class Tense(Enum):
     PAST = "past"
     FUTURE = "future"
     UNKNOWN = "unknown"
-
-
-Tenses = Callable[[int], Tense]
-"""Gives the direction of the date that begins at an offset of the text."""
 
 
 class Unit(IntEnum):
@@ -73,6 +71,9 @@ class Viewpoint:
         chosen = min(allowed, key=lambda days: abs(days.start - self.today), default=None)
         if self.tense is Tense.UNKNOWN and past and past == future:
             chosen = past[0]
+        is_far = chosen and chosen.length == 1 and abs(chosen.start - self.today) > _NEARLY_A_YEAR
+        if is_far and not self.is_anchored:
+            chosen = min(listed, key=lambda days: abs(days.start - self.today))
         return chosen and replace(chosen, floats=True)
 
     def yearly(self, in_year: Callable[[int], Days], reach: int = 1) -> list[Days]:

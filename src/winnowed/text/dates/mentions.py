@@ -6,10 +6,10 @@ from datetime import date, datetime, time, timedelta
 from typing import Literal
 
 from winnowed.domain.time import Period, aware
-from winnowed.text.dates.days import ONE_DAY, Days, Tense, Tenses, Unit, Viewpoint, one_day
+from winnowed.text.dates.days import ONE_DAY, Days, Tense, Unit, Viewpoint, one_day
 from winnowed.text.dates.grammar import token_at
 from winnowed.text.dates.phrases import Phrase, PhraseReader
-from winnowed.text.dates.tense import words_before
+from winnowed.text.dates.tense import Tenses, words_before
 from winnowed.text.dates.tokens import Token, may_hold_date, tokenize
 
 Role = Literal["at", "since", "until"]
@@ -32,15 +32,20 @@ class DateMention:
     role: Role = "at"
     slack: timedelta = timedelta()
     is_range: bool = False
+    may_recur: bool = False
+    """A bare weekday or day of the month, which as often tells of a habit."""
 
 
-def find_dates(text: str, reference: datetime) -> list[DateMention]:
-    """The dates in a text, in order, as whole days in the offset of `reference`."""
-    return list(mentions_in(tokenize(text), aware(reference))) if may_hold_date(text) else []
+def find_dates(text: str, reference: datetime, tense: Tense = Tense.UNKNOWN) -> list[DateMention]:
+    """The dates in a text, in order, as whole days in the offset of `reference`.
+
+    `tense` holds where the words around a date give none.
+    """
+    return list(mentions_in(tokenize(text), aware(reference), tense)) if may_hold_date(text) else []
 
 
 def mentions_in(
-    tokens: Sequence[Token], reference: datetime, tenses: Tenses | None = None
+    tokens: Sequence[Token], reference: datetime, tenses: Tenses | Tense
 ) -> Iterator[DateMention]:
     if reference.year not in _CALENDAR:
         return
@@ -63,6 +68,7 @@ def mentions_in(
                 role,
                 timedelta(days=days.slack),
                 phrase.is_range,
+                _may_recur(tokens, phrase),
             )
 
 
@@ -89,6 +95,12 @@ def _is_one_occasion(tokens: Sequence[Token], phrase: Phrase) -> bool:
     return not is_habit and not ("born" in lead[:2] and lead[-1] == "i")
 
 
+def _may_recur(tokens: Sequence[Token], phrase: Phrase) -> bool:
+    said = tokens[phrase.reading.start : phrase.reading.end]
+    is_day = "WEEKDAY" in said[-1].tags or "ORDINAL" in said[-1].tags
+    return phrase.reading.days.floats and is_day and not any("MONTH" in t.tags for t in said)
+
+
 def _role(tokens: Sequence[Token], phrase: Phrase, today: date) -> tuple[Role, Days]:
     start, days = phrase.reading.start, phrase.reading.days
     if phrase.is_range:
@@ -103,7 +115,8 @@ def _role(tokens: Sequence[Token], phrase: Phrase, today: date) -> tuple[Role, D
         return "since", days
     if nearest == "from" and (is_onward or days.start > today):
         return "since", days
-    if any(marker in _UNTIL for marker in markers):
+    has_arrived = nearest == "through" and days.end <= today  # "It came through Tuesday."
+    if any(marker in _UNTIL for marker in markers) and not has_arrived:
         return "until", days
     if days.length >= Unit.MONTH - 2 and days.start <= today:
         if nearest == "before":

@@ -8,15 +8,15 @@ from winnowed.text.dates.days import (
     ONE_DAY,
     Days,
     Tense,
-    Tenses,
     Unit,
     Viewpoint,
     one_day,
     weekday_from,
 )
 from winnowed.text.dates.grammar import Grammar, Reading, longest_reading, token_at
-from winnowed.text.dates.tense import expects_date, tense_at
+from winnowed.text.dates.tense import Tenses, tense_at
 from winnowed.text.dates.tokens import Token
+from winnowed.text.dates.vocabulary import BEFORE_DATES
 
 _GRAMMAR = Grammar(absolute.RULES, digits.RULES, relative.RULES, weekdays.RULES)
 _JOINERS = (",", "of", "in", "on")
@@ -34,7 +34,7 @@ def _is_weekday(tokens: Sequence[Token], reading: Reading) -> bool:
 
 
 class PhraseReader:
-    def __init__(self, tokens: Sequence[Token], tenses: Tenses | None = None) -> None:
+    def __init__(self, tokens: Sequence[Token], tenses: Tenses | Tense) -> None:
         self._tokens, self._tenses = tokens, tenses
         self._readings: dict[tuple[int, Viewpoint, int], Reading | None] = {}
 
@@ -45,16 +45,20 @@ class PhraseReader:
         self._readings.clear()
         view = replace(
             view,
-            tense=self._tenses(self._tokens[start].start)
-            if self._tenses
-            else tense_at(self._tokens, start),
-            expects_date=expects_date(self._tokens, start),
+            tense=tense_at(self._tokens, start, self._tenses),
+            expects_date=self._expects_date(start),
         )
         first = self._narrowed(start, view, 0)
         if first is None:
             return None
         whole = self._range(first, view)
         return Phrase(whole or first, is_range=whole is not None)
+
+    def _expects_date(self, position: int) -> bool:
+        token, tenses = self._tokens[position], self._tenses
+        if isinstance(tenses, Tenses) and tenses.marks(token.start, token.end):
+            return True
+        return any(token_at(self._tokens, position - n).word in BEFORE_DATES for n in (1, 2, 3))
 
     def _single(self, start: int, view: Viewpoint, depth: int) -> Reading | None:
         key = (start, view, depth)

@@ -93,6 +93,8 @@ def _hours_ago(match: Match) -> Days:
 
 def _from_date(match: Match) -> Days | None:
     first = match.tokens[0].word
+    if first == "a" and match.before.word[-1].isdigit():
+        return None  # "$19 a month from today"
     if match.says("before", "prior", "ahead", "ago"):
         return _counted_from(match.date.start, match, -1)
     if match.unit is Unit.WEEK and match.says("the"):
@@ -178,8 +180,20 @@ def which_of(options: Callable[[Match], list[Days]]) -> Resolver:
     return resolve
 
 
-def _part(match: Match) -> Days | None:
-    days, third = match.date, match["PART"]
+def _part(match: Match) -> Days:
+    return _third(match.date, match["PART"])
+
+
+def _part_of_this(match: Match) -> Days:
+    unit = Unit[match.tokens[-1].word.upper()]
+    return _third(calendar_unit(match.view.today, unit), match["PART"])
+
+
+def _end_of(match: Match) -> Days:
+    return _third(calendar_unit(match.view.today, Unit(match["END_OF"])), 2)
+
+
+def _third(days: Days, third: int) -> Days:
     if days.length < Unit.WEEK:
         return days
     start, end = (days.start + timedelta(days=days.length * n // 3) for n in (third, third + 1))
@@ -242,11 +256,19 @@ def _other_ago(match: Match) -> Days | None:
 
 
 def _unit_of(match: Match) -> Days | None:
-    days = match.date
+    return _around(match.date, match)
+
+
+def _around_holiday(match: Match) -> Days | None:
+    day = match.view.choose(holiday_options(match))
+    return day and _around(day, match)
+
+
+def _around(days: Days, match: Match) -> Days | None:
     if match.says("weekend"):
         saturday = weekday_from(days.start - 2 * ONE_DAY, SATURDAY)
         return Days(saturday, saturday + 2 * ONE_DAY, days.floats) if days.length <= 3 else None
-    whole = calendar_unit(days.start, match.unit)
+    whole = calendar_unit(days.start, Unit.WEEK if match.says("week") else match.unit)
     return replace(whole, floats=days.floats) if days.length <= whole.length else None
 
 
@@ -298,6 +320,9 @@ RULES: tuple[tuple[str, Resolver], ...] = (
     ("the? DAY of|in? DATE", _day_within),
     ("WHICH month ,? the? ORDINAL", _day_of_which_month),
     ("the UNIT|weekend of DATE", _unit_of),
+    ("the? HOLIDAY week|weekend", _around_holiday),
+    ("END_OF", _end_of),
+    ("PART week|month|quarter|year", _part_of_this),
     ("LAST_UNIT|NEXT_UNIT", _other_unit),
     ("vor|hace|há? COUNT|OTHER_COUNT OTHER_UNIT fa|назад|atrás?", _other_ago),
     ("il y a COUNT|OTHER_COUNT OTHER_UNIT", _other_ago),

@@ -1,55 +1,89 @@
 """What the dates and durations of one statement say about when it happened or holds."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 
 from winnowed.domain.time import Timing, aware
-from winnowed.text.dates.days import ONE_DAY, Tenses, Unit, shift
+from winnowed.text.dates.days import ONE_DAY, Tense, Unit, shift
 from winnowed.text.dates.grammar import token_at
 from winnowed.text.dates.mentions import DateMention, mentions_in, midnight
-from winnowed.text.dates.tense import words_before
+from winnowed.text.dates.tense import Marked, Tenses, words_before
 from winnowed.text.dates.tokens import Token, may_hold_date, tokenize
 from winnowed.text.patterns import word_set
 
 _FILLERS = word_set("about around over almost nearly roughly more than just like the another")
 _PERFECT = word_set("ive weve theyve have has havent hasnt been")
 _STATE = word_set("im am")
-_NOT_YET = word_set("""
-    going planning thinking heading flying leaving looking hoping moving travelling traveling will
-    kept stored retained valid cached good every each usually
-""")
+_HABITS = word_set("good every each usually")
 _NEGATIONS = word_set("not wont cant dont doesnt isnt didnt cannot")
-_BEGINNINGS = word_set("start starts begin begins open opens arrive arrives due move leave")
+_LEADS = word_set("since from until till til")
 _LONGEST_DURATION = 120 * Unit.YEAR
 
 
 def date_statement(text: str, reference: datetime, tenses: Tenses | None = None) -> Timing:
     """When a statement happened, and from and until when it holds, as far as it says."""
-    if not may_hold_date(text):
+    if not (may_hold_date(text) or (tenses and tenses.marked)):
         return Timing()
     tokens, reference = tokenize(text), aware(reference)
+    found = list(mentions_in(tokens, reference, tenses or Tense.UNKNOWN))
+    overall = tenses.overall if tenses else Tense.UNKNOWN
     timing = Timing()
-    for mention in mentions_in(tokens, reference, tenses):
-        timing = _with_mention(timing, mention, text[max(0, mention.start - 60) : mention.start])
+    for mention in _as_marked(found, text, reference, tenses) if tenses else found:
+        timing = _with_mention(timing, mention, text, overall, reference)
     for index, token in enumerate(tokens):
         if token.word == "for":
             with suppress(ValueError, OverflowError):  # The duration runs off the calendar.
-                timing = _with_duration(timing, tokens, index, reference)
+                timing = _with_duration(timing, tokens, index, overall, reference)
     if timing.valid_from and timing.valid_to and timing.valid_to <= timing.valid_from:
         return replace(timing, valid_to=None)
     return timing
 
 
-def _with_mention(timing: Timing, mention: DateMention, lead: str) -> Timing:
+def _as_marked(
+    found: Sequence[DateMention], text: str, reference: datetime, tenses: Tenses
+) -> Iterator[DateMention]:
+    """The times that the reader marked, and then the others that are no habit."""
+    for marked in tenses.marked:
+        inside = [each for each in found if each.start < marked.end and marked.start < each.end]
+        yield from inside or _read_alone(text, marked, reference)
+    holds = tenses.overall is Tense.UNKNOWN
+    for each in found:
+        is_habit = holds and each.may_recur and each.role == "at"
+        if not (is_habit or tenses.marks(each.start, each.end)):
+            yield each
+
+
+def _read_alone(text: str, marked: Marked, reference: datetime) -> list[DateMention]:
+    """Read "fri", "1987" or "3.15" where only a time can stand, since the reader says it is one."""
+    lead = [word for word in _words_before(text, marked.start)[-1:] if word in _LEADS]
+    words = text[marked.start : marked.end].removesuffix("'s").removesuffix("’s")
+    # "Since two weeks" is how many people say "since two weeks ago".
+    ago = " ago" if lead == ["since"] or words.lower().startswith("since ") else ""
+    for frame in ("on {}", "in {}", "on the {}", "{}" + ago):
+        alone = " ".join([*lead, frame.format(words)])
+        tenses = Tenses([Marked(0, len(alone), marked.tense)])
+        for mention in mentions_in(tokenize(alone), reference, tenses):
+            return [replace(mention, start=marked.start, end=marked.end)]
+    return []
+
+
+def _words_before(text: str, offset: int) -> list[str]:
+    return text[max(0, offset - 60) : offset].lower().replace("'", "").replace("’", "").split()
+
+
+def _with_mention(
+    timing: Timing, mention: DateMention, text: str, overall: Tense, reference: datetime
+) -> Timing:
     """Of several dates in the same part, the first stands."""
     period = mention.period
-    words = lead.lower().replace("'", "").replace("’", "").split()
     if mention.role == "until":
-        # "I don't start until June" tells when something begins.
-        if _NEGATIONS.intersection(words) and _BEGINNINGS.intersection(words):
-            return replace(timing, occurred=timing.occurred or period)
+        # "I don't start until June" and "it was put off until June" tell when it is to be.
+        if overall is not Tense.UNKNOWN and period.end > reference:
+            timing = replace(timing, occurred=timing.occurred or period)
+            if overall is Tense.PAST or _NEGATIONS & {*_words_before(text, mention.start)}:
+                return timing
         return replace(timing, valid_to=timing.valid_to or period.end)
     timing = replace(timing, occurred=timing.occurred or period)
     if mention.role == "since":
@@ -60,7 +94,7 @@ def _with_mention(timing: Timing, mention: DateMention, lead: str) -> Timing:
 
 
 def _with_duration(
-    timing: Timing, tokens: Sequence[Token], index: int, reference: datetime
+    timing: Timing, tokens: Sequence[Token], index: int, overall: Tense, reference: datetime
 ) -> Timing:
     """Read "for three years" back from now after a perfect, and onward after a present state."""
     position = index + 1
@@ -84,7 +118,8 @@ def _with_duration(
     if not is_further and (is_ongoing or (lead & _PERFECT and not lead & {"will"})):
         start = midnight(shift(today, -count, unit), reference)
         return Timing(None if direction else timing.occurred, timing.valid_from or start, None)
-    if is_further or (lead & _STATE and not lead & _NOT_YET and timing.occurred is None):
+    holds_now = overall is Tense.UNKNOWN and lead & _STATE and not lead & _HABITS
+    if is_further or (holds_now and timing.occurred is None):
         end = midnight(shift(today, count, unit) + ONE_DAY, reference)
         return Timing(None, timing.valid_from, timing.valid_to or end)
     if timing.valid_from and timing.valid_to is None:

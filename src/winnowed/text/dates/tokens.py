@@ -28,13 +28,14 @@ _TOKEN = re.compile(
     | (?P<decade>(?:19|20|['’])?\d0['’]?s\b)
     | (?P<short_year>['’]\d\d\b)
     | (?!TEXTED)(?P<number>\d+(?:\.\d+)?)(?P<suffix>(?:st|nd|rd|th)(?![a-z]))?
-    | (?P<word>q[1-4]\b | TEXTED | UNSPACED | [HAN] | [^\W\d_HAN]+(?:['’][a-zé]+|(?<=s)['’])?)
+    | (?P<word>q[1-4]\b | b4\b | TEXTED | UNSPACED | [HAN] | [^\W\d_HAN]+(?:['’][a-zé]+|(?<=s)['’])?)
     | \S | \n
     """.replace("UNSPACED", "|".join(UNSPACED_WORDS))
     .replace("HAN", HAN_AND_KANA)
-    .replace("TEXTED", r"2(?:day|nite|night|morrow|moro)\b"),
+    .replace("TEXTED", r"2(?:day|dy|nite|night|morrow|moro|moz|mrw)\b"),
     re.IGNORECASE | re.VERBOSE,
 )
+_SHORT_FORMS = {"wknd": "weekend", "wkend": "weekend", "b4": "before", "nxt": "next", "lst": "last"}
 _APOSTROPHES = str.maketrans("", "", "'’")
 
 
@@ -84,6 +85,7 @@ def tokenize(text: str) -> list[Token]:
 
 def _token(found: re.Match[str]) -> Token:
     word = (found["stamp"] or found[0]).lower().translate(_APOSTROPHES) or "'"
+    word = _SHORT_FORMS.get(word, word)
     return Token(word, found[0], *found.span(), _tags(found, word))
 
 
@@ -135,7 +137,7 @@ def _join_phrases(tokens: list[Token], text: str) -> list[Token]:
 def _is_something_else(token: Token, following: Token) -> bool:
     """The verb "may", and numbers that measure something, are no part of a date."""
     if token.written == "may":
-        return not following.can_follow_date
+        return not (following.can_follow_date or "ORDINAL" in following.tags)
     if "COUNT" in token.tags or "NUMERIC" in token.tags:
         is_glued = following.start == token.end and following.is_word and following.word.isascii()
         if is_glued and "MONTH" not in following.tags:

@@ -73,7 +73,7 @@ _BY_TAG: dict[str, dict[str, float]] = {
             "day|days|night|nights": Unit.DAY,
             "week|weeks|wk|wks": Unit.WEEK,
             "fortnight|fortnights": Unit.FORTNIGHT,
-            "month|months|mo|mos": Unit.MONTH,
+            "month|months|mo|mos|mth|mths|mnth|mnths": Unit.MONTH,
             "quarter|quarters": Unit.QUARTER,
             "year|years|yr|yrs": Unit.YEAR,
             "decade|decades": Unit.DECADE,
@@ -95,6 +95,14 @@ _BY_TAG: dict[str, dict[str, float]] = {
             "late|end of": 2,
         }
     ),
+    "END_OF": _phrases(
+        {
+            "eow": Unit.WEEK,
+            "eom|month end": Unit.MONTH,
+            "eoq|quarter end": Unit.QUARTER,
+            "eoy|year end": Unit.YEAR,
+        }
+    ),
     "OTHER_MONTH": _numbered(languages.MONTHS),
     "OTHER_UNIT": _phrases(languages.UNITS),
     "OTHER_COUNT": _phrases(languages.COUNTS),
@@ -104,10 +112,13 @@ _BY_TAG: dict[str, dict[str, float]] = {
     | _phrases(
         {
             "day before yesterday|night before last": -2,
-            "yesterday|yday|yest|last night|last evening": -1,
+            "yesterday|yesterdays|yday|yest|yesty|ystrdy|ystd|ydy": -1,
+            "last night|last nights|last nite|lastnight|last evening": -1,
             "today|todays|tonight|tonite|this morning|this afternoon|this evening": 0,
             "eod|end of day|rest of the day|on this day|otd|current date|2day|2nite|2night": 0,
             "tomorrow|tomorrows|tmr|tmrw|tomorow|tommorow|tommorrow|tomm|tmw|2morrow|2moro": 1,
+            "this morn|this arvo|this aft|this eve|tdy|2dy|just now|earlier on": 0,
+            "tomoz|tmoz|2moz|2mrw|tomo|tomoro|tomorro|tmro|tmrrw": 1,
             "day after tomorrow|day after tmr|day after tmrw|overmorrow": 2,
         }
     ),
@@ -128,10 +139,10 @@ PHRASE_STARTS = frozenset(
 )
 
 _NEVER_ALONE = word_set("COUNT FEW DAY SHORT_UNIT WHICH PART OTHER_COUNT YEAR OLD_YEAR QUARTER")
-_COMMON = word_set("this last rest before after good new international the half end current")
+_COMMON = word_set("this last rest before after good new international the half end current just")
 
 # A text with no digit and none of these words holds no date.
-TRIGGERS = word_set("weekend weekends thousand nineteen twenty").union(
+TRIGGERS = word_set("weekend weekends wknd wkend thousand nineteen twenty").union(
     max((word for word in phrase.split() if word not in _COMMON), key=len)
     for tag, phrases in _BY_TAG.items()
     if tag not in _NEVER_ALONE
@@ -148,6 +159,12 @@ CONNECTIVES = PREPOSITIONS | word_set("""
     i we you he she they it my our the a an and or but so to at with when while because as then
     is was will would works last next this that if too though instead please onwards onward
     im ive ill id were weve there already now right
+""")
+# Soon after one of these, "6/22" is no fraction.
+BEFORE_DATES = word_set("""
+    back home fly flying flew flight leave leaving left return returning returned arrive arriving
+    arrived depart departing meet meeting met appointment schedule scheduled reschedule booked due
+    deadline date dated birthday wedding anniversary born dob
 """)
 TIMES_OF_DAY = word_set("morning afternoon evening night noon midday early late sometime")
 MEASURES = word_set("""

@@ -54,6 +54,14 @@ def _which_weekly(match: Match) -> Days | None:
     return which_of(lambda found: _weekly(found, weekday, length))(match)
 
 
+def _weekday_gone(match: Match) -> Days | None:
+    """ "Thursday last", and the one before it: "a week last Thursday", "Thursday week ago"."""
+    if not match.after.can_follow_date:
+        return None
+    weeks = 2 if match.says("week") else 1
+    return one_day(weekday_from(match.view.today - weeks * ONE_WEEK, match["WEEKDAY"]))
+
+
 def _weekends_ago(match: Match) -> Days:
     latest = weekday_from(match.view.today - ONE_WEEK - ONE_DAY, SATURDAY)
     start = latest - (int(count_of(match)) - 1) * ONE_WEEK
@@ -129,5 +137,8 @@ RULES: tuple[tuple[str, Resolver], ...] = (
     ("COUNT WEEKDAYS from now|today", _counted_weekday),
     ("the? ORDINAL WEEKDAY", _nth_weekday),
     ("NEARBY|WEEKDAY week", _week_after_day),
+    ("WEEKDAY last|gone", _weekday_gone),
+    ("a week last WEEKDAY", _weekday_gone),
+    ("WEEKDAY week ago", _weekday_gone),
     ("a week NEARBY", _week_after_day),
 )

@@ -11,8 +11,7 @@ from winnowed.domain.scoring import SPECULATION, STATED_DIRECTLY
 from winnowed.domain.time import Timing
 from winnowed.nlp.doc import Doc, Statement
 from winnowed.nlp.wording import Wording
-from winnowed.text.dates import date_statement
-from winnowed.text.dates.days import Tense
+from winnowed.text.dates import Marked, Tense, Tenses, date_statement
 from winnowed.text.terms import fold
 
 _MOST_TAGS = 6
@@ -87,16 +86,10 @@ def _subject(doc: Doc, statement: Statement, wording: Wording) -> str:
 
 
 def _timing(doc: Doc, statement: Statement, at: datetime) -> Timing:
-    def tense_at(offset: int) -> Tense:
-        """Of the nearest time that the reader marked, or else of the statement as a whole."""
-        place = statement.start + offset
-        nearest = min(
-            statement.times, key=lambda t: max(t.start - place, place - t.end), default=None
-        )
-        return (
-            Tense(nearest.direction)
-            if nearest
-            else _TENSE_OF_FORM.get(statement.form, Tense.UNKNOWN)
-        )
-
-    return date_statement(doc.text[statement.start : statement.end], at, tense_at)
+    marked = [
+        Marked(each.start - statement.start, each.end - statement.start, Tense(each.direction))
+        for each in statement.times
+    ]
+    tenses = Tenses(marked, _TENSE_OF_FORM.get(statement.form, Tense.UNKNOWN))
+    words = doc.text[statement.start : statement.end]
+    return date_statement(words, at, None if doc.foreign else tenses)

@@ -11,7 +11,6 @@ from winnowed.domain.reports import TokenUse
 from winnowed.models.llm import consult
 from winnowed.store import artifacts, memories
 from winnowed.store.schema.memories import memories as memory_table
-from winnowed.text.dates import date_statement
 from winnowed.text.redaction import redact
 from winnowed.text.support import support
 from winnowed.text.terms import terms
@@ -110,7 +109,6 @@ def _candidate(
     tags = (tag.strip().lower()[:40] for tag in proposal.tags[:MOST_TAGS])
     # The local wording keeps cues such as "now" that reconciling needs, if it says the same.
     same = set(terms(draft.text)) <= set(terms(text))
-    own_timing = date_statement(text, draft.at)
     return replace(
         draft,
         text=text,
@@ -118,7 +116,7 @@ def _candidate(
         type=proposal.type,
         category=category,
         tags=tuple(dict.fromkeys(filter(None, tags))),
-        timing=draft.timing if same else own_timing,
+        timing=draft.timing if same else describe_statement(workspace, text, draft.at).timing,
         resolves=_resolves(proposal, known),
     )
 
