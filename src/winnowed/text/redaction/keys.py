@@ -16,7 +16,7 @@ from winnowed.text.redaction.spans import SensitiveClass, Span
 _LONG_TOKEN = re.compile(r"(?<![A-Za-z\d_+/-])[A-Za-z\d_+/-]{12,}={0,2}")
 _VENDOR_KEY = LazyPattern(
     r"""
-    (?<![A-Za-z\d])(?:
+    (?:(?<![A-Za-z\d])|(?<=%[0-3][\dA-Fa-f]))(?:
       (?:sk|rk)[-_](?=[A-Za-z_-]{0,80}\d|live|test|ant|proj)[\w-]{12,}
     | (?:gh[pousr]|github_pat|whsec|shp(?:at|ss|ca)|dop_v1|lin_api|gsk|sbp|ntn|lsv2)_\w{16,}
     | (?:hf|npm|r8)_[A-Za-z\d]{24,}

@@ -44,7 +44,7 @@ _LABEL = LazyPattern(r"""
       | key\s+(?:file|name|id)|lines|offsets?
       )
     | (?P<bank>
-        iban|accounts?|acct|a/c|routing|aba|sort\s?code|bsb|clabe
+        iban|accounts?|acct|a/c|routing(?!\s+(?:table|rule|key))|aba|sort\s?code|bsb|clabe
       | transit(?<!in[ ]transit)|checking
       | savings|direct\s+deposit
       | acc|konto\w*|cuenta|compte|conta|conto|rekening\w*|bankgiro|cbu|(?-i:RIB)|сч[её]т\w?|bank

@@ -35,12 +35,23 @@ _HEREDOC = LazyPattern(
     _LINES,
 )
 # Terraform's `variable "db_password" {`, and JSON's `"db_password": {`.
-_NAMED_BLOCK = LazyPattern(r"""["'](?P<name>[\w./-]{2,80}+)["'][ ]*+[:=]?[ ]*+\{""")
+_NAMED_BLOCK = LazyPattern(
+    r"""(?:["']|\bvariable[ ])(?P<name>[\w./-]{2,80}+)["']?[ ]*+[:=]?[ ]*+\{"""
+)
 _BLOCK_BODY = LazyPattern(r"(?:[^{}]|\{[^{}]{0,400}+\}){0,1500}+")
 _RECORD = LazyPattern(r"\{[^{}]{1,2000}+\}|<\w[^<>]{1,2000}+>")
 _QUOTED = r"""["']?[ ]*+[:=][ ]*+(?P<quote>["'])(?P<value>(?:(?!(?P=quote))[^\n]){1,500}+)"""
 _NAME_FIELD = LazyPattern(rf"(?:{'|'.join(NAME_KEYS)}){_QUOTED}")
 _VALUE_FIELD = LazyPattern(rf"(?:{'|'.join(VALUE_KEYS)}){_QUOTED}")
+# The name and the value are neighbours: two XML elements, two cells, or a YAML item's two fields.
+_NEIGHBOURS = (
+    LazyPattern(r"""<(?:name|key)>(?P<name>[^<>\n]{2,80}+)</\w++>\s{0,80}+
+                    <(?:value|string)>(?P<value>[^<>\n]{1,500}+)"""),
+    LazyPattern(r"""-[ ]value:[ ]["']?(?P<value>[^\s"']{1,500}+)["']?\s{1,80}+
+                    (?:name|key):[ ]["']?(?P<name>[\w.-]{2,80}+)"""),
+)
+_ROW = LazyPattern(r"""\|[ *`]{0,40}+(?P<name>\w[\w .-]{1,60}+)[ *`]{0,80}+
+                       (?=\|[ `]{0,80}+(?P<value>[^\s|`]{1,200}+)[ `]{0,80}+\|)""")
 # host:port:database:user:password
 _PGPASS = LazyPattern(
     r"""(?:^\+?|(?<=["'`:→\s]))(?P<host>[A-Za-z*/][\w./*-]{0,200}+|\d+(?:\.\d+){3})
@@ -71,6 +82,12 @@ def find_in_layouts(text: str, lowered: str) -> Iterator[Span]:
         yield from _under_headings(text)
         for found in _HEREDOC.compiled.finditer(text):
             yield from _checked(found, class_of_name(found["name"]))
+    for pattern in _NEIGHBOURS:
+        for found in pattern.compiled.finditer(text):
+            yield from _checked(found, class_of_name(found["name"]))
+    for found in _ROW.compiled.finditer(text):
+        if (kind := class_of_name(found["name"])) and _is_lone_value(found["value"], kind):
+            yield from _checked(found, kind)
     if any(key in lowered for key in VALUE_KEYS):
         yield from _in_records(text)
 

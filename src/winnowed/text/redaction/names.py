@@ -39,7 +39,8 @@ _NAMES: tuple[tuple[SensitiveClass, str], ...] = (
 )
 _ASSIGNMENT = LazyPattern(r"""
     (?<![\w.-])(?P<name>[\w.-]{2,80})(?P<quoted_name>\\?["']\]?)?
-    (?P<sign>[ \t]{0,20}(?::=|=>|:[ ]?str[ ]=|=(?!=)|:(?!:)|>(?=[^<\s]{1,200}</))[ \t]{0,20})
+    (?P<sign>[ \t]{0,20}(?::=|=>|:[ ]?str[ ]=|=(?!=)|:(?!:)|>(?=[^<\s]{1,200}</))[ \t]{0,20}
+      (?:(?<=:[ ])(?:&[a-z_-]{1,40}|!![a-z]{1,20})[ ](?=\S))?)
 """)
 # The name is itself a value: define("DB_PASS", "x"), or "name: DB_PASS" above "value: x".
 _PAIR = LazyPattern(r"""

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from winnowed.text.patterns import LazyPattern
 from winnowed.text.redaction.names import is_variable
 from winnowed.text.redaction.shapes import (
+    is_made_of_words,
     is_mixed,
     is_placeholder,
     is_product,
@@ -141,7 +142,9 @@ def _value_after(text: str, noun: re.Match[str]) -> tuple[int, int] | None:
         return None
     is_stated = link is not None and is_password and _states_value(text, noun, link)
     if looks_like_password(token.removesuffix("!")) and not (is_stated and noun["phrase"]):
-        is_clear = is_stated or is_mixed(token) or (is_password and token.isdigit())
+        is_code = is_made_of_words(token) and is_product(token)
+        is_digits = is_password and token.isdigit()
+        is_clear = is_stated or (is_mixed(token) and not is_code) or is_digits
         return (start, start + len(token)) if is_clear else None
     return _plain_value(text, start, len(token), bool(noun["phrase"])) if is_stated else None
 

@@ -11,7 +11,7 @@ _PLACEHOLDER = LazyPattern(r"""
   | <[^>]*>? | [*x•._#?…-]+ | \[[a-z ]*\]? | (?:your|my|the)[_-][a-z_-]+
   | \w+_(?:your_\w+|x{4,}) | \w+[_-]here | \w*-?\.\.\.
   | none|null|nil|true|false|undefined|redacted|todo|tbd|n/a|str|string|int|bool|bytes
-  | secretstr
+  | secretstr|disabled|enabled|unset
 """)
 _CODE = LazyPattern(r"""
     \$?[a-z_][a-z_.]*\d{0,2}[a-z_.]*[(\[].* | !(?:ref|sub|getatt|secret|vault)
@@ -19,7 +19,7 @@ _CODE = LazyPattern(r"""
   | (?-i:[A-Z][A-Z\d]*(?:_[A-Z\d]+)+) | [\w.+-]+@[\w-]+\.[a-z.]+
 """)
 _TECHNICAL = LazyPattern(r"""
-    1password|oauth\d?(?:\.\d)?|auth0|2fa|fido2|u2f|wpa\d(?:-\w+)?|argon2\w*|pbkdf2\S*|base\d\d
+    1password|oauth\d?(?:\.\d|-[a-z]+)?|auth0|2fa|fido2|u2f|wpa\d(?:-\w+)?|argon2\w*|pbkdf2\S*|base\d\d
   | (?:sha|aes|rsa|md|hs|rs|es|utf|tls|ssl|ed|x\.?|ipv|ec|s|k)-?\d+(?:[.-]\w+)?s?|v?\d+(?:\.\d+)+
   | keepass\w*|lastpass|nordpass|github|gitlab|linkedin|iphone\d*|ipad|macos|icloud|yubikey\d?
   | \d+\+?-?(?:char\w*|digits?|bits?|bytes?|days?|words?|factor|step|st|nd|rd|th|[ap]m|x)
@@ -28,7 +28,7 @@ _TECHNICAL = LazyPattern(r"""
 """)
 _UNUSUAL = re.compile(r"\d|[!@#$%^&*+=~|]|[a-z][A-Z]")
 _CAMEL_CASE = re.compile(r"[A-Z]?[a-z]++(?:_?[A-Z]++[a-z]*+)++")
-_NAME_PART = re.compile(r"[A-Z]?[a-z]{3,}")
+_NAME_PART = re.compile(r"[A-Z][a-z]{2,}|[a-z]{3,}|(?:SHA|AES|UTF|MD|V)\d{1,3}(?=[A-Z_]|$)")
 _CLOSING = ".,;:?)\"'`”’"
 # Names in code and of products that hold digits: "Base64Encoder", "OAuth2Client", "PlayStation5".
 _TECHNICAL_PART = LazyPattern(r"""

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_right
+from html import unescape
 from string import ascii_letters, digits
 
 from winnowed.text.redaction.spans import Span
@@ -13,18 +14,21 @@ _PLAIN = (
     | dict.fromkeys((0xA0, 0x2009, 0x202F, 0x3000), " ")
 )
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
+_INVISIBLE = "\u00ad\u034f\u200b\u200c\u200d\u200e\u200f\u202a\u202c\u2060\u2066\u2069\ufeff"
 # JSON inside JSON doubles its backslashes.
 _DISGUISE = re.compile(
     r"""(?P<unseen>(?:\x1b|\\{1,4}(?:u001[bB]|x1[bB]|033|e)|\^\[)(?:\[[\d;:?]{0,40}[A-Za-z]|\(B)
-                  |[\u00ad\u200b\u2060\ufeff])
-      | (?<!\\)\\{1,8}+(?:(?P<letter>[nrt"/])|u(?P<code>00[0-7][\da-fA-F]))""",
+                  |[INVISIBLE])
+      | (?P<entity>&(?:quot|apos|\#0?3[49]|\#x2[27]);)
+      | (?<!\\)\\{1,8}+(?:(?P<letter>[nrt"/])|u(?P<code>00[0-7][\da-fA-F]))
+    """.replace("INVISIBLE", _INVISIBLE),
     re.VERBOSE,
 )
-_SIGNS = ("\\", "\x1b", "^[", "\u00ad", "\u200b", "\u2060", "\ufeff")
+_SIGNS = ("\\", "\x1b", "^[", "&", *_INVISIBLE)
 
 
 class View:
-    """Colour codes and invisible characters are left out, and JSON's escapes are undone."""
+    """Without colour codes and invisible characters, and with escapes undone."""
 
     def __init__(self, original: str) -> None:
         # Pieces of the view: where each starts, and where it starts and ends in the original.
@@ -55,6 +59,8 @@ class View:
 
 
 def _shown(found: re.Match[str]) -> str:
+    if found["entity"]:
+        return unescape(found["entity"])
     if found["code"]:
         return chr(int(found["code"], 16))
     return "" if found["unseen"] else _ESCAPES.get(found["letter"], found["letter"])
