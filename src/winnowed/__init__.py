@@ -21,8 +21,10 @@ from winnowed.errors import (
 
 if TYPE_CHECKING:
     from winnowed.brain import AsyncBrain, Brain
+    from winnowed.domain.agenda import Agenda
     from winnowed.domain.hits import Context, Hit
     from winnowed.domain.memory import Memory
+    from winnowed.domain.profile import Profile
     from winnowed.domain.reports import Fate, Job
 
 # ONNX Runtime and the hub's client report their use, and read these only as they are imported.
@@ -31,6 +33,7 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 # Loaded on first use, so that `winnowed --help` and the hooks do not import the engine.
 _LAZY = {
+    "Agenda": "domain.agenda",
     "AsyncBrain": "brain",
     "Brain": "brain",
     "Context": "domain.hits",
@@ -38,10 +41,12 @@ _LAZY = {
     "Hit": "domain.hits",
     "Job": "domain.reports",
     "Memory": "domain.memory",
+    "Profile": "domain.profile",
 }
 
 __all__ = [
     "AccessError",
+    "Agenda",
     "AsyncBrain",
     "Brain",
     "ConfigError",
@@ -56,6 +61,7 @@ __all__ = [
     "Memory",
     "ModelError",
     "NotFoundError",
+    "Profile",
     "RateLimitError",
     "RemoteError",
     "StoreError",

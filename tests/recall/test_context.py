@@ -57,7 +57,7 @@ def test_an_unresolved_conflict_is_marked(store):
             for each in brain.context("Lyon", limit=1, profile=False).text.split("\n")
             if "[1]" in each
         ]
-    assert "CONFLICT" in line and "Ghent" in line
+    assert "Possible change" in line and "Ghent" in line
 
 
 hostile = st.lists(
@@ -71,7 +71,7 @@ def test_a_block_keeps_its_budget_and_its_fence(said, budget):
         Hit(id=str(n), kind="message", text=text, score=1, at=AT, speaker=text)
         for n, text in enumerate(said)
     ]
-    block = build_block([], [], hits, conflicts={}, terms=["word"], budget=budget)
+    block = build_block([], hits, terms=["word"], budget=budget)
     assert block.tokens == count_tokens(block.text) <= budget
     assert block.text.count("</winnowed-memory>") == bool(block.hits)
     assert "\nStanding instructions:" not in block.text

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from winnowed.cli.support import JsonFlag, emit, open_brain, table
+from winnowed.cli.support import JsonFlag, day, emit, open_brain, table
 
 if TYPE_CHECKING:
-    from winnowed.domain.entities import Entity, Graph
+    from winnowed.domain.entities import Entity, Graph, Relation
 
 app = typer.Typer()
 entities = typer.Typer(help="List, explore, merge and split entities.")
@@ -40,7 +40,7 @@ def graph(
     hops: int = 2,
     as_json: JsonFlag = False,
 ) -> None:
-    """Show the relations that hold now."""
+    """Show relations: those that hold now, then past ones."""
     with open_brain(context) as brain:
         emit(brain.graph(entity, hops=hops), as_json, _show_graph)
 
@@ -72,6 +72,15 @@ def _show_entities(found: Sequence["Entity"]) -> None:
 
 
 def _show_graph(found: "Graph") -> None:
-    names = {entity.id: entity.name for entity in found.entities}
-    rows = ((names[r.subject_id], r.predicate, names[r.object_id]) for r in found.relations)
-    table(("whose", "relation", "is"), rows, empty="No relations.")
+    names = {entity.id: entity.name for entity in (*found.entities, *found.past_entities)}
+    rows = (
+        (names[r.subject_id], r.predicate, names[r.object_id], _when(r))
+        for r in (*found.relations, *found.past_relations)
+    )
+    table(("whose", "relation", "is", "when"), rows, empty="No relations.")
+
+
+def _when(relation: "Relation") -> str:
+    if relation.standing == "past":
+        return f"past, until {day(relation.until)}" if relation.until else "past"
+    return "now" if relation.standing == "present" else "possibly past"

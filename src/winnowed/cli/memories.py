@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from winnowed.cli.support import JsonFlag, day, emit, fields, given, open_brain, say, table
+from winnowed.cli.support import JsonFlag, day, emit, fields, given, marked, open_brain, say, table
 from winnowed.errors import InputError
 
 if TYPE_CHECKING:
@@ -14,9 +14,11 @@ if TYPE_CHECKING:
 
 app = typer.Typer()
 
+_RIVALS = ("possibly_replaced_by", "possibly_replaces")
 Tags = Annotated[list[str] | None, typer.Option("--tag", help="Repeat for several.")]
 Type = Annotated[str | None, typer.Option(help="fact, preference, event, entity or relation.")]
 When = Annotated[str | None, typer.Option(help="When it was said, in ISO 8601. Default: now.")]
+Ended = Annotated[str | None, typer.Option(help="When it came about, in ISO 8601. Default: now.")]
 
 
 @app.command()
@@ -102,6 +104,27 @@ def retract(context: typer.Context, id: str, as_json: JsonFlag = False) -> None:
 
 
 @app.command()
+def end(context: typer.Context, id: str, at: Ended = None, as_json: JsonFlag = False) -> None:
+    """Mark a memory as no longer true. It stays in history."""
+    with open_brain(context) as brain:
+        emit(brain.end(id, **given(at=at)), as_json, _show_one_line)
+
+
+@app.command()
+def complete(context: typer.Context, id: str, at: Ended = None, as_json: JsonFlag = False) -> None:
+    """Mark a plan or a task as done."""
+    with open_brain(context) as brain:
+        emit(brain.complete(id, **given(at=at)), as_json, _show_one_line)
+
+
+@app.command()
+def cancel(context: typer.Context, id: str, at: Ended = None, as_json: JsonFlag = False) -> None:
+    """Mark a plan or a task as cancelled."""
+    with open_brain(context) as brain:
+        emit(brain.cancel(id, **given(at=at)), as_json, _show_one_line)
+
+
+@app.command()
 def stats(context: typer.Context, as_json: JsonFlag = False) -> None:
     """Count what is stored."""
     with open_brain(context) as brain:
@@ -110,13 +133,19 @@ def stats(context: typer.Context, as_json: JsonFlag = False) -> None:
 
 def _show_one_line(memory: "Memory") -> None:
     pinned = ", pinned" if memory.pinned else ""
-    say(f"{memory.id} ({memory.type}, {memory.status}{pinned}): {memory.text}")
+    say(f"{memory.id} ({memory.type}, {_standing(memory)}{pinned}): {marked(memory)}")
+
+
+def _standing(memory: "Memory") -> str:
+    return memory.progress or memory.status
 
 
 def _show_table(found: Sequence["Memory"]) -> None:
+    from winnowed.domain.rivalry import later_first
+
     table(
         ("id", "type", "status", "said", "memory"),
-        ((m.id, m.type, m.status, day(m.said_at), m.text) for m in found),
+        ((m.id, m.type, _standing(m), day(m.said_at), marked(m)) for m in later_first(found)),
         empty="No memories. Add some with `winnowed remember TEXT` or `winnowed import FILE`.",
     )
 
@@ -128,7 +157,7 @@ def _show_versions(versions: Sequence[Any]) -> None:
         for version in versions:
             _show_in_full(version)
         return
-    rows = ((m.id, m.status, day(m.valid_from), day(m.valid_to), m.text) for m in versions)
+    rows = ((m.id, _standing(m), day(m.valid_from), day(m.valid_to), marked(m)) for m in versions)
     table(("id", "status", "from", "until", "memory"), rows)
 
 
@@ -136,8 +165,10 @@ def _show_in_full(record: Any) -> None:
     from pydantic_core import to_jsonable_python
 
     values = to_jsonable_python(record)
+    sides = [side for name in _RIVALS for side in values.pop(name, ())]
     if text := values.pop("text", None):
-        say(text + "\n")
+        say((marked(record) if sides else text) + "\n")
+    values["review"] = [side["review_id"] for side in sides]
     values.pop("sources", None)
     fields((name.replace("_", " "), _readable(value)) for name, value in values.items())
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from winnowed.cli.support import JsonFlag, day, emit, fields, given, open_brain, say, table
+from winnowed.cli.support import JsonFlag, day, emit, fields, given, marked, open_brain, say, table
 from winnowed.domain.limits import DEFAULT_BUDGET
 from winnowed.errors import InputError
 
@@ -143,5 +143,6 @@ def _text(hit: "Hit") -> str:
         text = text[: _SHOWN_CHARS - 1] + "…"
     if hit.kind == "message":
         text = f"{hit.speaker or hit.role}: {text}"
-    notes = (hit.standing if hit.standing != "current" else None, hit.space, hit.citation)
-    return " ".join([text, *(f"[{note}]" for note in notes if note)])
+    standing = hit.standing if hit.progress in (None, "open") else hit.progress
+    notes = (standing if standing != "current" else None, hit.space, hit.citation)
+    return marked(hit, " ".join([text, *(f"[{note}]" for note in notes if note)]))

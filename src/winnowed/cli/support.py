@@ -2,9 +2,9 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from datetime import datetime, tzinfo
+from datetime import datetime
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from rich.progress import Progress
 
     from winnowed.brain import Brain
+    from winnowed.domain.rivalry import Rivalled
     from winnowed.engine.embedded import Engine
 
 T = TypeVar("T")
@@ -115,22 +116,39 @@ def fields(pairs: Iterable[tuple[str, object]]) -> None:
             say(f"{name:<14}{value}")
 
 
+def marked(record: "Rivalled", text: str | None = None) -> str:
+    """Its text, with the other side of any possible change that it is part of."""
+    from winnowed.domain.rivalry import with_rivals
+
+    if not (record.possibly_replaces or record.possibly_replaced_by):
+        return record.text if text is None else text
+    with in_local_time():
+        return with_rivals(record, text)
+
+
+def in_local_time() -> AbstractContextManager[None]:
+    """For records that word their own dates."""
+    from winnowed.domain.zones import calling_from
+
+    return calling_from(_zone_name())
+
+
 def day(moment: datetime | None) -> str:
     return local(moment).date().isoformat() if moment else ""
 
 
 def local(moment: datetime) -> datetime:
     from winnowed.domain.time import as_local
+    from winnowed.domain.zones import zone_named
 
-    return as_local(moment, _zone())
+    return as_local(moment, zone_named(_zone_name()))
 
 
 @cache
-def _zone() -> tzinfo | None:
+def _zone_name() -> str | None:
     from winnowed.config import load_settings, users_zone
-    from winnowed.domain.zones import zone_named
 
-    return zone_named(load_settings(timezone=users_zone()).timezone)
+    return load_settings(timezone=users_zone()).timezone
 
 
 def progress() -> "Progress":

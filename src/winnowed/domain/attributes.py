@@ -29,6 +29,11 @@ PEOPLE = frozenset(
     {*_BY_CATEGORY["family"].split(), "manager", "colleague", "client", "clinician", "teacher"}
 )
 """Those whose value is a person or an animal."""
+ONE_VALUED = frozenset(
+    {"name", "age", "birthday", "residence", "dwelling", "rent", "partner", "phone", "school"}
+    | {"employer", "occupation", "workplace", "hours", "manager", "commute"}
+)
+"""Those of which a person has one value at a time."""
 PERSONAL_CATEGORIES = frozenset(
     {"identity", "health", "family", "hobby", "food", "home", "education", "finance", "travel"}
 )

@@ -1,6 +1,7 @@
 """Entities, and the typed relations between them."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 
 EntityKind = Literal["person", "animal", "place", "organisation", "thing"]
@@ -27,6 +28,9 @@ class Relation:
     predicate: str
     object_id: str
     memory_id: str
+    standing: Literal["present", "possibly_past", "past"] = "present"
+    """It is possibly past where a later statement may have changed it."""
+    until: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,3 +45,7 @@ class Mention:
 class Graph:
     entities: tuple[Entity, ...]
     relations: tuple[Relation, ...]
+    """Those that hold now."""
+    past_relations: tuple[Relation, ...] = ()
+    past_entities: tuple[Entity, ...] = ()
+    """The ends of past relations that are not among `entities`."""

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
-from winnowed.domain.memory import MemoryType
+from winnowed.domain.memory import MemoryType, Progress, Rival
 from winnowed.domain.messages import Role
+from winnowed.domain.profile import Section
 from winnowed.domain.time import Period
 
 Kind = Literal["memory", "message", "episode", "artifact", "document"]
@@ -39,6 +40,13 @@ class Hit:
     category: str | None = None
     confidence: float | None = None
     flag: str | None = None
+    progress: Progress | None = None
+    possibly_replaces: tuple[Rival, ...] = ()
+    """Earlier memories that this is a possible change of."""
+    possibly_replaced_by: tuple[Rival, ...] = ()
+    section: Section | None = None
+    """In a context block, for a line of the profile. So is `attribute`."""
+    attribute: str | None = None
     occurred: Period | None = None
     valid_to: datetime | None = None
     citation: str | None = None

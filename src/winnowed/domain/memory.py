@@ -12,8 +12,27 @@ Status = Literal["active", "superseded", "retracted", "withdrawn", "expired", "a
 Form = Literal["state", "event", "past", "plan", "task", "rule", "lesson"]
 """It holds, happened, once held, will happen, is to be done, instructs, or was found out."""
 Ending = Literal["changed", "ended", "done", "edited"]
+Progress = Literal["open", "moved", "done", "cancelled"]
+"""The life of a plan or a task. One that was moved has a later version, with the new date."""
 Authority = Literal["inferred", "reported", "stated"]
 """Who vouches for it: a model's inference, another speaker, or the owner."""
+
+_PROGRESS: dict[Ending | None, Progress] = {
+    "changed": "moved",
+    "done": "done",
+    "ended": "cancelled",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Rival:
+    """The other side of a possible change. Both stay active until their review is decided."""
+
+    id: str
+    text: str
+    at: datetime
+    review_id: str
+    speaker: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +65,11 @@ class Memory:
 
     form: Form = "state"
     ending: Ending | None = None
-    """How it came to be superseded."""
+    """How it came to hold no longer."""
+    progress: Progress | None = None
+    """For a plan or a task. It follows from the other fields."""
+    hedged: bool = False
+    """Whether the speaker was unsure of it."""
     subject: str | None = None
     """Whom it is about: `owner`, a speaker, a name, or `other`."""
     attribute: str | None = None
@@ -66,6 +89,9 @@ class Memory:
     lineage: str
     """Shared by all versions of one memory."""
     superseded_by: str | None = None
+    possibly_replaces: tuple[Rival, ...] = field(default=(), compare=False)
+    """Earlier memories that this one is a possible change of."""
+    possibly_replaced_by: tuple[Rival, ...] = field(default=(), compare=False)
 
     message_ids: tuple[str, ...] = ()
     sources: tuple[Source, ...] = ()
@@ -77,3 +103,13 @@ class Memory:
     metadata: Mapping[str, Any] = field(default_factory=dict)
     masked: tuple[str, ...] = field(default=(), compare=False)
     """The classes of data that `remember` or `update` masked. Only their results carry it."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "progress", self._progress())
+
+    def _progress(self) -> Progress | None:
+        lay_ahead = self.type == "event" and self.occurred and self.occurred.start > self.said_at
+        is_intended = self.form in ("plan", "task") or (lay_ahead and self.form != "past")
+        if not is_intended or self.status in ("retracted", "withdrawn"):
+            return None
+        return "open" if self.status == "active" else _PROGRESS.get(self.ending)

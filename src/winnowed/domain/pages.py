@@ -35,3 +35,5 @@ class Page(PageSummary):
     """Markdown, with each memory's id as its source."""
     memories: tuple[Memory, ...]
     """The best confirmed first. A long page shows only the first few hundred."""
+    past: tuple[Memory, ...] = ()
+    """On an entity's page, the memories that were changed or ended, the latest first."""

@@ -6,10 +6,11 @@ from typing import Literal
 
 from winnowed.domain.memory import Memory
 
-ReviewStatus = Literal["open", "accepted", "rejected", "kept_both", "undone"]
-"""An "undone" pair is a supersession that was taken back, so that nothing makes it again."""
+ReviewStatus = Literal["open", "closed", "accepted", "rejected", "kept_both", "undone"]
+"""It is "closed" while either memory is not active. An "undone" pair is a supersession that was
+taken back, so that nothing makes it again."""
 ChangeKind = Literal[
-    "supersede", "correct", "retract", "withdraw", "update", "review", "consolidate"
+    "supersede", "correct", "end", "retract", "withdraw", "update", "review", "consolidate"
 ]
 
 WITHDRAWAL_GRACE = timedelta(days=7)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from winnowed.domain.memory import Memory
 from winnowed.domain.pages import Page, PageSummary, Subject
+from winnowed.domain.rivalry import later_first, with_rivals
 from winnowed.errors import NotFoundError
 from winnowed.store import pages as stored
 from winnowed.store.schema.entities import entities
@@ -40,14 +41,17 @@ def read_page(tx: Transaction, subject: Subject, cite: Callable[[Memory], str]) 
     memories, count = stored.members(tx, subject, MOST_LINES)
     if not memories:
         return None
+    memories = later_first(memories)
+    past = stored.past_members(tx, subject, MOST_LINES) if subject.kind == "entity" else []
     title = titles_of(tx, [subject])[subject]
     return Page(
         id=subject.page_id,
         kind=subject.kind,
         title=title,
         count=count,
-        text=_as_markdown(title, memories, count, cite),
+        text=_as_markdown(title, memories, past, count, cite),
         memories=tuple(memories),
+        past=tuple(past),
     )
 
 
@@ -67,18 +71,24 @@ def _heading(subject: Subject) -> str:
 
 
 def _as_markdown(
-    title: str, memories: Sequence[Memory], count: int, cite: Callable[[Memory], str]
+    title: str,
+    memories: Sequence[Memory],
+    past: Sequence[Memory],
+    count: int,
+    cite: Callable[[Memory], str],
 ) -> str:
     def section(heading: str, listed: Iterable[Memory]) -> list[str]:
-        lines = [f"- {' '.join(memory.text.split())} ({cite(memory)})" for memory in listed]
+        lines = [f"- {with_rivals(memory)} ({cite(memory)})" for memory in listed]
         return [f"## {heading}", "\n".join(lines)] if lines else []
 
     blocks = [f"# {' '.join(title.split())}"]
+    present = [memory for memory in memories if memory.form != "past"]
     for heading, types in _SECTIONS.items():
-        blocks += section(heading, (memory for memory in memories if memory.type in types))
-    events = [memory for memory in memories if memory.type == "event"]
+        blocks += section(heading, (memory for memory in present if memory.type in types))
+    events = [memory for memory in present if memory.type == "event"]
     events.sort(key=lambda event: event.occurred.start if event.occurred else event.said_at)
     blocks += section("Events", events)
+    blocks += section("No longer true", [*past, *(m for m in memories if m.form == "past")])
     if count > len(memories):
         blocks.append(f"And {count - len(memories):,} more.")
     return "\n\n".join(blocks)

@@ -14,7 +14,7 @@ from winnowed.recall import pipeline
 from winnowed.recall.block import build_block
 from winnowed.recall.plan import READ_CHARS
 from winnowed.recall.request import Options, Request
-from winnowed.recall.standing import open_conflicts, standing_memories
+from winnowed.recall.standing import standing_memories
 from winnowed.text.terms import terms
 from winnowed.workspace import Workspace
 
@@ -73,15 +73,8 @@ def context(
     """
     request = _request(workspace, query, limit, **options)
     evidence = pipeline.run(workspace, request).hits
-    instructions, about = standing_memories(workspace, request) if profile else ([], [])
-    return build_block(
-        instructions,
-        about,
-        evidence,
-        conflicts=open_conflicts(workspace, [*instructions, *about, *evidence]),
-        terms=terms(query[-READ_CHARS:]),
-        budget=budget,
-    )
+    known = standing_memories(workspace, request) if profile else []
+    return build_block(known, evidence, terms=terms(query[-READ_CHARS:]), budget=budget)
 
 
 def _request(

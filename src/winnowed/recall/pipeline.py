@@ -16,6 +16,7 @@ from winnowed.recall.choosing import adjustments, choose
 from winnowed.recall.fusion import weights
 from winnowed.recall.hits import hits_of, nominees_of
 from winnowed.recall.plan import Plan, plan_query
+from winnowed.recall.possible_changes import with_possible_changes
 from winnowed.recall.ranking import Ranking, Stopwatch, rank, start_search
 from winnowed.recall.request import Request
 from winnowed.recall.rerank import RERANKED, cross_scores
@@ -103,6 +104,7 @@ def _search(
             answerable = relevance.answerable(ranking, choices)
             watch.lap("choose")
             hits = hits_of(ranking, choices, parts, scores, answerable)
+            hits = with_possible_changes(search, choices, hits)
             watch.lap("fetch")
             return _Found(hits, answerable, nominees_of(ranking) if explain else {})
 

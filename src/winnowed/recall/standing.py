@@ -1,74 +1,81 @@
-"""What belongs in a context block whatever the query: instructions, the profile, and conflicts."""
-
-from collections import defaultdict
-from collections.abc import Iterable
+"""What heads a context block whatever the query: instructions, and the heart of the profile."""
 
 import numpy as np
-from sqlalchemy import or_
 
 from winnowed.domain.hits import Hit
+from winnowed.domain.scoring import ESSENTIAL_ATTRIBUTES
 from winnowed.domain.time import to_micros
 from winnowed.recall.choosing import trust
 from winnowed.recall.hits import make_hit, traits_of
-from winnowed.recall.request import Request, seen_rows, wanted_rows
+from winnowed.recall.portrait import Line, Portrait
+from winnowed.recall.request import Request
 from winnowed.store import entries
-from winnowed.store.index.arrays import Mask, best
-from winnowed.store.index.layout import STATUSES, Flag
-from winnowed.store.schema.memories import reviews
+from winnowed.store.index import ScopeIndex
+from winnowed.store.index.layout import Flag
 from winnowed.workspace import Workspace
 
-_MOST_INSTRUCTIONS = 100
-_PROFILE_WITH_QUERY, _PROFILE_ALONE = 12, 60
+_LINES_WITH_QUERY, _LINES_ALONE = 12, 60
+"""Besides instructions and allergies. The first is paid for on every turn."""
+_HOUSEHOLD = frozenset({"partner", "child", "pet", "age"})
+_LEADING_VALUES = 3
 
 
-def standing_memories(workspace: Workspace, request: Request) -> tuple[list[Hit], list[Hit]]:
-    """The owner's instructions, and their pinned, vital and best-trusted facts."""
-    moment = to_micros(request.as_of or request.now)
+def standing_memories(workspace: Workspace, request: Request) -> list[Hit]:
+    """Instructions and allergies, then pinned memories, then the profile's weightiest lines."""
+    size = _LINES_WITH_QUERY if request.query.strip() else _LINES_ALONE
     with workspace.read() as tx:
         index = workspace.index(tx)
         with index.lock:
-            holds = wanted_rows(index, request, seen_rows(index, tx.scope, request.as_of))
-            statuses = ("active", "superseded", "expired") if request.as_of else ("active",)
-            holds &= np.isin(index["status"], [STATUSES.index(status) for status in statuses])
-            holds &= index["valid_to"] > moment
+            portrait = Portrait(tx, index, request)
+            lines = portrait.lines(size)
+            vital = [line for line in lines if line.is_vital]
+            pinned = _pinned(index, portrait, lines, size)
+            others = [line for line in lines if not line.is_vital and line not in pinned]
+            others = _weightiest(index, others, size - len(pinned), request)
+            chosen = [*vital, *pinned, *others]
+            cards = entries.cards(tx, (index.ids[line.row] for line in chosen))
+            return [
+                make_hit(
+                    card,
+                    traits_of(index, line.row),
+                    score=1.0,
+                    space=tx.scope.space,
+                    section=line.section,
+                    attribute=line.attribute,
+                    **portrait.rivals_of(line).as_fields(),
+                )
+                for line in chosen
+                if (card := cards.get(index.ids[line.row]))
+            ]
 
-            def most_trusted(among: Mask, count: int) -> list[Hit]:
-                rows = np.flatnonzero(among & holds)
-                flags = index["flags"][rows]
-                ahead = 2 * (flags & Flag.PINNED > 0) + (flags & Flag.ESSENTIAL > 0)
-                rows = rows[best(trust(index, rows, moment) + ahead, count)]
-                cards = entries.cards(tx, (index.ids[row] for row in rows))
-                return [
-                    make_hit(card, traits_of(index, row), score=1.0, space=tx.scope.space)
-                    for row in rows.tolist()
-                    if (card := cards.get(index.ids[row]))
-                ]
 
-            instructs = index["flags"] & Flag.INSTRUCTION > 0
-            describes = (index["flags"] & (Flag.PROFILE | Flag.PINNED) > 0) & ~instructs
-            size = _PROFILE_WITH_QUERY if request.query.strip() else _PROFILE_ALONE
-            return most_trusted(instructs, _MOST_INSTRUCTIONS), most_trusted(describes, size)
+def _pinned(index: ScopeIndex, portrait: Portrait, lines: list[Line], most: int) -> list[Line]:
+    """Whatever they are about. One that stands beside a possible change is shown there."""
+    rows = np.flatnonzero(portrait.holds & (index["flags"] & Flag.PINNED.value > 0))
+    if not len(rows):
+        return []
+    by_row = {line.row: line for line in lines}
+    heirs = {each.id: line for line in lines for each in portrait.rivals_of(line).earlier}
+    newest = rows[np.argsort(-index["at"][rows], kind="stable")].tolist()
+    found = (
+        by_row.get(row) or heirs.get(index.ids[row]) or Line(row, "other", None, 0)
+        for row in newest
+    )
+    pinned = [line for line in dict.fromkeys(found) if not line.is_vital][:most]
+    portrait.link([line.row for line in pinned])
+    return pinned
 
 
-def open_conflicts(workspace: Workspace, hits: Iterable[Hit]) -> dict[str, list[str]]:
-    """By memory id, the texts of the memories that disagree with it and await review."""
-    by_space = defaultdict(list)
-    for hit in hits:
-        if hit.kind == "memory":
-            by_space[hit.space].append(hit.id)
-    conflicts = defaultdict(list)
-    for space, ids in by_space.items():
-        scope = workspace.scope.in_space(space) if space else workspace.scope
-        with workspace.scoped(scope).read() as tx:
-            query = tx.select(reviews, reviews.c.old_id, reviews.c.new_id).where(
-                reviews.c.status == "open",
-                or_(reviews.c.old_id.in_(ids), reviews.c.new_id.in_(ids)),
-                *tx.visible(reviews),
-            )
-            pairs = tx.rows(query)
-            cards = entries.cards(tx, {id for pair in pairs for id in pair})
-        for old, new in pairs:
-            if old in cards and new in cards:
-                conflicts[old].append(cards[new].text)
-                conflicts[new].append(cards[old].text)
-    return conflicts
+def _weightiest(index: ScopeIndex, lines: list[Line], most: int, request: Request) -> list[Line]:
+    """Name, home, work and health, then the household, then each attribute in turn."""
+    rows = np.array([line.row for line in lines], np.intp)
+    trusted = trust(index, rows, to_micros(request.as_of or request.now)).tolist()
+
+    def weight(line: Line, trusted: float) -> tuple[int, int, float]:
+        leads = line.rank < _LEADING_VALUES
+        is_essential = line.attribute in ESSENTIAL_ATTRIBUTES
+        tier = 2 - leads * (2 * is_essential + (line.attribute in _HOUSEHOLD))
+        return tier, line.rank, -trusted
+
+    ranked = sorted(zip(lines, trusted, strict=True), key=lambda each: weight(*each))
+    return [line for line, _ in ranked[:most]]

@@ -7,6 +7,8 @@ from typing import Any, Generic, TypeVar, get_args, get_type_hints
 
 from pydantic import BaseModel, TypeAdapter, create_model
 
+from winnowed.domain.memory import Memory
+from winnowed.domain.rivalry import later_first
 from winnowed.domain.scope import Scope
 from winnowed.engine.arguments import plain
 from winnowed.engine.operation import Operation
@@ -77,4 +79,6 @@ class Paged(Call):
             by_id = self._from in _BY_ID
             position = items[-1].id if by_id else arguments.get(self._from, 0) + len(items)
             following = encode_cursor(position)
+        if items and isinstance(items[0], Memory):
+            items = later_first(items)
         return Reply(self.result.dump_json(Page(items, following)))

@@ -17,6 +17,8 @@ _LISTS = {
 _SPELLINGS = {
     "POST /v1/recall": "recall",
     "POST /v1/context": "context",
+    "GET /v1/profile": "profile",
+    "GET /v1/agenda": "agenda",
     "GET /v1/memories/{id}": "get",
     "PATCH /v1/memories/{id}": "update",
     "DELETE /v1/memories/{id}": "forget",

@@ -164,7 +164,7 @@ class SearchMemories(Endpoint):
     def answer(self, visit: Visit, scope: Scope, given: dict[str, Any]) -> Reply:
         asked, brain = checked(SearchRequest, given), Brain.on(visit, scope)
         hits = brain.recall(asked.query, limit=asked.limit, spaces=asked.group_ids)
-        block = build_block([], [], hits, conflicts={}, terms=(), budget=DEFAULT_BUDGET)
+        block = build_block([], hits, terms=(), budget=DEFAULT_BUDGET)
         searched = Searched(
             data=[_found(hit, scope) for hit in hits],
             results=[Scored(hit.id, hit.text, hit.score) for hit in hits],

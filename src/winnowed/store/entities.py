@@ -9,15 +9,17 @@ from typing import Any, get_args
 from sqlalchemy import Select, Table, and_, bindparam, func, not_, or_, select
 
 from winnowed.domain.entities import Entity, EntityKind, Mention, Relation
-from winnowed.domain.memory import Status
+from winnowed.domain.memory import Ending, Form, Status
 from winnowed.store.schema.entities import entities, entity_aliases, mentions, relations
-from winnowed.store.schema.memories import held_at, memories
+from winnowed.store.schema.memories import HAS_ENDED, held_at, memories
 from winnowed.store.transaction import Condition, Transaction, in_chunks, in_scope
 from winnowed.text.aliases import alias_key, hint_keys, possible_keys
 
 _QUERY_CHARS = 2_000
 _MOST_RELATIONS = 500
 _NOT_ACTIVE = [status for status in get_args(Status) if status != "active"]
+_ACTIVE = memories.c.status == "active"
+_STATED = ("subject_id", "predicate", "object_id", "memory_id")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +28,19 @@ class Alias:
     entity: Entity
     exact: bool
     """False where the key is only a hint: one word of a longer name, or its spelling key."""
+
+
+@dataclass(frozen=True, slots=True)
+class Stated:
+    """A relation, with what its memory says of whether it holds."""
+
+    relation: Relation
+    status: Status
+    form: Form
+    ending: Ending | None
+    superseded_by: str | None
+    at: datetime
+    valid_to: datetime | None
 
 
 def _join(table: Table, column: str, other: Table) -> Condition:
@@ -65,7 +80,7 @@ def relations_of(
     tx: Transaction, entity_ids: Iterable[str], as_of: datetime | None = None
 ) -> list[Relation]:
     """The newest relations, in either direction, whose memories hold now or held at `as_of`."""
-    query = _with_memory(tx, relations, as_of, *(relations.c[name] for name in Relation.__slots__))
+    query = _with_memory(tx, relations, as_of, *relations.c[_STATED])
     query = query.order_by(relations.c.memory_id.desc()).limit(_MOST_RELATIONS)
     found = (
         Relation(*row)
@@ -76,20 +91,23 @@ def relations_of(
     return list(dict.fromkeys(found))
 
 
-def relations_among(tx: Transaction, entity_ids: Collection[str]) -> list[Relation]:
-    """The relations that hold now and have both ends among the entities."""
-    query = _with_memory(tx, relations, None, *(relations.c[name] for name in Relation.__slots__))
+def statements_of(tx: Transaction, entity_ids: Collection[str]) -> list[Stated]:
+    """The relations, present or past, whose subject is among the entities, the latest first."""
+    said = memories.c["status", "form", "ending", "superseded_by", "last_said_at", "valid_to"]
+    query = tx.select(relations, *relations.c[_STATED], *said)
+    query = query.join(memories, _join(relations, "memory_id", memories))
+    query = query.where(_ACTIVE | HAS_ENDED, *tx.visible(memories))
     # By subject only: an object such as a city can have a great many relations.
-    return [
-        Relation(*row)
+    found = (
+        Stated(Relation(*row[: len(_STATED)]), *row[len(_STATED) :])
         for chunk in in_chunks(entity_ids)
         for row in tx.rows(query.where(relations.c.subject_id.in_(chunk)))
-        if row.object_id in entity_ids
-    ]
+    )
+    return sorted(found, key=lambda each: (each.at, each.relation.memory_id), reverse=True)
 
 
 def relations_from(tx: Transaction, memory_ids: Iterable[str]) -> list[Relation]:
-    query = tx.select(relations, *(relations.c[name] for name in Relation.__slots__))
+    query = tx.select(relations, *relations.c[_STATED])
     return [
         Relation(*row)
         for chunk in in_chunks(memory_ids)
@@ -116,11 +134,21 @@ def mentions_where(tx: Transaction, *conditions: Condition) -> list[Mention]:
 
 
 def listing(
-    tx: Transaction, *conditions: Condition, limit: int | None = None, offset: int = 0
+    tx: Transaction,
+    *conditions: Condition,
+    limit: int | None = None,
+    offset: int = 0,
+    past: bool = False,
 ) -> list[Entity]:
-    """The entities that visible active memories name, the most mentioned first."""
+    """The entities that visible active memories name, the most mentioned first.
+
+    With `past`, the memories that once held count too.
+    """
     # Most memories count, so listing those that do not is far quicker than joining the rest.
-    left_out = or_(memories.c.status.in_(_NOT_ACTIVE), *map(not_, tx.visible(memories)))
+    gone = memories.c.status.in_(_NOT_ACTIVE)
+    left_out = or_(
+        gone & HAS_ENDED.is_not(True) if past else gone, *map(not_, tx.visible(memories))
+    )
     hidden = tx.select(memories, memories.c.id).where(left_out).distinct().subquery()
     chosen = tx.select(entities, entities.c.id).where(*conditions)
     count = func.count().label("mentions")
@@ -177,7 +205,7 @@ def alias_rows(entity_id: str, names: Iterable[str]) -> list[dict[str, Any]]:
 
 def link(tx: Transaction, named: Iterable[Mention], related: Iterable[Relation]) -> None:
     tx.insert(mentions, map(asdict, named))
-    tx.insert(relations, map(asdict, related))
+    tx.insert(relations, ({name: getattr(each, name) for name in _STATED} for each in related))
 
 
 def unlink(tx: Transaction, memory_ids: Sequence[str]) -> None:
@@ -215,6 +243,6 @@ def _with_memory(
     tx: Transaction, table: Table, as_of: datetime | None, *columns: Any
 ) -> Select[Any]:
     """Rows of the table whose memory is visible, and holds now or held at `as_of`."""
-    holds = held_at(as_of) if as_of else memories.c.status == "active"
+    holds = held_at(as_of) if as_of else _ACTIVE & (memories.c.form != "past")
     joined = tx.select(table, *columns).join(memories, _join(table, "memory_id", memories))
     return joined.where(holds, *tx.visible(memories))

@@ -13,13 +13,14 @@ from sqlalchemy import Row, Text, bindparam, cast, func, select
 from winnowed.domain.memory import Memory, Source
 from winnowed.domain.time import Period, in_offset, offset_seconds
 from winnowed.errors import NotFoundError
-from winnowed.store import entities, metadata
+from winnowed.store import entities, metadata, rivals
 from winnowed.store.schema.memories import change_steps, memories, memory_sources, reviews
 from winnowed.store.transaction import Condition, Transaction, in_chunks, in_scope
 from winnowed.text.terms import fold
 
 _HINTS, _HINT_CHARS = 8, 64
-_DERIVED = ("occurred", "message_ids", "sources", "masked")
+_LINKS = ("message_ids", "sources", "possibly_replaces", "possibly_replaced_by")
+_DERIVED = ("occurred", "progress", "masked", *_LINKS)
 _PLAIN_FIELDS = tuple(name for name in Memory.__slots__ if name not in _DERIVED)
 _IDS = bindparam("ids", expanding=True, type_=memories.c.id.type)
 _BY_IDS = select(memories).where(*in_scope(memories), memories.c.id.in_(_IDS))
@@ -71,7 +72,7 @@ def by_ids(tx: Transaction, ids: Iterable[str]) -> list[Memory]:
     """Those of the memories that exist, in the order asked, whatever their ties and status."""
     wanted = list(dict.fromkeys(ids))
     found = {row.id: memory_from(tx, row) for row in rows_by_ids(tx, wanted)}
-    return with_sources(tx, [found[memory_id] for memory_id in wanted if memory_id in found])
+    return _in_full(tx, [found[memory_id] for memory_id in wanted if memory_id in found])
 
 
 def rows_by_ids(tx: Transaction, ids: Iterable[str]) -> list[Row[Any]]:
@@ -82,7 +83,7 @@ def find(
     tx: Transaction, *conditions: Condition, limit: int | None = None, newest_first: bool = False
 ) -> list[Memory]:
     """The visible memories that meet the conditions, in the order they were recorded."""
-    return with_sources(tx, find_bare(tx, *conditions, limit=limit, newest_first=newest_first))
+    return _in_full(tx, find_bare(tx, *conditions, limit=limit, newest_first=newest_first))
 
 
 def find_bare(
@@ -178,6 +179,12 @@ def with_sources(tx: Transaction, bare: Sequence[Memory]) -> list[Memory]:
     return [citing(memory, cited[memory.id]) if memory.id in cited else memory for memory in bare]
 
 
+def _in_full(tx: Transaction, bare: Sequence[Memory]) -> list[Memory]:
+    linked = rivals.of(tx, [memory.id for memory in bare if memory.status == "active"])
+    marked = [replace(m, **linked[m.id].as_fields()) if m.id in linked else m for m in bare]
+    return with_sources(tx, marked)
+
+
 def citing(memory: Memory, sources: Iterable[Source]) -> Memory:
     ordered, message_ids = in_order(sources)
     return replace(memory, sources=ordered, message_ids=message_ids)
@@ -204,6 +211,7 @@ def memory_from(tx: Transaction, row: Row[Any]) -> Memory:
         fields["occurred"] = Period(local("occurred_start"), local("occurred_end"))
     fields["metadata"] = metadata.unpack(tx, columns["metadata"])
     fields["tags"] = tuple(columns["tags"])
+    fields["hedged"] = bool(columns["hedged"])
     return Memory(**fields)
 
 

@@ -11,7 +11,7 @@ from winnowed.domain.memory import Memory
 from winnowed.domain.pages import Subject
 from winnowed.store import memories as stored
 from winnowed.store.schema.entities import mentions
-from winnowed.store.schema.memories import changes, memories
+from winnowed.store.schema.memories import HAS_ENDED, changes, memories
 from winnowed.store.schema.upkeep import pages
 from winnowed.store.transaction import Condition, Transaction, in_chunks
 
@@ -73,6 +73,11 @@ def members(tx: Transaction, subject: Subject, limit: int) -> tuple[list[Memory]
         if subject.kind != "topic" or subject.name == category or subject.name in json.loads(tags)
     ]
     return stored.by_ids(tx, ids[:limit]), len(ids)
+
+
+def past_members(tx: Transaction, subject: Subject, limit: int) -> list[Memory]:
+    """The visible memories on an entity that once held, the latest first."""
+    return stored.find(tx, HAS_ENDED, _may_be_on(tx, subject), limit=limit, newest_first=True)
 
 
 def topics_of(category: str, tags: Iterable[str]) -> set[Subject]:

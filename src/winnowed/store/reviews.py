@@ -1,9 +1,10 @@
 """The review queue."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from datetime import datetime
 
-from sqlalchemy import exists
+from sqlalchemy import and_, exists
 
 from winnowed.domain.reviews import Review, ReviewStatus
 from winnowed.errors import NotFoundError
@@ -37,6 +38,12 @@ def waiting(tx: Transaction) -> list[Condition]:
     return [reviews.c.status == "open", *both]
 
 
+def with_status(tx: Transaction, status: ReviewStatus) -> list[Condition]:
+    if status == "closed":
+        return [reviews.c.status == "open", ~and_(*waiting(tx))]
+    return waiting(tx) if status == "open" else [reviews.c.status == status]
+
+
 def find(
     tx: Transaction, *conditions: Condition, limit: int | None = None, offset: int = 0
 ) -> list[Review]:
@@ -46,10 +53,16 @@ def find(
     sides = memories.by_ids(tx, (side for row in rows for side in (row.old_id, row.new_id)))
     by_id = {memory.id: memory for memory in sides}
     plain = [name for name in Review.__slots__ if name not in ("old", "new")]
-    return [
+    found = (
         Review(old=by_id[row.old_id], new=by_id[row.new_id], **{n: getattr(row, n) for n in plain})
         for row in rows
-    ]
+    )
+    return [replace(each, status="closed") if _has_lapsed(each) else each for each in found]
+
+
+def _has_lapsed(review: Review) -> bool:
+    """It is never stored as closed, so undoing what closed it opens it again."""
+    return review.status == "open" and not review.old.status == review.new.status == "active"
 
 
 def get(tx: Transaction, review_id: str) -> Review:

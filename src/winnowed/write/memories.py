@@ -9,6 +9,7 @@ from winnowed.domain.findings import Candidate, Directive
 from winnowed.domain.ids import new_id
 from winnowed.domain.memory import Memory, MemoryType, Status
 from winnowed.domain.paging import Count
+from winnowed.domain.rivalry import later_first
 from winnowed.domain.scope import check_name
 from winnowed.domain.time import local_now, utc_now
 from winnowed.errors import ConflictError, InputError
@@ -131,7 +132,8 @@ def memories(
     """Memories in the order they were recorded. `status=None` gives every status.
 
     Each must have all the `tags`. `as_of` gives those that held then, whatever became of them.
-    For the next page, pass the id of the last one as `after`.
+    For the next page, pass the id of the last one as `after`. In a list that is not paged, a
+    possible change comes just before the memory that it may replace.
     """
     equal = {"type": type, "category": category, "session_id": session_id, "pinned": pinned}
     conditions: list[Condition] = [table.c[k] == v for k, v in equal.items() if v is not None]
@@ -145,10 +147,12 @@ def memories(
         conditions.append(table.c.id < after if newest_first else table.c.id > after)
     words = fold(contains or "").split()
     with workspace.read() as tx:
-        if not (words or tags):
-            return stored.find(tx, *conditions, limit=limit, newest_first=newest_first)
-        ids = stored.ids_matching(tx, conditions, words, tags or (), limit, newest_first)
-        return stored.by_ids(tx, ids)
+        if words or tags:
+            ids = stored.ids_matching(tx, conditions, words, tags or (), limit, newest_first)
+            found = stored.by_ids(tx, ids)
+        else:
+            found = stored.find(tx, *conditions, limit=limit, newest_first=newest_first)
+    return later_first(found) if limit is None and after is None else found
 
 
 def update(
@@ -209,6 +213,8 @@ def _add_version(workspace: Workspace, ledger: Ledger, old: Memory, candidate: C
         flag=None,
         tags=tuple(dict.fromkeys([*fresh.tags, *tags])) if old.category in old.tags else old.tags,
         form=fresh.form,
+        hedged=fresh.hedged,
+        ending=None,
         subject=fresh.subject,
         attribute=fresh.attribute,
         occurred=fresh.occurred,
@@ -232,7 +238,7 @@ def pin(workspace: Workspace, id: str, pinned: bool = True) -> Memory:
             _require_current(memory, "pin")
         ledger.amend(id, None, pinned=pinned, status="active" if pinned else memory.status)
         ledger.write()
-        return ledger.get(id)
+        return stored.get(tx, id)
 
 
 def retract(workspace: Workspace, id: str) -> Memory:
@@ -244,7 +250,7 @@ def retract(workspace: Workspace, id: str) -> Memory:
             moves.retract(ledger, id, ledger.now, change)
             withdrawing.flag_dependants(ledger, id, change)
             ledger.write()
-        return ledger.get(id)
+        return stored.get(tx, id)
 
 
 def withdraw(workspace: Workspace, id: str) -> Memory:
@@ -258,7 +264,8 @@ def withdraw(workspace: Workspace, id: str) -> Memory:
 
 
 def _require_current(memory: Memory, verb: str) -> None:
-    if memory.status in ("superseded", "retracted", "withdrawn"):
+    was_ended = memory.status == "expired" and memory.ending in ("ended", "done")
+    if was_ended or memory.status in ("superseded", "retracted", "withdrawn"):
         remedy = (
             f"Use its later version, {memory.superseded_by}."
             if memory.superseded_by

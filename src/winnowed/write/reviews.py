@@ -33,11 +33,10 @@ def reviews(
     limit: Count | None = None,
     offset: Count = 0,
 ) -> list[Review]:
-    """Disagreements between memories, newest first. `status=None` gives decided ones too."""
+    """Possible changes, newest first. `status=None` gives closed and decided ones too."""
     column = tables.reviews.c
     with workspace.read() as tx:
-        of_status = [column.status == status] if status else []
-        chosen = queue.waiting(tx) if status == "open" else of_status
+        chosen = queue.with_status(tx, status) if status else []
         if memory_ids is not None:
             chosen.append(column.old_id.in_(memory_ids) | column.new_id.in_(memory_ids))
         return queue.find(tx, *chosen, limit=limit, offset=offset)
@@ -61,7 +60,7 @@ def keep_both(workspace: Workspace, review_id: str) -> Review:
 def _decide(workspace: Workspace, review_id: str, status: ReviewStatus) -> Review:
     with workspace.write() as tx:
         review, ledger = queue.get(tx, review_id), Ledger(tx, utc_now())
-        if review.status != "open":
+        if review.status not in ("open", "closed"):
             raise ConflictError(f"Review {review_id} is already {review.status}. Undo it first.")
         for memory in (review.old, review.new):
             if memory.status != "active":
@@ -105,7 +104,7 @@ def _change_meant(tx: Transaction, id: str) -> Change:
     if id.startswith("rev_"):
         if change_id := queue.get(tx, id).change_id:
             return journal.get(tx, change_id)
-        raise ConflictError(f"Review {id} is still open, so there is nothing to undo.")
+        raise ConflictError(f"Review {id} was never decided, so there is nothing to undo.")
     if id.startswith("mem_"):
         standing = tables.changes.c.undone_at.is_(None)
         for change in journal.find(tx, journal.touching(tx, id), standing, limit=1):

@@ -11,6 +11,7 @@ from winnowed.engine.operations.extraction import ExtractionOperations
 from winnowed.engine.operations.memories import MemoryOperations
 from winnowed.engine.operations.overview import OverviewOperations
 from winnowed.engine.operations.payloads import PayloadOperations
+from winnowed.engine.operations.present import PresentOperations
 from winnowed.engine.operations.recall import RecallOperations
 from winnowed.engine.operations.upkeep import UpkeepOperations
 
@@ -20,6 +21,7 @@ class Operations(
     ExtractionOperations,
     MemoryOperations,
     RecallOperations,
+    PresentOperations,
     AnswerOperations,
     EpisodeOperations,
     UpkeepOperations,

@@ -20,7 +20,7 @@ PROPERTIES = "note_properties"
 _OURS = frozenset(
     ("id", "type", "scope", "project", "agent", "category", "tags", "pinned", "confidence",
      "created", "modified", "observed_on", "source", "session_id", "session_date", "supersedes",
-     "superseded_by", "checksum")
+     "superseded_by", "possibly_replaces", "possibly_replaced_by", "progress", "checksum")
 )  # fmt: skip
 _TYPES: dict[str, MemoryType | None] = {
     **{name: name for name in get_args(MemoryType)},
@@ -65,7 +65,11 @@ def as_note(memory: Memory, supersedes: str | None) -> bytes:
         "source": memory.source,
         "session_id": memory.session_id,
         "session_date": memory.said_at.date() if memory.session_id else None,
+        "progress": memory.progress,
         "supersedes": supersedes,
+        # Ids alone, so that erasing one side leaves none of its words in the other's note.
+        "possibly_replaced_by": [each.id for each in memory.possibly_replaced_by] or None,
+        "possibly_replaces": [each.id for each in memory.possibly_replaces] or None,
         **editable.properties,
         # One for each editable part, so that a note itself shows which parts a person changed.
         "checksum": "-".join(editable.checksums().values()),

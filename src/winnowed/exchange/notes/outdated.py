@@ -2,13 +2,15 @@
 
 from winnowed.domain.pages import Subject
 from winnowed.exchange.notes.folder import Folder
-from winnowed.store import artifacts, entities, memories, notes, pages
+from winnowed.store import artifacts, entities, memories, notes, pages, rivals
 from winnowed.store.index.layout import RESET
 from winnowed.store.schema import core
 from winnowed.store.schema import episodes as built
 from winnowed.store.schema.entities import mentions
 from winnowed.store.schema.memories import memories as memory_table
 from winnowed.store.transaction import Transaction, in_chunks
+
+MARKED = "possible changes"
 
 
 def outdated(tx: Transaction, folder: Folder, *, thorough: bool) -> set[str]:
@@ -21,15 +23,23 @@ def outdated(tx: Transaction, folder: Folder, *, thorough: bool) -> set[str]:
     changed = {row.id for row in notes.entries_since(tx, known)} if known >= 0 else {RESET}
     if RESET in changed or notes.revision(tx) < known:
         return folder.keys() | _active_memories(tx) | _generated(tx)
-    keys = _behind(tx, folder, changed)
+    # A review can open or close with no change to one side's entry, or to either's.
+    marked = set((folder.get(MARKED) or "").split()) ^ set(possible_changes(tx).split())
+    keys = _behind(tx, folder, changed, {id for pair in marked for id in pair.split(">")})
     if thorough:
         keys |= (folder.keys("memory") ^ _active_memories(tx)) | _generated(tx)
         keys |= folder.keys() - folder.keys("memory")
     return keys
 
 
-def _behind(tx: Transaction, folder: Folder, changed: set[str]) -> set[str]:
-    rows = memories.rows_by_ids(tx, changed)
+def possible_changes(tx: Transaction) -> str:
+    """The linked pairs, for the folder to keep under `MARKED`."""
+    linked = sorted(rivals.of(tx).items())
+    return " ".join(f"{id}>{later.id}" for id, sides in linked for later in sides.later)
+
+
+def _behind(tx: Transaction, folder: Folder, changed: set[str], remarked: set[str]) -> set[str]:
+    rows = memories.rows_by_ids(tx, changed | remarked)
     keys = {f"memory:{row.id}" for row in rows}
     others = changed - {row.id for row in rows}
     said = notes.lookup(tx, core.messages.c.key, core.messages.c.session_id, others)

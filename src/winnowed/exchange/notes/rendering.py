@@ -49,8 +49,7 @@ def _memory_path(folder: Folder, memory: Memory) -> str:
 
 
 def _memories(tx: Transaction, folder: Folder, ids: list[str]) -> Iterator[Rendered]:
-    found = [memories.memory_from(tx, row) for row in memories.rows_by_ids(tx, ids)]
-    active = [memory for memory in found if memory.status == "active"]
+    active = [memory for memory in memories.by_ids(tx, ids) if memory.status == "active"]
     replaced = notes.predecessors(tx, active)
     for memory in active:
         content = memory_notes.as_note(memory, replaced.get(memory.id))
@@ -111,6 +110,8 @@ def _documents(tx: Transaction, folder: Folder, ids: list[str]) -> Iterator[Rend
 
 def _pages(tx: Transaction, folder: Folder, ids: list[str]) -> Iterator[Rendered]:
     def link(memory: Memory) -> str:
+        if memory.status != "active":
+            return str(memory.last_said_at.date())  # It has no note.
         name = re.sub(r"[\[\]|]", "", PurePosixPath(_memory_path(folder, memory)).stem)
         return f"[[{name}|{memory.last_said_at.date()}]]"
 
@@ -120,7 +121,7 @@ def _pages(tx: Transaction, folder: Folder, ids: list[str]) -> Iterator[Rendered
                 "title": page.title,
                 "summary": f"{page.count:,} memories",
                 "tags": [page.kind],
-                "sources": [memory.id for memory in page.memories],
+                "sources": [memory.id for memory in (*page.memories, *page.past)],
             }
             place = f"{WIKI}/{_PAGE_FOLDERS[page.kind]}"
             yield _note(f"page:{page.id}", place, page.title, head, page.text)

@@ -12,7 +12,7 @@ from winnowed.exchange.notes.batch import Batch
 from winnowed.exchange.notes.folder import STATE, Folder, blob_id, open_folder
 from winnowed.exchange.notes.inbound import pull
 from winnowed.exchange.notes.outbound import push
-from winnowed.exchange.notes.outdated import outdated
+from winnowed.exchange.notes.outdated import MARKED, outdated, possible_changes
 from winnowed.exchange.notes.remains import Remains
 from winnowed.lifecycle.derived import refresh_derived
 from winnowed.store import notes
@@ -94,10 +94,11 @@ def _sync(workspace: Workspace, root: Path, reason: str, depth: Depth, git: bool
         if batch.erasing:
             _drop_erased_names(workspace, folder)
         with workspace.read() as tx:
-            revision = notes.revision(tx)
+            revision, marked = notes.revision(tx), possible_changes(tx)
             batch.outdated |= outdated(tx, folder, thorough=batch.erasing or depth == "thorough")
         push(workspace, folder, batch)
         folder.put("revision", str(revision))
+        folder.put(MARKED, marked)
         folder.save()
 
         commit = None

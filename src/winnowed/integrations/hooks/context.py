@@ -1,7 +1,6 @@
 """What the agent is told at the start of a session, and beside each prompt."""
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -55,6 +54,8 @@ def at_start(brain: Brain, view: View) -> str:
             at=m.said_at,
             speaker=m.speaker,
             flag=m.flag,
+            possibly_replaces=m.possibly_replaces,
+            possibly_replaced_by=m.possibly_replaced_by,
         )
         for m in brain.memories(newest_first=True, limit=_NEWEST_MEMORIES)
         if m.project == project and m.type != "event" and not m.valid_to and m.id not in shown
@@ -77,22 +78,9 @@ def for_prompt(brain: Brain, view: View, prompt: str) -> str:
 def _tell(
     brain: Brain, view: View, known: Sequence[Hit], evidence: Sequence[Hit], query: str, budget: int
 ) -> str:
-    conflicts = defaultdict(list)
-    ids = [hit.id for hit in (*known, *evidence) if hit.kind == "memory"]
-    for review in brain.reviews(memory_ids=ids) if ids else ():
-        conflicts[review.old.id].append(review.new.text)
-        conflicts[review.new.id].append(review.old.text)
-    instructions = [hit for hit in known if hit.category == "instruction"]
     while True:
         with calling_from(brain.settings.timezone):
-            block = build_block(
-                instructions,
-                known,
-                evidence,
-                conflicts=conflicts,
-                terms=terms(query),
-                budget=budget,
-            )
+            block = build_block(known, evidence, terms=terms(query), budget=budget)
         # Claude Code is JavaScript, where a string's length counts UTF-16 units.
         if len(block.text.encode("utf-16-le", "replace")) <= 2 * MAX_CHARS:
             view.told.update(hit.id for hit in block.hits)

@@ -44,7 +44,9 @@ def is_durable(memory: Memory) -> bool:
 
 
 def _stays(memory: Memory) -> bool:
-    return memory.pinned or memory.type == "event" or memory.category == "decision"
+    """An overdue task is still to be done."""
+    is_kept = memory.pinned or memory.form == "task"
+    return is_kept or memory.type == "event" or memory.category == "decision"
 
 
 def _lies_ahead(memory: Memory, now: datetime) -> bool:

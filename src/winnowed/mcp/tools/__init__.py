@@ -1,7 +1,7 @@
 """The tools. Their names, arguments and result keys follow jeffs-brain's `memory_*` surface."""
 
 from winnowed.mcp.tool import Tool
-from winnowed.mcp.tools import reading, tending, writing
+from winnowed.mcp.tools import present, reading, tending, writing
 
 TOOLS = {
     tool.name: tool
@@ -9,6 +9,9 @@ TOOLS = {
         Tool(reading.search, "Search memory"),
         Tool(reading.recall, "Recall for a session"),
         Tool(reading.ask, "Ask memory"),
+        Tool(present.profile, "Who the user is now"),
+        Tool(present.agenda, "Open tasks and coming plans"),
+        Tool(present.mark, "Mark as done or ended", writes=True),
         Tool(writing.remember, "Remember", writes=True),
         Tool(writing.extract, "Learn from a conversation", writes=True),
         Tool(writing.ingest_file, "Ingest a file", writes=True),

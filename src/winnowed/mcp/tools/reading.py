@@ -8,6 +8,8 @@ from pydantic import Field, WithJsonSchema
 from typing_extensions import TypedDict
 
 from winnowed.domain.hits import Hit
+from winnowed.domain.memory import Rival
+from winnowed.domain.rivalry import Rivalled
 from winnowed.domain.time import as_local
 from winnowed.domain.zones import zone_named
 from winnowed.mcp.access import Access, brain_id
@@ -29,7 +31,8 @@ Hits = Annotated[
         {
             "type": "array",
             "items": {"type": "object", "required": ["id", "kind", "score", "path", "content"]},
-            "description": "Best first. `standing` marks what is no longer current.",
+            "description": "Best first. `standing` marks what is no longer current, and "
+            "`possibly_replaces` a possible change.",
         }
     ),
 ]
@@ -140,6 +143,22 @@ def ask(access: Access, query: Query, top_k: TopK = 10, brain: BrainName = None)
     return Answered(answer=answer.text, citations=citations, retrieved=retrieved)
 
 
+def rivals_shown(record: Rivalled) -> dict[str, Any]:
+    """The other sides of its possible changes, each with the review that would settle it."""
+    sides = {
+        "possibly_replaced_by": record.possibly_replaced_by,
+        "possibly_replaces": record.possibly_replaces,
+    }
+    return {name: list(map(_rival, rivals)) for name, rivals in sides.items() if rivals}
+
+
+def _rival(rival: Rival) -> dict[str, str]:
+    said = {"id": rival.id, "content": rival.text, "at": rival.at.isoformat(timespec="seconds")}
+    return (
+        said | {"review": rival.review_id} | ({"speaker": rival.speaker} if rival.speaker else {})
+    )
+
+
 def path_of(kind: str, id: str, metadata: Any) -> str:
     """The path that a record was stored under, or else one made from its id."""
     given = metadata.get("path")
@@ -174,6 +193,8 @@ def _shown(hit: Hit, query: str) -> dict[str, Any]:
         "citation": hit.citation,
         "tags": hit.tags,
         "flag": hit.flag,
+        "progress": hit.progress,
+        **rivals_shown(hit),
         "session_id": hit.session_id,
     }
     return {

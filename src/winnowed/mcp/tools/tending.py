@@ -2,7 +2,7 @@
 
 import re
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NotRequired
 
 from pydantic import Field
 from pydantic_core import to_jsonable_python
@@ -46,6 +46,7 @@ class Version(TypedDict):
     id: str
     content: str
     status: str
+    progress: NotRequired[str]
     at: datetime
 
 
@@ -203,7 +204,10 @@ def _version(record: object) -> Version:
     if isinstance(record, Artifact):
         status = "active" if record.latest else "superseded"
         return Version(id=record.id, content=record.text, status=status, at=record.at)
-    return Version(id=record.id, content=record.text, status=record.status, at=record.said_at)
+    version = Version(id=record.id, content=record.text, status=record.status, at=record.said_at)
+    if record.progress:
+        version["progress"] = record.progress
+    return version
 
 
 def _conflict(found: Review) -> Conflict:

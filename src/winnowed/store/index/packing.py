@@ -122,6 +122,7 @@ def memory_entry(memory: Memory) -> Entry:
             category=memory.category,
             confidence=memory.confidence,
             flag=memory.flag,
+            progress=memory.progress,
             citation=memory.source,
         ),
     }

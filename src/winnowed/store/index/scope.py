@@ -14,6 +14,7 @@ from winnowed.domain.scope import Scope
 from winnowed.models.encoder import Vector
 from winnowed.store import metadata
 from winnowed.store.index.arrays import Codes, Growing, Mask, Rows, best
+from winnowed.store.index.facts import Facts
 from winnowed.store.index.layout import MEMORY, MESSAGE, POSTING, TRAITS, Facets, term_key
 from winnowed.store.index.postings import Postings
 from winnowed.store.index.topics import Topics
@@ -64,6 +65,7 @@ class ScopeIndex:
         self._names = [b""]
         self.vectors: Vectors | None = None
         self.topics = Topics()
+        self.facts = Facts()
         self._speakers_read = 0
         self._speakers_by_term: dict[str, list[int]] = {}
         self._facets = Codes[str]()

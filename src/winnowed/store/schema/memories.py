@@ -41,6 +41,7 @@ memories = user_table(
     Column("metadata", JSON, nullable=False),
     Column("form", Text, nullable=False, server_default="state"),
     Column("ending", Text),
+    Column("hedged", Boolean),
     user_index("memories_by_status", "status", "id"),
     user_index("memories_by_lineage", "lineage"),
     user_index("memories_by_session", "session_id"),
@@ -106,6 +107,16 @@ reviews = user_table(
     user_index("reviews_by_old", "old_id"),
     user_index("reviews_by_new", "new_id"),
 )
+
+
+HAS_ENDED = and_(
+    memories.c.status.in_(("superseded", "expired")),
+    or_(
+        memories.c.ending.in_(("changed", "ended")),
+        and_(memories.c.ending.is_(None), memories.c.valid_to > memories.c.valid_from),
+    ),
+)
+"""It once held. A wording that was edited or absorbed never did, apart from its later version."""
 
 
 def held_at(moment: datetime) -> ColumnElement[bool]:

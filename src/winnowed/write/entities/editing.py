@@ -1,6 +1,6 @@
 """List, explore, merge and split entities."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Annotated
 
@@ -10,15 +10,18 @@ from winnowed.domain.entities import OWNER, Entity, EntityKind, Graph, Mention, 
 from winnowed.domain.ids import new_id
 from winnowed.domain.memory import Memory
 from winnowed.domain.paging import Count
+from winnowed.domain.rivalry import later_first
 from winnowed.domain.time import utc_now
 from winnowed.errors import ConflictError, InputError, NotFoundError
 from winnowed.store import entities as stored
 from winnowed.store import memories
 from winnowed.store.schema import entities as tables
+from winnowed.store.schema.memories import HAS_ENDED
 from winnowed.store.schema.memories import memories as memory_table
 from winnowed.store.transaction import Condition, Transaction, in_chunks
 from winnowed.text.aliases import alias_key
 from winnowed.workspace import Workspace
+from winnowed.write.entities.standing import sorted_by_standing
 
 _OWNER = Entity(OWNER, "You", "person")
 
@@ -28,10 +31,14 @@ def entities(
     *,
     name: str | None = None,
     kind: EntityKind | None = None,
+    past: bool = False,
     limit: Count | None = None,
     offset: Count = 0,
 ) -> list[Entity]:
-    """The entities that active memories name, the most mentioned first. `name` may be a part."""
+    """The entities that active memories name, the most mentioned first. `name` may be a part.
+
+    With `past`, memories that were changed or ended count too.
+    """
     with workspace.read() as tx:
         conditions: list[Condition] = [tables.entities.c.kind == kind] if kind else []
         if name:
@@ -39,16 +46,24 @@ def entities(
             is_exact = tables.entity_aliases.c.name.is_not(None)
             alike = tables.entity_aliases.c.key.contains(alias_key(name), autoescape=True)
             conditions.append(tables.entities.c.id.in_(aliases.where(alike, is_exact)))
-        return stored.listing(tx, *conditions, limit=limit, offset=offset)
+        return stored.listing(tx, *conditions, limit=limit, offset=offset, past=past)
 
 
-def entity_memories(workspace: Workspace, entity: str, *, limit: Count = 100) -> list[Memory]:
-    """The newest active memories that name an entity, given by id or by name."""
+def entity_memories(
+    workspace: Workspace, entity: str, *, past: bool = False, limit: Count = 100
+) -> list[Memory]:
+    """The newest active memories that name an entity, given by id or by name.
+
+    With `past`, those that were changed or ended, in their place.
+    """
     with workspace.read() as tx:
         named = tx.select(tables.mentions, tables.mentions.c.memory_id)
         named = named.where(tables.mentions.c.entity_id == _find(tx, entity).id)
-        conditions = (memory_table.c.id.in_(named), memory_table.c.status == "active")
-        return memories.find(tx, *conditions, limit=limit, newest_first=True)
+        standing = HAS_ENDED if past else memory_table.c.status == "active"
+        found = memories.find(
+            tx, memory_table.c.id.in_(named), standing, limit=limit, newest_first=True
+        )
+    return later_first(found)
 
 
 def graph(
@@ -58,17 +73,28 @@ def graph(
     hops: Annotated[int, Field(ge=0, le=6)] = 2,
     limit: Annotated[int, Field(ge=1, le=5_000)] = 100,
 ) -> Graph:
-    """Entities and the relations that hold now: around one entity, or the most mentioned."""
+    """Entities and their relations, present and past: around one entity, or the most mentioned."""
     with workspace.read() as tx:
-        if entity is None:
+        focus = None if entity is None else _find(tx, entity).id
+        if focus is None:
             nodes = stored.listing(tx, limit=limit)
         else:
-            ids = _around(tx, _find(tx, entity).id, hops, limit)
+            ids = _around(tx, focus, hops, limit)
             nodes = stored.listing(tx, tables.entities.c.id.in_(ids))
         shown = {OWNER, *(node.id for node in nodes)}
-        edges = stored.relations_among(tx, shown)
-    has_owner = any(OWNER in (edge.subject_id, edge.object_id) for edge in edges)
-    return Graph((_OWNER, *nodes) if has_owner else tuple(nodes), tuple(edges))
+        present, past = sorted_by_standing(tx, {*shown, focus or OWNER}, utc_now())
+        edges = [edge for edge in present if edge.object_id in shown]
+        past = [edge for edge in past if focus is None or focus in _ends([edge])][:limit]
+        shown = {node.id for node in nodes} | {OWNER} & _ends(edges)
+        gone = tables.entities.c.id.in_(({focus or OWNER} | _ends(past)) - shown)
+        former = stored.listing(tx, gone, past=True)
+    nodes = [_OWNER, *nodes] if OWNER in shown else nodes
+    former = [_OWNER, *former] if OWNER in _ends(past) - shown else former
+    return Graph(tuple(nodes), tuple(edges), tuple(past), tuple(former))
+
+
+def _ends(edges: Iterable[Relation]) -> set[str]:
+    return {end for edge in edges for end in (edge.subject_id, edge.object_id)}
 
 
 def _around(tx: Transaction, start: str, hops: int, limit: int) -> list[str]:
@@ -149,7 +175,8 @@ def _find(tx: Transaction, entity: str) -> Entity:
         return _OWNER
     aliases = stored.aliases(tx, [alias_key(entity)])
     ids = [each.entity.id for each in aliases if each.exact] or [each.entity.id for each in aliases]
-    found = stored.listing(tx, tables.entities.c.id.in_([entity, *ids]))
+    meant = tables.entities.c.id.in_([entity, *ids])
+    found = stored.listing(tx, meant) or stored.listing(tx, meant, past=True)
     if not found:
         raise NotFoundError(f"No entity is called {entity!r} here. List the entities to find it.")
     if len(found) > 1:

@@ -27,6 +27,8 @@ class EntityMap:
     relations: tuple[Relation, ...]
     ties: tuple[tuple[str, str], ...]
     """Pairs with no relation between them: one memory names both, or one spoke of the other."""
+    past_relations: tuple[Relation, ...] = ()
+    past_entities: tuple[Entity, ...] = ()
 
 
 def entity_map(
@@ -46,10 +48,16 @@ def entity_map(
             others = stored.listing(tx, entities.c.id.in_(list(missing)), limit=room)
             shown |= {each.id: each for each in others}
     shown = {each.id: each for each in speakers[:limit]} | shown
-    related = {frozenset((each.subject_id, each.object_id)) for each in stated.relations}
+    related = {
+        frozenset((each.subject_id, each.object_id))
+        for each in (*stated.relations, *stated.past_relations)
+    }
     pairs = (pair for group in groups for pair in combinations(sorted(group & shown.keys()), 2))
     ties = {pair for pair in pairs if frozenset(pair) not in related}
-    return EntityMap(tuple(shown.values()), stated.relations, tuple(sorted(ties)))
+    former = tuple(each for each in stated.past_entities if each.id not in shown)
+    return EntityMap(
+        tuple(shown.values()), stated.relations, tuple(sorted(ties)), stated.past_relations, former
+    )
 
 
 def memory_entities(workspace: Workspace, id: str) -> list[Entity]:

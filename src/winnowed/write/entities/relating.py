@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
+from winnowed.domain.attributes import PEOPLE
+from winnowed.domain.entities import OWNER
 from winnowed.domain.findings import Candidate
 from winnowed.text.roles import ROLE_WORDS, role_of
 
@@ -11,6 +13,12 @@ SPEAKER = ""
 """Stands for whoever said it, in place of a name."""
 
 _SCANNED_CHARS = 2_000
+_VALUE_KINDS = dict.fromkeys(PEOPLE, "person") | {
+    "pet": "animal",
+    "residence": "place",
+    "employer": "organisation",
+    "school": "organisation",
+}
 _PARTS = {
     "SUBJECT": r"(?P<subject>#\d+|i|we|me)",
     "OBJECT": r"(?P<object>#\d+|i|we)",
@@ -59,13 +67,23 @@ _PATTERNS = (
 
 
 def relations_in(candidate: Candidate, names: Sequence[str]) -> list[tuple[str, str, str]]:
-    """Subject, predicate and object. What is denied, past or only planned gives none."""
-    if not names or candidate.denies or candidate.form in ("past", "plan", "task"):
+    """Subject, predicate and object. What is denied or only planned gives none."""
+    if not names or candidate.denies or candidate.form in ("plan", "task"):
         return []
     skeleton = candidate.statement[:_SCANNED_CHARS].replace("’", "'").replace("#", "")
     for number, name in sorted(enumerate(names), key=lambda each: -len(each[1])):
         skeleton = re.sub(rf"(?i)(?<![\w#]){re.escape(name)}(?!\w)", f"#{number}", skeleton)
-    return relations_of(skeleton.lower(), names)
+    return relations_of(skeleton.lower(), names) or _by_attribute(candidate)
+
+
+def _by_attribute(candidate: Candidate) -> list[tuple[str, str, str]]:
+    """The speaker's own attribute, where just one name could be its value."""
+    is_own = candidate.subject == (candidate.speaker or OWNER)
+    if not is_own or candidate.form not in ("state", "past") or not candidate.attribute:
+        return []
+    kind = _VALUE_KINDS.get(candidate.attribute)
+    values = [name for name, its_kind in candidate.names.items() if its_kind == kind]
+    return [(SPEAKER, candidate.attribute, values[0])] if len(values) == 1 else []
 
 
 def relations_of(skeleton: str, names: Sequence[str]) -> list[tuple[str, str, str]]:

@@ -8,7 +8,7 @@ from winnowed.domain.findings import Candidate
 from winnowed.domain.ids import new_id
 from winnowed.domain.memory import Memory
 from winnowed.domain.scope import Scope
-from winnowed.domain.scoring import confidence
+from winnowed.domain.scoring import STATED_DIRECTLY, confidence
 from winnowed.store.memories import in_order
 
 _FOLLOWING_THE_USER = ("employer", "occupation", "vehicle", "length", "tone", "reply-language")
@@ -31,6 +31,7 @@ def as_memory(candidate: Candidate, scope: Scope, settings: Settings, now: datet
         subject=candidate.subject,
         attribute=candidate.attribute,
         form=candidate.form,
+        hedged=candidate.strength < STATED_DIRECTLY,
         speaker=candidate.speaker,
         occurred=candidate.timing.occurred,
         said_at=candidate.at,

@@ -28,6 +28,7 @@ def reinforce(ledger: Ledger, memory_id: str, repeat: Memory, change: str | None
         memory_id,
         change,
         repetitions=repetitions,
+        hedged=memory.hedged and repeat.hedged,
         confidence=min(1.0, base + repetition_credit(repetitions)),
         said_at=min(memory.said_at, repeat.said_at),
         last_said_at=max(memory.last_said_at, repeat.last_said_at),
@@ -62,12 +63,36 @@ def supersede(
         boundary = min(boundary, max(old.valid_to, new.valid_from))
     ledger.amend(new_id, change, valid_from=max(new.valid_from, min(boundary, new.said_at)))
     ledger.amend(old_id, change, ending=ending)
+    if old.progress:
+        _follow_plan(ledger, old, new, ending, change)
     # A plan that is moved is out of date at once, whenever it is now to be.
     if new.valid_from > new.said_at + _IMMINENT and old.form not in ("plan", "task"):
         ledger.amend(old_id, change, valid_to=boundary)
         _join_lineages(ledger, old, new, change)
     else:
         _retire(ledger, old, new, change, min(boundary, new.said_at))
+
+
+def _follow_plan(ledger: Ledger, plan: Memory, news: Memory, ending: Ending, change: str) -> None:
+    """News of a new date is the plan from now on. News that it is off leaves nothing to do."""
+    if ending == "changed" and news.occurred and news.occurred.end > news.said_at:
+        if not news.progress:
+            ledger.amend(news.id, change, form="task" if plan.form == "task" else "plan")
+    elif news.progress and (ending == "ended" or (ending == "done" and news.form == "task")):
+        ledger.amend(news.id, change, form="past")
+
+
+def end(ledger: Ledger, memory_id: str, at: datetime, ending: Ending, change: str) -> None:
+    """It held until `at`, and nothing takes its place."""
+    memory = ledger.get(memory_id)
+    ledger.amend(
+        memory_id,
+        change,
+        status="expired",
+        ending=ending,
+        valid_from=min(memory.valid_from, at),
+        valid_to=min(memory.valid_to or at, at),
+    )
 
 
 def correct(ledger: Ledger, old_id: str, new_id: str, change: str) -> None:

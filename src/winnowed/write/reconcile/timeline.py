@@ -112,7 +112,8 @@ def _adjoins(arrival: Arrival, twin: Memory, after: Bearing | None) -> bool:
     if twin.status == "retracted":
         return twin.valid_to is not None and moment < twin.valid_to
     if arrival.follows(twin):
-        return _held_at(twin, moment) or (twin.type == "event" and twin.status == "expired")
+        has_passed = twin.type == "event" and twin.status == "expired" and not twin.ending
+        return _held_at(twin, moment) or has_passed
     interrupted = (
         after and after.verdict.relation in REPLACING and after.memory.said_at <= twin.said_at
     )

@@ -12,6 +12,7 @@ KEY = sa.Text().with_variant(sa.Text(collation="C"), "postgresql")
 def upgrade() -> None:
     op.add_column("memories", sa.Column("form", sa.Text(), nullable=False, server_default="state"))
     op.add_column("memories", sa.Column("ending", sa.Text(), nullable=True))
+    op.add_column("memories", sa.Column("hedged", sa.Boolean(), nullable=True))
     op.add_column("entries", sa.Column("topic", sa.LargeBinary(), nullable=True))
     op.add_column("scopes", sa.Column("trail", sa.Text(), nullable=True))
     op.add_column("payloads", sa.Column("hidden", sa.Boolean(), nullable=True))

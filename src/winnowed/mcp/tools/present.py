@@ -1,0 +1,59 @@
+"""Tools for who the user is now, and what they have open."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from pydantic import Field
+from typing_extensions import TypedDict
+
+from winnowed.domain.zones import calling_from
+from winnowed.mcp.access import Access, brain_id
+from winnowed.mcp.tool import BrainName
+
+
+class Listing(TypedDict):
+    brain_id: str
+    content: str
+
+
+class Marked(TypedDict):
+    id: str
+    content: str
+    status: str
+
+
+def profile(access: Access, brain: BrainName = None) -> Listing:
+    """Get who the user is now: name, home, work, people, health, standing instructions and tastes,
+    with earlier values. Call it at the start of a conversation, and before giving personal advice.
+    """
+    chosen = access.project(brain)
+    found = chosen.profile()
+    with calling_from(chosen.settings.timezone):
+        return Listing(brain_id=brain_id(chosen), content=found.as_text(ids=True))
+
+
+def agenda(
+    access: Access,
+    now: Annotated[datetime | None, Field(description="Usually leave it out.")] = None,
+    brain: BrainName = None,
+) -> Listing:
+    """List the user's open tasks and coming plans. Call it when they ask what is left to do, or
+    what is coming up.
+    """
+    chosen = access.project(brain)
+    found = chosen.agenda(now=now)
+    with calling_from(chosen.settings.timezone):
+        return Listing(brain_id=brain_id(chosen), content=found.as_text(ids=True))
+
+
+def mark(
+    access: Access,
+    id: Annotated[str, Field(description="From memory_agenda, memory_profile or a hit.")],
+    state: Literal["done", "cancelled", "no_longer_true"],
+    brain: BrainName = None,
+) -> Marked:
+    """Close a task or plan, or end a fact. Call it when the user says so. It stays in history."""
+    chosen = access.project(brain)
+    close = {"done": chosen.complete, "cancelled": chosen.cancel, "no_longer_true": chosen.end}
+    memory = close[state](id)
+    return Marked(id=memory.id, content=memory.text, status=memory.progress or state)
