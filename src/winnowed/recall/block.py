@@ -61,7 +61,9 @@ class _Lines:
         self._used = 0
 
     def add(self, heading: str, hit: Hit, allowed: float, *, brief: bool = False) -> None:
-        if hit.id in self._placed or (hit.kind != "memory" and _adds_nothing(hit.text, self._said)):
+        is_quoted = any(later.id in self._placed for later in hit.possibly_replaced_by)
+        may_repeat = hit.kind != "memory" or is_quoted
+        if hit.id in self._placed or (may_repeat and _adds_nothing(hit.text, self._said)):
             return
         opening = "" if heading in self._headings else heading
         label = f"({_one_line(', '.join(_labels(hit)))}) "
