@@ -28,6 +28,7 @@ from benchmarks.recall_scale import NOISE, workspace_of
 from tests.console.browsing import VISIT, launch
 from tests.console.story import tell_story
 from winnowed import Brain
+from winnowed.domain.attributes import ATTRIBUTES
 from winnowed.domain.findings import Span
 from winnowed.domain.ids import new_id
 from winnowed.domain.memory import Memory
@@ -37,7 +38,8 @@ from winnowed.domain.reviews import Review
 from winnowed.store import decisions, memories, reviews
 from winnowed.store.schema import core
 from winnowed.store.schema.episodes import episodes
-from winnowed.store.transaction import Transaction
+from winnowed.store.schema.memories import memories as memory_table
+from winnowed.store.transaction import Transaction, in_chunks
 
 ENCODED = 1_000
 ROUNDS = 7
@@ -62,9 +64,19 @@ def seed(brain: Brain, size: int) -> None:
             tx.insert(core.sessions, [{"id": session_id, "message_count": len(said), **times}])
             tx.insert(episodes, [episode | times | {"id": new_id("epi"), "session_id": session_id}])
             _add_evidence(tx, said)
+        _add_attributes(tx, seeded)
         pairs = zip(seeded[::100], seeded[1::100], strict=False)
         reviews.insert(tx, (_review(old, new) for old, new in pairs))
     brain.drift(now=lives.START + timedelta(days=300))
+
+
+def _add_attributes(tx: Transaction, seeded: list[Memory]) -> None:
+    """Spread the memories over every attribute, and make one in twenty an open task."""
+    for start, attribute in enumerate(ATTRIBUTES):
+        ids = [memory.id for memory in seeded[start :: len(ATTRIBUTES)]]
+        tx.update(memory_table, memory_table.c.id.in_(ids), attribute=attribute)
+    for chunk in in_chunks(memory.id for memory in seeded[::20]):
+        tx.update(memory_table, memory_table.c.id.in_(chunk), form="task")
 
 
 def _add_evidence(tx: Transaction, said: list[Memory]) -> None:
@@ -104,6 +116,7 @@ def _review(old: Memory, new: Memory) -> Review:
 def addresses(brain: Brain) -> dict[str, str]:
     (oldest,), (busiest,) = brain.memories(limit=1), brain.entities(limit=1)
     return {
+        "Profile": "/profile",
         "Memories": "/memories",
         "Memories, a word that none has": "/memories?q=zeppelin",
         "Memories, pinned": "/memories?show=pinned",

@@ -32,6 +32,8 @@ EXTRACT = f"extract, {TURNS} turns"
 ROUNDS = {
     "recall": 40,
     "context": 10,
+    "profile": 10,
+    "agenda": 10,
     "remember": 10,
     EXTRACT: 5,
     "list 100": 5,
@@ -78,6 +80,8 @@ def sdk_calls(brain):
     return {
         "recall": brain.recall,
         "context": brain.context,
+        "profile": brain.profile,
+        "agenda": brain.agenda,
         "remember": brain.remember,
         EXTRACT: lambda said, id: brain.extract(said, session_id=id),
         "list 100": lambda: brain.memories(limit=100),
@@ -96,6 +100,8 @@ def mcp_calls(wire):
 
     return {
         "recall": wire.recall,
+        "profile": tool("memory_profile"),
+        "agenda": tool("memory_agenda"),
         "remember": tool("memory_remember", "content"),
         EXTRACT: tool("memory_extract", "messages", "session_id"),
         "history": tool("memory_history", "id"),
@@ -120,7 +126,7 @@ def cli_calls(command, scratch):
         (file := scratch / f"{name}.json").write_text(json.dumps(said))
         verb("import")(file)
 
-    same = ("recall", "context", "remember", "history", "reflect", "forget")
+    same = ("recall", "context", "profile", "agenda", "remember", "history", "reflect", "forget")
     named = {EXTRACT: import_turns, "list 100": verb("list", "--limit", "100")}
     return {name: verb(name) for name in same} | named
 

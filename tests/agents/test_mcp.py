@@ -71,7 +71,7 @@ async def test_what_connect_installs_serves_the_official_client(store, home, mod
     async with Client(server, mode=mode) as client:
         assert (await call(client, "list_brains"))["current"] == str(folder)
         tools = (await client.list_tools()).tools
-        assert len(tools) == 14
+        assert len(tools) == 17
         assert all(t.description and t.output_schema and t.annotations for t in tools)
         await call(client, "remember", content="I am allergic to peanuts.")
         assert "peanuts" in await found(client, "What am I allergic to?")
@@ -267,3 +267,18 @@ async def test_forgetting_shows_its_plan_before_it_takes_a_copy(brain):
         assert held["erased"] is None and brain.get(memory.id)
         done = await call(client, "forget", id=memory.id, confirm=held["plan"]["digest"])
         assert done["erased"]["memories"] == 1 and values.get(("notes",), "food") is None
+
+
+async def test_the_profile_the_agenda_and_possible_changes(brain):
+    brain.pin(brain.remember("I live in Ghent.", at="2026-01-05").id)
+    brain.remember("I live in Tartu now.", at="2026-03-05")
+    task = brain.remember("I have to email the landlord.")
+    async with serving(brain) as client:
+        assert "Residence: I live in Tartu now." in (await call(client, "profile"))["content"]
+        later, earlier = (await call(client, "search", query="Ghent"))["hits"][:2]
+        assert [each["id"] for each in later["possibly_replaces"]] == [earlier["id"]]
+        assert earlier["possibly_replaced_by"][0]["review"] == brain.reviews()[0].id
+        assert task.id in (await call(client, "agenda"))["content"]
+        assert (await call(client, "mark", id=task.id, state="done"))["status"] == "done"
+        assert "not a plan or a task" in await refusal(client, "mark", id=later["id"], state="done")
+    assert list(brain.agenda()) == []

@@ -13,7 +13,17 @@ from winnowed.store import keys
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
-VIEWS = ("memories", "recall", "pipeline", "review", "entities", "episodes", "artifacts", "health")
+VIEWS = (
+    "profile",
+    "memories",
+    "recall",
+    "pipeline",
+    "review",
+    "entities",
+    "episodes",
+    "artifacts",
+    "health",
+)
 AXE_VIOLATIONS = """async () =>
     (await axe.run({ preload: false, resultTypes: ["violations"] })).violations"""
 MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>"

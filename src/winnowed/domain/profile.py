@@ -42,7 +42,7 @@ def place_of(
     """The section that a memory belongs in, and the attribute that it is listed under."""
     known = attribute if attribute in CATEGORY_OF and attribute != "other" else None
     if form == "rule" or category == "instruction":
-        return "instructions", known
+        return "instructions", None
     if known in PEOPLE:
         return "people", known
     if known in ("allergy", "diet"):

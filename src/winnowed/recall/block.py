@@ -121,7 +121,7 @@ def _words(text: str) -> set[str]:
 
 def _labels(hit: Hit) -> Iterable[str]:
     yield day_of(hit.at)
-    if hit.attribute and hit.section != "instructions":
+    if hit.attribute:
         yield hit.attribute
     if hit.kind == "message":
         yield f"{hit.speaker or hit.role} said"

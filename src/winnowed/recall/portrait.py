@@ -20,7 +20,7 @@ from winnowed.store.rivals import Rivals
 from winnowed.store.transaction import Transaction
 
 MOST_VITAL = 200
-"""Of one attribute's instructions or allergies, which no smaller limit cuts."""
+"""Of instructions, and of allergies, which no smaller limit cuts."""
 _BEGUN_BY_EVENTS = ("residence", "employer", "allergy", "condition")
 """A move or a diagnosis gives these a value, though it is told as something that happened."""
 _IMMINENT = 2 * DAY
@@ -37,7 +37,7 @@ class Line:
 
     @property
     def is_single(self) -> bool:
-        return _is_single(self.section, self.attribute)
+        return self.attribute in ONE_VALUED
 
     @property
     def is_vital(self) -> bool:
@@ -135,8 +135,9 @@ class Portrait:
         rows = rows[np.argsort(2 * self._place[rows] + ~self._firm[rows], kind="stable")]
         for group in np.split(rows, np.flatnonzero(np.diff(self._place[rows])) + 1):
             if len(group) and (place := self._places[self._place[group[0]]]):
-                most = 1 if _is_single(*place) else MOST_VITAL if _is_vital(*place) else limit
-                if len(group) > most and not _is_single(*place):
+                is_single = place[1] in ONE_VALUED
+                most = 1 if is_single else MOST_VITAL if _is_vital(*place) else limit
+                if len(group) > most and not is_single:
                     self.omitted[place[0]] = self.omitted.get(place[0], 0) + len(group) - most
                 yield from (Line(row, *place, n) for n, row in enumerate(group[:most].tolist()))
 
@@ -147,7 +148,8 @@ class Portrait:
         leaders = [row for row in later if self._may_lead[row] and at[row] >= at[line.row]]
         # An allergy or an instruction is too much to lose to a doubt, so it gives way only in kind.
         if line.is_vital:
-            leaders = [row for row in leaders if self._is_alike(row, line)]
+            place = line.section, line.attribute
+            leaders = [row for row in leaders if self._places[self._place[row]] == place]
         if not leaders:
             return line
         row = max(leaders, key=at.item)
@@ -155,10 +157,6 @@ class Portrait:
             return None
         passed.add(row)
         return Line(row, line.section, line.attribute, line.rank)
-
-    def _is_alike(self, row: int, line: Line) -> bool:
-        section, attribute = self._places[self._place[row]] or (None, None)
-        return section == line.section and (section == "instructions" or attribute == "allergy")
 
     def _heirs(self, states: Mask, news: Mask) -> Mask:
         """News that changed a state, as a move or a parting does, stands in that state's place."""
@@ -189,10 +187,6 @@ class Portrait:
 
     def _row(self, id: str) -> int:
         return self._index.row_of.get(id, NOWHERE)
-
-
-def _is_single(section: Section, attribute: str | None) -> bool:
-    return attribute in ONE_VALUED and section != "instructions"
 
 
 def _is_vital(section: Section, attribute: str | None) -> bool:

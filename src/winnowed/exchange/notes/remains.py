@@ -10,7 +10,9 @@ from winnowed.workspace import Workspace
 
 # These hold none of the user's words, and change as a memory ages.
 _BOOKKEEPING = re.compile(
-    r"^(?:type|pinned|confidence|created|modified|session_date|supersedes|checksum):.*$", re.M
+    r"^(?:type|pinned|confidence|created|modified|session_date|progress|supersedes|checksum):.*$"
+    r"|^possibly_replace(?:s|d_by):(?:\n- mem_\w+)*$",
+    re.M,
 )
 _WORD = re.compile(r"\w+")
 

@@ -12,7 +12,7 @@ function Console() {
   useLayoutEffect(() => {
     if (code) {
       setError();
-      go(address("memories"), { replace: true });
+      go(address("profile"), { replace: true });
       signIn({ code }).catch((refusal) => resume().finally(() => setError(refusal)));
     }
   }, [code]);

@@ -17,10 +17,12 @@ import { Import } from "./views/import.js";
 import { Memories } from "./views/memories.js";
 import { Memory } from "./views/memory.js";
 import { Pipeline } from "./views/pipeline.js";
+import { Profile } from "./views/profile.js";
 import { Recall } from "./views/recall.js";
 import { Review } from "./views/review.js";
 
 const VIEWS = new Map([
+  ["profile", { title: "Profile", icon: icons.UserRound, page: Profile }],
   ["memories", { title: "Memories", icon: icons.Library, page: Memories, detail: Memory }],
   ["recall", { title: "Recall lab", icon: icons.FlaskConical, page: Recall }],
   ["pipeline", { title: "Pipeline", icon: icons.Funnel, page: Pipeline }],
@@ -92,7 +94,7 @@ export function Shell() {
   return html`<div class="shell">
     <header class="side">
       <${Button} kind="skip" onClick=${() => main.current.focus()}>Skip to the content<//>
-      <a class="brand" href=${address("memories")}><img src="/console/static/icon.svg" alt="" />Winnowed</a>
+      <a class="brand" href=${address("profile")}><img src="/console/static/icon.svg" alt="" />Winnowed</a>
       <${Menu} current=${view} />
       <div class="account">
         <${Button} icon=${icons.UserRound} kind="scope" title="Choose whose memory to show" onClick=${chooseScope}><span>${scopeName()}</span><//>

@@ -12,7 +12,7 @@ function decoded(part) {
 function read() {
   const [path, ...query] = location.hash.replace(/^#\/?/, "").split("?");
   const [view, id] = path.split("/").map(decoded);
-  return { view: view || "memories", id, query: Object.fromEntries(new URLSearchParams(query.join("?"))) };
+  return { view: view || "profile", id, query: Object.fromEntries(new URLSearchParams(query.join("?"))) };
 }
 
 export const route = store(read());

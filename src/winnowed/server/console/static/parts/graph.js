@@ -9,6 +9,7 @@ const TICKS = 120;
 const MOST_STRETCH = 2;
 const NAME_LETTERS = 18;
 const ALWAYS_LABELLED = 14;
+const TENSES = { present: "", possibly_past: "possibly former ", past: "former " };
 
 const shortened = (name) => (name.length > NAME_LETTERS ? `${name.slice(0, NAME_LETTERS - 1)}…` : name);
 
@@ -19,12 +20,12 @@ function addressOf(id, name) {
 }
 
 /** One edge for each pair of entities, however many memories relate them. */
-function edgesOf({ relations, ties }) {
+function edgesOf({ relations, past_relations, ties }) {
   const edges = new Map(ties.map(([source, target]) => [`${source} ${target}`, { source, target }]));
-  for (const { subject_id: source, object_id: target, predicate } of relations) {
+  for (const { subject_id: source, object_id: target, predicate, standing } of [...relations, ...past_relations]) {
     const pair = `${source} ${target}`;
-    if (!edges.has(pair)) edges.set(pair, { source, target, predicates: new Set() });
-    edges.get(pair).predicates.add(predicate.replaceAll("_", " "));
+    if (!edges.has(pair)) edges.set(pair, { source, target, predicates: new Set(), isPast: standing === "past" });
+    edges.get(pair).predicates.add(TENSES[standing] + predicate.replaceAll("_", " "));
   }
   return [...edges.values()];
 }
@@ -61,7 +62,7 @@ function stretch(nodes, axis, length) {
 
 /** Settled before it is drawn, and inside the box, so that nothing moves or needs zooming. */
 function layOut(graph, focus, width, height) {
-  const { entities } = graph;
+  const entities = [...graph.entities, ...graph.past_entities.map((entity) => ({ ...entity, isPast: entity.id !== "owner" }))];
   const most = Math.max(1, ...entities.map((entity) => entity.mentions));
   const nodes = entities.map((entity) => ({
     ...entity,
@@ -84,11 +85,11 @@ function layOut(graph, focus, width, height) {
   return { nodes, edges };
 }
 
-function Edge({ edge: { source, target, predicates }, lit, labelled }) {
+function Edge({ edge: { source, target, predicates, isPast }, lit, labelled }) {
   if (!predicates) return html`<g class="edge tie ${lit ? "lit" : ""}"><line x1=${source.x} y1=${source.y} x2=${target.x} y2=${target.y} /></g>`;
   const [across, down] = [target.x - source.x, target.y - source.y];
   const reach = 1 - (target.radius + 4) / (Math.hypot(across, down) || 1);
-  return html`<g class="edge ${lit ? "lit" : ""}">
+  return html`<g class="edge ${isPast ? "past" : ""} ${lit ? "lit" : ""}">
     <line x1=${source.x} y1=${source.y} x2=${source.x + across * reach} y2=${source.y + down * reach} marker-end="url(#arrow)" />
     ${labelled && html`<text x=${source.x + across / 2} y=${source.y + down / 2}>${[...predicates].join(", ")}</text>`}
   </g>`;
@@ -97,11 +98,11 @@ function Edge({ edge: { source, target, predicates }, lit, labelled }) {
 export function Graph({ graph, focus }) {
   const [ref, width] = useWidth();
   const [pointed, point] = useState();
-  const height = Math.min(560, 200 + 28 * graph.entities.length);
+  const height = Math.min(560, 200 + 28 * (graph.entities.length + graph.past_entities.length));
   const layout = useMemo(() => width && layOut(graph, focus, width, height), [graph, focus, width]);
   const touches = (edge) => [edge.source.id, edge.target.id].includes(pointed);
-  const node = ({ id, name, kind, mentions, x, y, radius }) =>
-    html`<a key=${id} class="node ${kind} ${id === focus ? "focus" : ""}" href=${addressOf(id, name)}
+  const node = ({ id, name, kind, mentions, x, y, radius, isPast }) =>
+    html`<a key=${id} class="node ${kind} ${isPast ? "past" : ""} ${id === focus ? "focus" : ""}" href=${addressOf(id, name)}
       aria-label=${mentions === 0 ? name : `${name}, ${kind}, ${count(mentions, "memory", "memories")}`}
       onPointerEnter=${() => point(id)} onPointerLeave=${() => point()} onFocus=${() => point(id)} onBlur=${() => point()}>
       <circle cx=${x} cy=${y} r=${radius} /><text x=${x} y=${y + radius + 15}>${shortened(name)}</text>
@@ -110,7 +111,7 @@ export function Graph({ graph, focus }) {
     ${!!layout &&
     html`<svg height=${height} viewBox="${-width / 2} ${-height / 2} ${width} ${height}" role="group" aria-label="Entities and their relations">
       <marker id="arrow" viewBox="0 0 8 8" refX="7" refY="4" markerWidth="6" markerHeight="6" orient="auto"><path d="M0 0 8 4 0 8Z" /></marker>
-      ${layout.edges.map((edge) => html`<${Edge} edge=${edge} lit=${touches(edge)} labelled=${touches(edge) || graph.relations.length <= ALWAYS_LABELLED} />`)}
+      ${layout.edges.map((edge) => html`<${Edge} edge=${edge} lit=${touches(edge)} labelled=${touches(edge) || graph.relations.length + graph.past_relations.length <= ALWAYS_LABELLED} />`)}
       ${layout.nodes.map(node)}
     </svg>`}
   </div>`;

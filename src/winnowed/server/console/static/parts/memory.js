@@ -8,6 +8,7 @@ import { Button, Chip, Choice, Field, Meter } from "./basics.js";
 import { ask } from "./dialogs.js";
 import { forget } from "./forgetting.js";
 import { act, notify } from "./notices.js";
+import { Rivals } from "./rivals.js";
 
 export const typeNames = () =>
   Object.fromEntries(Object.keys(session.get().half_life_days).map((type) => [type, capital(type)]));
@@ -16,7 +17,9 @@ const freshness = (memory) =>
   2 ** (-daysSince(memory.last_said_at) / session.get().half_life_days[memory.type]);
 const isShown = (memory) => route.get().id === memory.id;
 const listed = (text) => text.split(",").map((tag) => tag.trim()).filter(Boolean);
-const maskedIn = ({ masked }) => (masked.length ? ` Masked: ${masked.join(", ")}.` : "");
+export const maskedIn = ({ masked }) => (masked.length ? ` Masked: ${masked.join(", ")}.` : "");
+
+export const standing = ({ progress, status }) => progress ?? status;
 
 export const validity = ({ valid_from, valid_to }) =>
   valid_to ? `${day(valid_from)} to ${day(valid_to)}` : `Since ${day(valid_from)}`;
@@ -24,7 +27,7 @@ export const validity = ({ valid_from, valid_to }) =>
 export const Labels = ({ memory }) =>
   html`<div class="meta">
     <${Chip} tone=${memory.type}>${capital(memory.type)}<//>
-    ${memory.status !== "active" && html`<${Chip} tone="warning">${capital(memory.status)}<//>`}
+    ${standing(memory) !== "active" && html`<${Chip} tone=${memory.status === "active" ? "" : "warning"}>${capital(standing(memory))}<//>`}
     ${memory.pinned && html`<${Chip} tone="good">Pinned<//>`}
     ${memory.flag && html`<${Chip} tone="warning">Flagged<//>`}
     <span>${memory.valid_to ? validity(memory) : day(memory.said_at)}</span>
@@ -41,7 +44,7 @@ export const Meters = ({ memory }) =>
 export const MemoryRow = ({ memory, children }) =>
   html`<li class="row">
     <div class="grow">
-      <a class="statement" dir="auto" href=${address("memories", memory.id)}>${memory.text}</a>
+      <${Rivals} of=${memory}><a class="statement" dir="auto" href=${address("memories", memory.id)}>${memory.text}</a><//>
       <${Labels} memory=${memory} />
     </div>
     ${children}
@@ -81,7 +84,7 @@ const edit = (memory) =>
 /** As icons alone, unless `named`. */
 export function Actions({ memory, named }) {
   const { id, pinned, status, text } = memory;
-  const isCurrent = !["superseded", "retracted", "withdrawn"].includes(status);
+  const isCurrent = !["superseded", "retracted", "withdrawn"].includes(status) && !(status === "expired" && ["ended", "done"].includes(memory.ending));
   const action = (name, icon, onClick, kind) =>
     html`<${Button} icon=${icon} kind=${kind} onClick=${onClick} label=${named ? null : name}>${named && name}<//>`;
   const pin = () => act("pin", { id, pinned: !pinned }, pinned ? "Unpinned." : "Pinned. Nothing replaces it unreviewed.");

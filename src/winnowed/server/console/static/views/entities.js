@@ -33,22 +33,27 @@ function About({ entity }) {
   const erase = () =>
     forget({
       title: "Forget all about this entity?",
-      what: html`<blockquote>${entity.name}, named in ${count(entity.mentions, "active memory", "active memories")}</blockquote>`,
+      what: html`<blockquote>${entity.name}, named in ${count(entity.mentions, "memory", "memories")}</blockquote>`,
       target: { entity: entity.id },
       leaveFor: address("entities"),
     });
   const actions =
     canWrite() &&
     html`<${Button} kind="small" onClick=${() => merge(entity)}>Merge<//><${Button} kind="small" icon=${Trash2} onClick=${erase}>Forget<//>`;
-  const load = async ({ limit, offset }) => (await call("entity_memories", { entity: entity.id, limit: offset + limit })).slice(offset);
+  const load = (past) => async ({ limit, offset }) =>
+    (await call("entity_memories", { entity: entity.id, past, limit: offset + limit })).slice(offset);
+  const none = (text) => html`<p class="muted">${text}</p>`;
   return html`<${Card} title="Memories of ${entity.name}" aside=${actions}>
     ${entity.aliases.length > 0 && html`<p class="muted">Also called ${entity.aliases.join(", ")}.</p>`}
-    <${Pages} from=${load} size=${PAGE} inputs=${entity.id}>${memoryRow}<//>
+    <${Pages} from=${load(false)} size=${PAGE} inputs=${entity.id} empty=${none("None that still holds.")}>${memoryRow}<//>
+  <//>
+  <${Card} title="No longer true">
+    <${Pages} from=${load(true)} size=${PAGE} inputs=${entity.id} empty=${none("Nothing has changed or ended.")}>${memoryRow}<//>
   <//>`;
 }
 
 function Directory({ id, q }) {
-  const load = ({ limit, offset }) => call("entities", { name: q, limit, offset });
+  const load = ({ limit, offset }) => call("entities", { name: q, past: !!q, limit, offset });
   return html`<div class="card stack">
     <${SearchField} label="Find an entity" placeholder="A name" value=${q} onSearch=${(name) => refine({ q: name })} />
     <${Pages} from=${load} size=${PAGE} inputs=${q} list="choices" empty=${html`<p class="muted">No entity has that name.</p>`}>
@@ -63,16 +68,16 @@ function Directory({ id, q }) {
 
 export function Entities({ id, query }) {
   const found = useLoad(async () => ({ focus: id, graph: await call("entity_map", { entity: id, limit: nodesThatFit() }) }), [id]);
-  const isEmpty = !id && found.data?.graph.entities.length === 0;
+  const isEmpty = !id && found.data?.graph.entities.length === 0 && found.data.graph.past_entities.length === 0;
   function draw({ focus, graph }) {
-    const entity = graph.entities.find((each) => each.id === focus);
+    const entity = [...graph.entities, ...graph.past_entities].find((each) => each.id === focus);
     const aside = focus ? html`<a href=${address("entities")}>Show the most named</a>` : "Choose one to explore around it";
     return html`<div class="stack">
       <${Card} title=${entity ? `Around ${entity.name}` : "The most named"} aside=${aside}>
         <${Graph} graph=${graph} focus=${focus} />
         <div class="meta">
           ${KINDS.map((kind) => html`<span><span class="dot ${kind}" /> ${capital(kind)}</span>`)}
-          <span>→ A stated relation</span><span>┄ Named together, or spoke of</span>
+          <span>→ A stated relation</span><span>⋯ A past one</span><span>┄ Named together, or spoke of</span>
         </div>
       <//>
       ${entity && focus === id && focus !== OWNER && html`<${About} entity=${entity} />`}

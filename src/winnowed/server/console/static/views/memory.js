@@ -6,8 +6,9 @@ import { address } from "../lib/router.js";
 import { Button, Card, Chip, Facts, Icon } from "../parts/basics.js";
 import { Turns } from "../parts/conversation.js";
 import { Loaded, useLoad } from "../parts/loading.js";
-import { Actions, Labels, Meters, validity } from "../parts/memory.js";
+import { Actions, Labels, Meters, standing, validity } from "../parts/memory.js";
 import { undo } from "../parts/notices.js";
+import { Rivals } from "../parts/rivals.js";
 
 const AUTHORITIES = { stated: "Stated directly", reported: "Reported by someone else", inferred: "Inferred by a model" };
 const MOST_LINKS = 8;
@@ -52,7 +53,7 @@ const Versions = ({ versions, id }) =>
           ? html`<span class="statement" aria-current="true">${version.text}</span>`
           : html`<a class="statement" href=${address("memories", version.id)}>${version.text}</a>`}
         <div class="meta">
-          <${Chip} tone=${version.status === "active" ? "good" : "warning"}>${capital(version.status)}<//>
+          <${Chip} tone=${version.status === "active" ? "good" : "warning"}>${capital(standing(version))}<//>
           <span>${validity(version)}</span>${versions.length > 1 && version.id === id && html`<span>this version</span>`}
         </div>
       </li>`,
@@ -97,7 +98,7 @@ export function Memory({ id }) {
     const undoing = change && html`<${Button} icon=${Undo2} kind="small" onClick=${() => undo(change.id)}>Undo the last change<//>`;
     return html`<div class="stack">
       <header class="header">
-        <div><h1 dir="auto">${memory.text}</h1><${Labels} memory=${memory} /></div>
+        <div><${Rivals} of=${memory}><h1 dir="auto">${memory.text}</h1><//><${Labels} memory=${memory} /></div>
         <${Actions} memory=${memory} named />
       </header>
       <div class="split">

@@ -6,6 +6,7 @@ import { address, refine } from "../lib/router.js";
 import { Bar, Button, Card, Chip, Choice, Code, Empty, Facts, Field, Header, Meter, withFields } from "../parts/basics.js";
 import { Loaded, useLoad } from "../parts/loading.js";
 import { notify, reportFailure } from "../parts/notices.js";
+import { Rivals } from "../parts/rivals.js";
 
 const KINDS = { "": "Everything", memory: "Memories", message: "Messages", episode: "Episodes", artifact: "Artifacts", document: "Documents" };
 const RETRIEVERS = {
@@ -39,10 +40,10 @@ const Hits = ({ hits }) =>
       (hit, place) => html`<li class="row">
         <span class="rank">${place + 1}</span>
         <div class="grow">
-          <a class="statement clamped" dir="auto" href=${addressOf(hit)}>${hit.text}</a>
+          <${Rivals} of=${hit}><a class="statement clamped" dir="auto" href=${addressOf(hit)}>${hit.text}</a><//>
           <div class="meta">
             <${Chip} tone=${hit.kind === "memory" ? "good" : ""}>${capital(hit.kind)}<//>
-            ${hit.standing !== "current" && html`<${Chip} tone="warning">${capital(hit.standing)}<//>`}
+            ${hit.standing !== "current" && html`<${Chip} tone="warning">${capital(hit.progress && hit.progress !== "open" ? hit.progress : hit.standing)}<//>`}
             <span>${day(hit.at)}</span>${hit.speaker && html`<span>${hit.speaker}</span>`}
             <${Meter} label="Relevance" share=${hit.score} />
           </div>

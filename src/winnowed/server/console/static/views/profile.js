@@ -1,0 +1,119 @@
+import { Ban, History, Pencil, Plus, Trash2, UserRound } from "../vendor/lucide.js";
+import { html, useState } from "../vendor/preact.js";
+import { call, canWrite, write } from "../lib/api.js";
+import { capital, count, day } from "../lib/format.js";
+import { address, refine } from "../lib/router.js";
+import { Agenda } from "../parts/agenda.js";
+import { Button, Card, Chip, Empty, Field, Header, importAction } from "../parts/basics.js";
+import { ask } from "../parts/dialogs.js";
+import { forget } from "../parts/forgetting.js";
+import { Loaded, useLoad } from "../parts/loading.js";
+import { add, maskedIn } from "../parts/memory.js";
+import { act, notify } from "../parts/notices.js";
+import { Rivals } from "../parts/rivals.js";
+
+const SECTIONS = {
+  identity: "Name and background",
+  home: "Home",
+  work: "Work and study",
+  people: "People and pets",
+  health: "Health",
+  instructions: "Standing instructions",
+  tastes: "Tastes",
+  belongings: "Belongings and accounts",
+  projects: "Projects",
+  other: "Also",
+};
+const NAMES = { screen: "Films and TV", "reply-language": "Language" };
+const FEW = { values: 5, items: 15 };
+const MANY = { values: 200, items: 1000 };
+
+const edit = ({ id, text }) =>
+  ask({
+    title: "Edit this line",
+    body: html`<${Field} as="textarea" label="Statement" name="text" rows="3" required defaultValue=${text} />
+      <p class="muted">This mends the wording. If it has changed since, add the new value as a memory.</p>`,
+    confirm: "Save",
+    async submit(fields) {
+      const saved = await write("update", { id, text: fields.text });
+      notify(`Saved.${maskedIn(saved)}`, { undo: saved.id !== id && saved.id });
+    },
+  });
+
+function Corrections({ entry }) {
+  const { id, text } = entry;
+  const erase = () => forget({ title: "Forget this memory?", what: html`<blockquote>${text}</blockquote>`, target: { id } });
+  return html`<div class="actions corrections">
+    <${Button} kind="small" icon=${Pencil} onClick=${() => edit(entry)}>Edit<//>
+    <${Button} kind="small" icon=${History} onClick=${() => act("end", { id }, "Marked as no longer true.", id)}>No longer true<//>
+    <${Button} kind="small" icon=${Ban} onClick=${() => act("retract", { id }, "Retracted, as never having been true.", id)}>Never true<//>
+    <${Button} kind="small" icon=${Trash2} onClick=${erase}>Forget<//>
+  </div>`;
+}
+
+const Decision = ({ review_id }) =>
+  html`<div class="actions">
+    <${Button} kind="small" onClick=${() => act("accept", { review_id }, "The later one replaces the earlier.", review_id)}>It changed<//>
+    <${Button} kind="small" onClick=${() => act("keep_both", { review_id }, "Both are kept.", review_id)}>Both are true<//>
+  </div>`;
+
+const Earlier = ({ values }) =>
+  html`<ul class="earlier" aria-label="Earlier values">
+    ${values.map(
+      ({ id, text, since, until }) => html`<li>
+        Earlier: <a dir="auto" href=${address("memories", id)}>${text}</a> ${until ? `Until ${day(until)}` : day(since)}
+      </li>`,
+    )}
+  </ul>`;
+
+function Line({ entry, isFirst }) {
+  const [correcting, setCorrecting] = useState(false);
+  const { id, attribute, text, at, session_id, source, hedged, earlier } = entry;
+  const rivals = [...entry.possibly_replaced_by, ...entry.possibly_replaces];
+  return html`<li class="row line">
+    <span class="attribute">${isFirst && attribute && (NAMES[attribute] ?? capital(attribute))}</span>
+    <div class="grow">
+      <${Rivals} of=${entry}>
+        <a class="statement" dir="auto" href=${address("memories", id)}>${text}</a>
+        <div class="meta">
+          ${hedged && html`<${Chip} tone="warning">Unsure<//>`}<span>${day(at)}</span>
+          ${session_id ? html`<a href=${address("episodes", session_id)}>From a conversation</a>` : html`<span>${source ?? "Stored directly"}</span>`}
+        </div>
+      <//>
+      ${earlier.length > 0 && html`<${Earlier} values=${earlier} />`}
+      ${canWrite() && rivals.length === 1 && html`<${Decision} review_id=${rivals[0].review_id} />`}
+      ${rivals.length > 1 && html`<a href=${address("review")}>Decide in Review</a>`}
+    </div>
+    ${canWrite() && html`<${Button} kind="small quiet" icon=${Pencil} aria-expanded=${correcting} onClick=${() => setCorrecting(!correcting)}>Fix<//>`}
+    ${correcting && html`<${Corrections} entry=${entry} />`}
+  </li>`;
+}
+
+function Sections({ profile, onMore }) {
+  const filled = Object.entries(SECTIONS).filter(([name]) => profile[name].length > 0);
+  if (filled.length === 0) {
+    return html`<div class="card"><${Empty} icon=${UserRound} title="Nothing is known of you yet" action=${importAction}>
+      Your name, home, work, people, health and tastes appear here as you mention them.
+    <//></div>`;
+  }
+  const line = (entry, place, all) =>
+    html`<${Line} key=${entry.id} entry=${entry} isFirst=${all[place - 1]?.attribute !== entry.attribute} />`;
+  return html`<div class="stack">
+    ${filled.map(([name, title]) => {
+      const more = profile.omitted[name];
+      const aside = more && html`<${Button} kind="small" onClick=${onMore} disabled=${!onMore}>${count(more, "older line")}<//>`;
+      return html`<${Card} key=${name} title=${title} aside=${aside}><ul class="rows">${profile[name].map(line)}</ul><//>`;
+    })}
+  </div>`;
+}
+
+export function Profile({ query }) {
+  const { values, items } = query.all ? MANY : FEW;
+  const page = useLoad(() => Promise.all([call("profile", { limit: values }), call("agenda", { limit: items })]), [query.all]);
+  const onMore = query.all ? undefined : () => refine({ all: "yes" });
+  return html`<${Header} title="Profile" about="Who your agent takes you to be now, in your own words.">
+      ${canWrite() && html`<${Button} icon=${Plus} kind="primary" onClick=${add}>Add a memory<//>`}
+    <//>
+    <${Loaded} from=${page}>${([profile, agenda]) =>
+      html`<div class="split profile"><${Sections} profile=${profile} onMore=${onMore} /><${Agenda} agenda=${agenda} onMore=${onMore} /></div>`}<//>`;
+}
