@@ -71,9 +71,11 @@ def seed(brain: Brain, size: int) -> None:
 
 
 def _add_attributes(tx: Transaction, seeded: list[Memory]) -> None:
-    """Spread the memories over every attribute, and make one in twenty an open task."""
+    """Spread the memories over the attributes, and make one in twenty an open task."""
     for start, attribute in enumerate(ATTRIBUTES):
         ids = [memory.id for memory in seeded[start :: len(ATTRIBUTES)]]
+        # Every allergy is in every context block, and nobody has a hundred.
+        ids = ids[:3] if attribute == "allergy" else ids
         tx.update(memory_table, memory_table.c.id.in_(ids), attribute=attribute)
     for chunk in in_chunks(memory.id for memory in seeded[::20]):
         tx.update(memory_table, memory_table.c.id.in_(chunk), form="task")

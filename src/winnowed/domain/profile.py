@@ -47,9 +47,7 @@ def place_of(
         return "people", known
     if known in ("allergy", "diet"):
         return "health", known
-    section = _SECTION_OF.get(category) or _SECTION_OF.get(
-        CATEGORY_OF.get(known or "", ""), "other"
-    )
+    section = _SECTION_OF.get(CATEGORY_OF[known] if known else category, "other")
     # "I love living by the sea" is no address.
     if type == "preference" and section in ("home", "work", "belongings", "other"):
         return "tastes", None

@@ -45,7 +45,7 @@ def agenda(
 def _item(memory: Memory, moved: Sequence[Memory], now: datetime) -> AgendaItem:
     # "Until Friday" gives an end and no date of its own.
     end = memory.valid_to
-    when = memory.occurred or (end and Period(end - timedelta(days=1), end))
+    when = memory.occurred or (Period(end - timedelta(days=1), end) if end else None)
     latest_first = sorted(moved, key=lambda each: each.said_at, reverse=True)
     return AgendaItem(
         id=memory.id,

@@ -99,6 +99,12 @@ class Portrait:
             lines = [line for line in moved if line]
         return sorted(lines, key=lambda line: line.order)
 
+    def limit_to_fill(self, size: int) -> int:
+        """The least limit at which the attributes that have several values give `size` lines."""
+        several = self._placed(lambda *place: not _is_vital(*place) and place[1] not in ONE_VALUED)
+        counts = np.bincount(self._place[self._values & several])
+        return next((n for n in range(1, size) if np.minimum(counts, n).sum() >= size), size)
+
     def link(self, rows: list[int]) -> None:
         """Find the possible changes that these rows are part of."""
         ids = {self._index.ids[row] for row in rows} - self._asked
@@ -107,7 +113,8 @@ class Portrait:
 
     def rivals_of(self, line: Line) -> Rivals:
         """Only the owner's words may stand beside an instruction."""
-        found = self._linked.get(self._index.ids[line.row], Rivals())
+        if (found := self._linked.get(self._index.ids[line.row])) is None:
+            return Rivals()
         shown = self._may_lead if line.section == "instructions" else self._seen
         earlier, later = (
             [each for each in side if shown[self._row(each.id)]]
@@ -135,14 +142,18 @@ class Portrait:
         rows = rows[np.argsort(2 * self._place[rows] + ~self._firm[rows], kind="stable")]
         for group in np.split(rows, np.flatnonzero(np.diff(self._place[rows])) + 1):
             if len(group) and (place := self._places[self._place[group[0]]]):
-                is_single = place[1] in ONE_VALUED
+                section, attribute = place
+                is_single = attribute in ONE_VALUED
                 most = 1 if is_single else MOST_VITAL if _is_vital(*place) else limit
                 if len(group) > most and not is_single:
-                    self.omitted[place[0]] = self.omitted.get(place[0], 0) + len(group) - most
-                yield from (Line(row, *place, n) for n, row in enumerate(group[:most].tolist()))
+                    self.omitted[section] = self.omitted.get(section, 0) + len(group) - most
+                for rank, row in enumerate(group[:most].tolist()):
+                    yield Line(row, section, attribute, rank)
 
     def _giving_way(self, line: Line, passed: set[int]) -> Line | None:
         """A possible change takes the line over, unless it has a line of its own."""
+        if self._index.ids[line.row] not in self._linked:
+            return line
         later = [self._row(each.id) for each in self.rivals_of(line).later]
         at = self._index["at"]
         leaders = [row for row in later if self._may_lead[row] and at[row] >= at[line.row]]

@@ -27,7 +27,7 @@ def standing_memories(workspace: Workspace, request: Request) -> list[Hit]:
         index = workspace.index(tx)
         with index.lock:
             portrait = Portrait(tx, index, request)
-            lines = portrait.lines(size)
+            lines = portrait.lines(max(_LEADING_VALUES, portrait.limit_to_fill(size)))
             vital = [line for line in lines if line.is_vital]
             pinned = _pinned(index, portrait, lines, size)
             others = [line for line in lines if not line.is_vital and line not in pinned]

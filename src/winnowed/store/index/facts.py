@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sqlalchemy import Row, bindparam, select
+from sqlalchemy import bindparam, select
 
 from winnowed.domain.profile import Section, place_of
 from winnowed.store.index.arrays import Codes, Growing, Mask
@@ -69,7 +69,7 @@ class Facts:
         self["traits"][rows] = [_traits(each) for each in found]
 
 
-def _traits(row: Row[Any]) -> int:
+def _traits(row: Sequence[Any]) -> int:
     *_, type, form, authority, hedged, ending = row
     kind = _OF_FORM.get("event" if (type, form) == ("event", "state") else form, 0)
     stated = Trait.STATED * (authority == "stated") | Trait.HEDGED * bool(hedged)
