@@ -38,6 +38,7 @@ def test_every_reader_sees_the_later_side_first(any_brain, doubt):
     for block in (any_brain.context(), any_brain.context("Ghent", profile=False)):
         assert f"{TARTU} | Possible change from (2026-01-05): {GHENT}\n" in block.text
         assert block.text.count("Ghent") == 1
+    assert f"possible change) {TARTU}" in any_brain.ask("Where do I live?").text
     standings = [each.standing for each in any_brain.graph().relations]
     assert standings == ["present", "possibly_past"]
 

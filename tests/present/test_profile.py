@@ -129,3 +129,11 @@ def test_the_async_brain_has_it_too(store):
             return texts(await brain.profile()), list(await brain.agenda())
 
     assert asyncio.run(read()) == ([GHENT], [])
+
+
+def test_a_later_remark_that_names_no_place_does_not_displace_the_home(brain):
+    brain.pin(brain.remember(GHENT, at=JANUARY).id)
+    remark = brain.remember("I live near the river.", at=MARCH)
+    for review in brain.reviews():
+        brain.keep_both(review.id)
+    assert (remark.attribute, texts(brain.profile().of("residence"))) == ("residence", [GHENT])

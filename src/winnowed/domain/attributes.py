@@ -29,6 +29,13 @@ PEOPLE = frozenset(
     {*_BY_CATEGORY["family"].split(), "manager", "colleague", "client", "clinician", "teacher"}
 )
 """Those whose value is a person or an animal."""
+VALUE_KINDS = dict.fromkeys(PEOPLE, "person") | {
+    "pet": "animal",
+    "residence": "place",
+    "employer": "organisation",
+    "school": "organisation",
+}
+"""The kind of entity that an attribute's value is, where it is one."""
 ONE_VALUED = frozenset(
     {"name", "age", "birthday", "residence", "dwelling", "rent", "partner", "phone", "school"}
     | {"employer", "occupation", "workplace", "hours", "manager", "commute"}

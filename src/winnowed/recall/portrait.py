@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from winnowed.domain.attributes import ATTRIBUTES, ONE_VALUED
+from winnowed.domain.attributes import ATTRIBUTES, ONE_VALUED, VALUE_KINDS
 from winnowed.domain.profile import SECTIONS, Section
 from winnowed.domain.time import to_micros
 from winnowed.recall.request import Request, seen_rows, wanted_rows
@@ -139,7 +139,7 @@ class Portrait:
 
     def _latest(self, limit: int) -> Iterator[Line]:
         rows = self._newest_first(np.flatnonzero(self._values))
-        rows = rows[np.argsort(2 * self._place[rows] + ~self._firm[rows], kind="stable")]
+        rows = rows[np.argsort(4 * self._place[rows] + self._doubts(rows), kind="stable")]
         for group in np.split(rows, np.flatnonzero(np.diff(self._place[rows])) + 1):
             if len(group) and (place := self._places[self._place[group[0]]]):
                 section, attribute = place
@@ -149,6 +149,15 @@ class Portrait:
                     self.omitted[section] = self.omitted.get(section, 0) + len(group) - most
                 for rank, row in enumerate(group[:most].tolist()):
                     yield Line(row, section, attribute, rank)
+
+    def _doubts(self, rows: Rows) -> Rows:
+        """From 0 to 3. "The roof leaks" must not displace "I live in Ghent" by being later."""
+        facts = self._index.facts
+        changed = facts["lineage"][facts.has(Trait.ENDED)]
+        is_anchored = facts.has(Trait.NAMES_VALUE)[rows] | np.isin(facts["lineage"][rows], changed)
+        needs_anchor = self._placed(lambda _, name: name in ONE_VALUED and name in VALUE_KINDS)
+        doubts: Rows = 2 * (needs_anchor[rows] & ~is_anchored) + ~self._firm[rows]
+        return doubts
 
     def _giving_way(self, line: Line, passed: set[int]) -> Line | None:
         """A possible change takes the line over, unless it has a line of its own."""

@@ -80,15 +80,21 @@ def _as_evidence(number: int, hit: Hit, workspace: Workspace) -> dict[str, Any]:
         "number": number,
         "said_on": f"{hit.at:%Y-%m-%d}",
         "speaker": hit.speaker or (hit.role if hit.role != "user" else None),
-        "standing": hit.standing,
+        "standing": _standing(hit),
         "text": text[:EVIDENCE_CHARS],
     }
+
+
+def _standing(hit: Hit) -> str:
+    if hit.possibly_replaced_by:
+        return "possibly superseded"
+    return "possible change" if hit.possibly_replaces else hit.standing
 
 
 def _best_evidence(hits: Sequence[Hit]) -> Answer:
     text, citations = "No language model is set, so this is the best evidence as stored:", []
     for hit in hits[:QUOTED_HITS]:
-        label = "" if hit.standing == "current" else f", {hit.standing}"
+        label = "" if (standing := _standing(hit)) == "current" else f", {standing}"
         text += f"\n- ({hit.at:%Y-%m-%d}{label}) "
         quote = hit.text[:EVIDENCE_CHARS]
         citations.append(Citation(hit.id, quote, len(text), len(text) + len(quote)))

@@ -8,8 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from sqlalchemy import bindparam, select
 
+from winnowed.domain.attributes import ONE_VALUED, VALUE_KINDS
 from winnowed.domain.profile import Section, place_of
 from winnowed.store.index.arrays import Codes, Growing, Mask
+from winnowed.store.schema.entities import entities, mentions
 from winnowed.store.schema.memories import memories
 from winnowed.store.transaction import Transaction, in_chunks, in_scope
 
@@ -19,7 +21,15 @@ _PLACING = ("attribute", "category", "type", "form")
 _ALL = select(*memories.c["id", "lineage", *_PLACING, "authority", "hedged", "ending"]).where(
     *in_scope(memories)
 )
-_SOME = _ALL.where(memories.c.id.in_(bindparam("ids", expanding=True, type_=memories.c.id.type)))
+_IDS = bindparam("ids", expanding=True, type_=memories.c.id.type)
+_SOME = _ALL.where(memories.c.id.in_(_IDS))
+_KINDS_NAMED = select(mentions.c.memory_id, entities.c.kind).where(
+    *in_scope(mentions),
+    *in_scope(entities),
+    mentions.c.memory_id.in_(_IDS),
+    entities.c.id == mentions.c.entity_id,
+)
+_NAMED = {name: kind for name, kind in VALUE_KINDS.items() if name in ONE_VALUED}
 _MANY = 5_000
 
 
@@ -33,6 +43,8 @@ class Trait(IntEnum):
     ENDED = 1 << 5
     """Something changed or ended it."""
     EDITED = 1 << 6
+    NAMES_VALUE = 1 << 7
+    """It names what could be its attribute's one value, such as a place for a home."""
 
 
 _OF_FORM = {"state": Trait.STATE, "rule": Trait.STATE, "event": Trait.EVENT, "plan": Trait.PLAN}
@@ -67,6 +79,11 @@ class Facts:
         self["place"][rows] = self.places.encode([place_of(*each[2:6]) for each in found])
         self["lineage"][rows] = self._lineages.encode([each[1] for each in found])
         self["traits"][rows] = [_traits(each) for each in found]
+        wanted_kinds = {each[0]: _NAMED[each[2]] for each in found if each[2] in _NAMED}
+        for chunk in in_chunks(wanted_kinds):
+            for id, kind in tx.rows(_KINDS_NAMED, ids=chunk):
+                if kind == wanted_kinds[id]:
+                    self["traits"][unread[id]] |= Trait.NAMES_VALUE.value
 
 
 def _traits(row: Sequence[Any]) -> int:

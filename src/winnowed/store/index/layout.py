@@ -27,6 +27,8 @@ RESET = ""
 
 
 class Flag(IntEnum):
+    """Bits 7, 13 and 15 may be set in what 0.1.0 stored, and mean nothing now."""
+
     MACHINE = 1 << 0
     """Said by an assistant or a tool."""
     FIRST_PERSON = 1 << 1
@@ -36,7 +38,6 @@ class Flag(IntEnum):
     NAMES = 1 << 5
     ABOUT_OTHER = 1 << 6
     """A memory whose subject is another person than its speaker."""
-    INSTRUCTION = 1 << 7
     PINNED = 1 << 8
     OWNER = 1 << 9
     PAST = 1 << 10
@@ -44,12 +45,8 @@ class Flag(IntEnum):
     HEDGED = 1 << 11
     """A wish, a supposition or a plan."""
     DECISION = 1 << 12
-    PROFILE = 1 << 13
-    """A lasting fact or preference of the owner's."""
     POSSESSION = 1 << 14
     """Opens with "my" or "our", and so is about that thing."""
-    ESSENTIAL = 1 << 15
-    """What most answers should allow for: health, diet, home and work."""
 
 
 TRAITS = np.dtype(

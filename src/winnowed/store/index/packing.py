@@ -11,7 +11,6 @@ from winnowed.domain.hits import Kind
 from winnowed.domain.memory import Memory, MemoryType, Status
 from winnowed.domain.messages import Message
 from winnowed.domain.passages import Passage
-from winnowed.domain.scoring import ESSENTIAL_ATTRIBUTES
 from winnowed.domain.time import Period, to_micros
 from winnowed.models.encoder import Encoding, Vector
 from winnowed.store.index.layout import (
@@ -82,16 +81,11 @@ def memory_entry(memory: Memory) -> Entry:
     flags = _cues(memory.text, names) & ~Flag.ENDS_IN_QUESTION | Flag.FIRST_PERSON
     implied = implied_terms(memory.text, memory.attribute).union(terms(" ".join(memory.tags)))
     own = memory.subject in (None, "owner") and memory.speaker is None
-    lasting = memory.type != "event" and memory.category != "plan" and memory.occurred is None
-    essential = memory.attribute in ESSENTIAL_ATTRIBUTES
     for flag, holds in (
         (Flag.OWNER, memory.speaker is None),
         (Flag.ABOUT_OTHER, memory.speaker is None and not own),
         (Flag.PINNED, memory.pinned),
         (Flag.DECISION, memory.category == "decision"),
-        (Flag.INSTRUCTION, memory.category == "instruction" and memory.authority == "stated"),
-        (Flag.PROFILE, own and memory.authority == "stated" and (lasting or essential)),
-        (Flag.ESSENTIAL, own and essential),
     ):
         flags |= flag * holds
     sources = dict.fromkeys(source.message_key for source in memory.sources)

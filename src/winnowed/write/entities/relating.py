@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
-from winnowed.domain.attributes import PEOPLE
+from winnowed.domain.attributes import VALUE_KINDS
 from winnowed.domain.entities import OWNER
 from winnowed.domain.findings import Candidate
 from winnowed.text.roles import ROLE_WORDS, role_of
@@ -13,12 +13,6 @@ SPEAKER = ""
 """Stands for whoever said it, in place of a name."""
 
 _SCANNED_CHARS = 2_000
-_VALUE_KINDS = dict.fromkeys(PEOPLE, "person") | {
-    "pet": "animal",
-    "residence": "place",
-    "employer": "organisation",
-    "school": "organisation",
-}
 _PARTS = {
     "SUBJECT": r"(?P<subject>#\d+|i|we|me)",
     "OBJECT": r"(?P<object>#\d+|i|we)",
@@ -81,7 +75,7 @@ def _by_attribute(candidate: Candidate) -> list[tuple[str, str, str]]:
     is_own = candidate.subject == (candidate.speaker or OWNER)
     if not is_own or candidate.form not in ("state", "past") or not candidate.attribute:
         return []
-    kind = _VALUE_KINDS.get(candidate.attribute)
+    kind = VALUE_KINDS.get(candidate.attribute)
     values = [name for name, its_kind in candidate.names.items() if its_kind == kind]
     return [(SPEAKER, candidate.attribute, values[0])] if len(values) == 1 else []
 
