@@ -25,7 +25,7 @@ def test_each_decision_can_be_undone(any_brain, day, decision, active):
     with pytest.raises(ConflictError, match="already"):
         any_brain.accept(review.id)
     any_brain.undo(review.id)
-    assert texts(any_brain.memories()) == [OLD, NEW]
+    assert texts(any_brain.memories()) == [NEW, OLD]
     assert [each.id for each in any_brain.reviews()] == [review.id]
 
 
