@@ -9,8 +9,8 @@ COPY --from=build /opt/winnowed /opt/winnowed
 RUN useradd --create-home --uid 10001 winnowed && install -d -o winnowed /data
 USER 10001
 ENV PATH=/opt/winnowed/bin:$PATH WINNOWED_STORE=/data/store
-# Fetch and convert the encoder now, so that a container starts without a network.
-RUN winnowed --store /tmp/first remember "The image is ready." && rm -r /tmp/first
+# Fetch and convert the encoder and the judge now, so that a container starts without a network.
+RUN winnowed --store /tmp/first doctor && rm -r /tmp/first /home/winnowed/.cache/huggingface
 VOLUME /data
 EXPOSE 8000
 HEALTHCHECK --start-period=30s \

@@ -16,7 +16,7 @@ from benchmarks.datasets import read_histories
 from winnowed import Brain
 from winnowed.text.aliases import alias_key
 from winnowed.text.spelling import is_respelling, spelling_key
-from winnowed.write.entities.spotting import spot
+from winnowed.write.extraction import names_in_text
 
 PAIRS = Path(__file__).with_name("data") / "names.txt"
 
@@ -45,7 +45,13 @@ def pooled(path: Path, every: int, first: int) -> None:
         for message in session.messages
         if message["role"] == "user"
     }
-    keys = {alias_key(name) for text in said for name in spot(text).names}
+    with tempfile.TemporaryDirectory() as folder, Brain(folder) as brain:
+        workspace = brain.backend.workspace(brain.scope)
+        keys = {
+            alias_key(text[name.start : name.end])
+            for text in said
+            for name in names_in_text(workspace, text)
+        }
     blocks = defaultdict(list)
     for key in sorted(keys):
         for hint in {spelling_key(key), key.split()[0], key.split()[-1]}:

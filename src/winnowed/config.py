@@ -21,6 +21,8 @@ from winnowed.domain.zones import zone_named
 from winnowed.errors import ConfigError, InputError
 
 DEFAULT_ENCODER = "intfloat/e5-small-v2"
+FORMER_ENCODERS: tuple[str, ...] = ()
+"""The defaults of earlier releases. A store is converted from one, unless its user chose it."""
 DEFAULT_JUDGE_BASE = "cross-encoder/nli-deberta-v3-xsmall"
 GATE_THRESHOLDS = {"general": 0.40, "noisy": 0.55, "research": 0.35}
 SECOND_PASS_FLOOR = 0.1

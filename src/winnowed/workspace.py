@@ -5,10 +5,12 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+from winnowed import forks
 from winnowed.config import DEFAULT_ENCODER, Settings
 from winnowed.domain.scope import Scope
-from winnowed.errors import ConfigError
+from winnowed.errors import ConfigError, ConflictError
 from winnowed.models.encoder import Encoder, load_encoder
+from winnowed.store import encoders, entries
 from winnowed.store.database import Database, stored_encoder
 from winnowed.store.transaction import Transaction
 
@@ -16,6 +18,13 @@ if TYPE_CHECKING:
     from winnowed.nlp.judge import Judge
     from winnowed.nlp.reader import Reader
     from winnowed.store.index import IndexCache, ScopeIndex
+
+
+_LONGEST_EMBEDDED = 32_000
+
+
+class EncoderChangedError(ConflictError):
+    """A query was encoded just before the store changed its encoder. The engine asks again."""
 
 
 @dataclass(slots=True)
@@ -26,6 +35,7 @@ class Resources:
     database: Database
     indexes: "IndexCache"
     encoder_name: str
+    """The store's, as last seen."""
     wake_worker: Callable[[], None]
 
 
@@ -33,6 +43,8 @@ class Resources:
 class Workspace:
     resources: Resources
     scope: Scope
+    encoder_name: str
+    """One operation keeps to one encoder, even if the store is converted under it."""
 
     @property
     def settings(self) -> Settings:
@@ -44,18 +56,17 @@ class Workspace:
 
     @property
     def encoder(self) -> Encoder:
-        name, settings = self.resources.encoder_name, self.settings
-        return load_encoder(name, cache=settings.model_cache, threads=settings.threads)
+        return self.load_encoder(self.encoder_name)
+
+    def load_encoder(self, name: str) -> Encoder:
+        return load_encoder(name, cache=self.settings.model_cache, threads=self.settings.threads)
 
     @property
     def reader_base(self) -> Encoder:
         """The encoder that the reader builds on: the store's own, where that is the default."""
-        settings = self.settings
         if self.encoder.has_trunk:
             return self.encoder
-        base = load_encoder(
-            settings.reader_base, cache=settings.model_cache, threads=settings.threads
-        )
+        base = self.load_encoder(self.settings.reader_base)
         if not base.has_trunk:
             raise ConfigError(f"`reader_base` must be a copy of {DEFAULT_ENCODER}. Unset it.")
         return base
@@ -73,6 +84,12 @@ class Workspace:
         settings = self.settings
         return load_judge(settings.judge_base, cache=settings.model_cache, threads=settings.threads)
 
+    def load_models(self) -> None:
+        """Fetch, convert and load those that every write needs, so that none has to wait."""
+        with forks.step():
+            self.encoder.encode_query("ready")
+            _ = self.reader_base, self.reader, self.judge
+
     def read(self) -> AbstractContextManager[Transaction]:
         return self.database.read(self.scope)
 
@@ -80,12 +97,10 @@ class Workspace:
     def write(self) -> Iterator[Transaction]:
         """A transaction that holds the user's write lock. Run models before it, not in it."""
         with self.database.write(self.scope) as tx:
-            if (stored := stored_encoder(tx.connection)) != self.resources.encoder_name:
-                raise ConfigError(
-                    f"The store was embedded anew with {stored} while this brain was open. "
-                    "Open it again."
-                )
+            stored = stored_encoder(tx.connection)
             yield tx
+            if stored and stored != self.encoder_name and tx.connection.in_transaction():
+                self._embed_anew(tx, stored)
 
     def index(self, tx: Transaction | None = None) -> "ScopeIndex":
         """The user's search index, caught up with all that has been committed."""
@@ -93,6 +108,24 @@ class Workspace:
             return self.resources.indexes.current(tx)
         with self.read() as reading:
             return self.resources.indexes.current(reading)
+
+    def check_encoder(self, index: "ScopeIndex") -> None:
+        """Before a query's vector meets the index. Hold its lock."""
+        if index.encoder not in (None, self.encoder_name):
+            self.resources.encoder_name = index.encoder or self.encoder_name
+            raise EncoderChangedError(f"The store now uses {index.encoder}. Try again.")
+
+    def renewed(self) -> "Workspace":
+        return replace(self, encoder_name=self.resources.encoder_name)
+
+    def _embed_anew(self, tx: Transaction, name: str) -> None:
+        """Mend a write whose vectors were made before the store changed its encoder."""
+        self.resources.encoder_name = name
+        for row in encoders.just_written(tx):
+            text = row.text or ""  # A restore writes vectors ahead of their entries.
+            (encoding,) = self.load_encoder(name).encode([text[:_LONGEST_EMBEDDED]])
+            meaning = encoding if row.by_word else encoding.pool()
+            entries.set_packed(tx, {row.id: entries.packed(text, meaning if text else None)})
 
     def scoped(self, scope: Scope) -> "Workspace":
         return replace(self, scope=scope)

@@ -158,7 +158,7 @@ def test_another_architecture_is_refused(model, tmp_path):
         load_encoder(model, cache=tmp_path)
 
 
-def test_reembed_converts_every_user_and_stops_a_stale_brain(brain, store, model, cli, tmp_path):
+def test_reembed_converts_every_user_and_an_open_brain_follows(brain, store, model, cli, tmp_path):
     brain.remember("I keep bees.")
     brain.scoped(user_id="bo").remember("I keep goats.")
     assert brain.recall("bees")
@@ -173,7 +173,6 @@ def test_reembed_converts_every_user_and_stops_a_stale_brain(brain, store, model
         store, user_id="bo", encoder=str(model), model_cache=tmp_path / "cache"
     ) as converted:
         assert "goats" in converted.recall("goats")[0].text
-    with pytest.raises(WinnowedError, match="Open it again"):
-        brain.recall("bees")
-    with pytest.raises(WinnowedError, match="Open it again"):
-        brain.remember("I keep hens.")
+    brain.remember("I keep hens.")
+    assert "hens" in brain.recall("hens")[0].text
+    assert brain.stats().encoder == str(model)

@@ -109,3 +109,34 @@ def test_first_names_alone_are_not_joined_by_spelling(brain):
     brain.remember("My sister is Kirsten.")
     brain.remember("My manager is Kristen.")
     assert len(brain.entities()) == 2
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        ("My sister Sarah is a nurse.", "My manager Sarah Kim is leaving."),
+        ("My manager is Sarah Kim.", "My sister is Sarah."),
+        ("My sister is Sarah.", "My manager is Sarah."),
+        ("My brother Max is a chef.", "My dog Max is deaf."),
+        ("We rehearse in Studio 12.", "We keep the props in Studio 13."),
+        ("Our billing service runs on Python 2.", "Our search service runs on Python 3."),
+    ],
+)
+def test_namesakes_and_numbered_names_are_two(brain, said):
+    for statement in said:
+        brain.remember(statement)
+    assert [entity.mentions for entity in brain.entities()] == [1, 1]
+
+
+def test_a_role_tells_which_namesake_is_meant(brain):
+    said = ["My sister is Sarah.", "My manager is Sarah Kim.", "My boss Sarah keeps bees."]
+    for statement in (*said, "My sister Sarah plays golf."):
+        brain.remember(statement)
+    assert counts(brain) == {"Sarah": 2, "Sarah Kim": 2}
+
+
+def test_a_name_counts_in_lower_case_and_at_the_start(brain):
+    said = ["marta bought a kayak", "Marta sold a bicycle.", "had lunch with marta yesterday"]
+    for statement in said:
+        brain.remember(statement)
+    assert counts(brain) == {"Marta": 3}

@@ -1,4 +1,4 @@
-"""`recall`, `context` and `reembed`."""
+"""`recall` and `context`."""
 
 import json
 from typing import TYPE_CHECKING, Annotated, Any
@@ -90,21 +90,6 @@ def context_block(
     asked = given(budget=budget, as_of=as_of, session_id=session, spaces=spaces, effort=effort)
     with open_brain(context) as brain:
         emit(brain.context(query, **asked), as_json, lambda block: say(block.text))
-
-
-@app.command()
-def reembed(
-    context: typer.Context,
-    encoder: Annotated[str, typer.Argument(help="A model's name on Hugging Face, or a folder.")],
-    as_json: JsonFlag = False,
-) -> None:
-    """Convert the whole store to another encoder. Stop other processes that use it first."""
-    from rich.console import Console
-
-    # The store is opened with the encoder that it has, whatever the settings ask for.
-    with open_brain(context, encoder=None) as brain, Console(stderr=True).status("Embedding"):
-        done = brain.reembed(encoder)
-    emit(done, as_json, lambda _: say(f"Embedded {done.entries} entries with {done.encoder}."))
 
 
 def _parse_where(text: str | None) -> Any:

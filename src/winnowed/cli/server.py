@@ -68,8 +68,8 @@ def serve(
     # A server's own zone says nothing of where its users are.
     with open_brain(context, background=worker, timezone=load_settings().timezone) as brain:
         engine = engine_of(brain, "`serve`")
-        # Load the model before the port opens, so that no caller waits for it.
-        engine.workspace(brain.scope).encoder.encode_query("ready")
+        # Load the models before the port opens, so that no caller waits for it.
+        engine.workspace(brain.scope).load_models()
         listener = Listener(create_app(engine, options), options)
         if worker:
             engine.worker.wake()

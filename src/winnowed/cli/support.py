@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
-from winnowed.errors import ConfigError
+from winnowed.errors import ConfigError, WinnowedError
 from winnowed.text.inert import escaped_json, without_controls
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from winnowed.engine.embedded import Engine
 
 T = TypeVar("T")
+_UPGRADE_SECONDS = 2
 JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
@@ -49,6 +50,25 @@ def open_brain(context: typer.Context, **settings: Any) -> Iterator["Brain"]:
     options: dict[str, Any] = {"background": False, "timezone": users_zone(), **scope, **settings}
     with Brain(target.store, user_id=target.user, **options) as brain:
         yield target.within(brain)
+        if not options["background"]:
+            _upgrade_a_little(brain)
+
+
+def _upgrade_a_little(brain: "Brain") -> None:
+    """Whoever uses only the command has no background thread to bring their store up to date."""
+    from winnowed.engine.embedded import Engine
+
+    if not (isinstance(brain.backend, Engine) and brain.backend.upgrader.is_due):
+        return
+    sys.stdout.flush()
+    try:
+        left = brain.upgrade(seconds=_UPGRADE_SECONDS).left
+    except WinnowedError as error:
+        print(f"The store's upgrade is put off. {inert(error)}", file=sys.stderr)
+        return
+    if left:
+        hint = f"The store's upgrade has {left:,} records to go. `winnowed upgrade` finishes it."
+        print(hint, file=sys.stderr)
 
 
 def engine_of(brain: "Brain", needed_by: str) -> "Engine":

@@ -10,7 +10,15 @@ ReviewStatus = Literal["open", "closed", "accepted", "rejected", "kept_both", "u
 """It is "closed" while either memory is not active. An "undone" pair is a supersession that was
 taken back, so that nothing makes it again."""
 ChangeKind = Literal[
-    "supersede", "correct", "end", "retract", "withdraw", "update", "review", "consolidate"
+    "supersede",
+    "correct",
+    "end",
+    "retract",
+    "withdraw",
+    "update",
+    "review",
+    "consolidate",
+    "reread",
 ]
 
 WITHDRAWAL_GRACE = timedelta(days=7)

@@ -43,6 +43,34 @@ class Consolidation:
     """The first thousand of each kind."""
 
 
+RereadKind = Literal[
+    "added", "reworded", "restored", "superseded", "retracted", "withdrawn", "expired", "archived"
+]
+
+
+@dataclass(frozen=True, slots=True)
+class Reread:
+    kind: RereadKind
+    memory_id: str
+    text: str
+    detail: str | None = None
+    """Its old words, the memory that replaced it, or why it is not worth keeping."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Rereading:
+    dry_run: bool
+    messages: int
+    """Those that this call went through."""
+    left: int
+    next: str | None
+    """Where to go on, or None once all are read."""
+    counts: dict[str, int]
+    """Of steps, by kind."""
+    steps: tuple[Reread, ...]
+    """The first thousand. In a dry run, the ids of new memories are not kept."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class UserUpkeep:
     tenant: str

@@ -3,18 +3,20 @@
 from collections.abc import Mapping
 from typing import Any
 
-from winnowed import forks
-from winnowed.config import DEFAULT_ENCODER, Settings
+from winnowed import config, forks
+from winnowed.config import Settings
 from winnowed.domain.scope import Scope
 from winnowed.engine.operation import Operation, R
 from winnowed.engine.pipeline import work_job
+from winnowed.engine.upgrader import Upgrader
 from winnowed.errors import ConfigError, StoreError
 from winnowed.jobs.worker import Worker
 from winnowed.models.blas import single_threaded_blas
-from winnowed.store.database import Database, set_stored_encoder, stored_encoder
+from winnowed.store import encoders
+from winnowed.store.database import Database
 from winnowed.store.index import IndexCache
 from winnowed.store.opening import open_database
-from winnowed.workspace import Resources, Workspace
+from winnowed.workspace import EncoderChangedError, Resources, Workspace
 
 
 class Engine:
@@ -29,14 +31,15 @@ class Engine:
         except BaseException:
             database.close()
             raise
-        self.worker = Worker(database, settings, self._work)
+        self.worker = Worker(database, settings, self._work, self._upgrade_a_little)
         indexes = IndexCache(settings.index_entries)
         self.resources = Resources(settings, database, indexes, encoder_name, self._wake_worker)
-        if settings.background and self.worker.has_work():
+        self.upgrader = Upgrader(lambda: self.workspace(Scope()))
+        if settings.background and (self.upgrader.is_due or self.worker.has_work()):
             self.worker.wake()
 
     def workspace(self, scope: Scope) -> Workspace:
-        return Workspace(self.resources, scope)
+        return Workspace(self.resources, scope, self.resources.encoder_name)
 
     def call(self, operation: Operation[..., R], scope: Scope, arguments: Mapping[str, Any]) -> R:
         """Run an operation on arguments that it has checked."""
@@ -51,6 +54,17 @@ class Engine:
             raise StoreError("This brain is closed. Open a new one.")
         if self.worker.lost_thread:
             self._wake_worker()
+        self.upgrader.before_call(workspace.scope)
+        try:
+            return self._run(operation, workspace, arguments)
+        except EncoderChangedError:
+            if operation.writes:
+                raise
+            return self._run(operation, workspace.renewed(), arguments)
+
+    def _run(
+        self, operation: Operation[..., R], workspace: Workspace, arguments: Mapping[str, Any]
+    ) -> R:
         if operation.syncs_notes or not self.settings.notes:
             return operation.function(workspace, **arguments)
         if (user := workspace.scope.whole_user()) not in self._notes_read:
@@ -71,6 +85,13 @@ class Engine:
         work_job(self.workspace(scope), job_id)
         self._update_notes(self.workspace(scope), "extract")
 
+    @forks.operation()
+    def _upgrade_a_little(self) -> bool:
+        if not self.upgrader.is_due:
+            return False
+        with single_threaded_blas():
+            return self.upgrader.step()
+
     def _update_notes(self, workspace: Workspace, reason: str, *, first: bool = False) -> None:
         if self.settings.notes:
             from winnowed.exchange.notes import keep_in_step
@@ -83,13 +104,17 @@ class Engine:
 
 
 def _agree_on_encoder(database: Database, asked: str | None) -> str:
-    """Vectors from two encoders cannot be compared, so a store keeps to the one it began with."""
+    """Vectors from two encoders cannot be compared, so a store has one until it is converted."""
     with database.connect() as connection:
-        stored = stored_encoder(connection)
-    if stored is None:
-        stored = asked or DEFAULT_ENCODER
+        recorded = encoders.recorded(connection)
+    stored = recorded.present
+    is_newly_chosen = asked == stored and asked in config.FORMER_ENCODERS and not recorded.is_chosen
+    if stored is None or is_newly_chosen:
         with database.connect(write=True) as connection:
-            set_stored_encoder(connection, stored)
+            encoders.hold_writers(connection)
+            stored = encoders.recorded(connection).present or asked or config.DEFAULT_ENCODER
+            if asked in (None, stored):
+                encoders.record(connection, stored, is_chosen=asked is not None)
     if asked not in (None, stored):
         raise ConfigError(
             f"{database.name} was embedded with {stored}, not {asked}. Leave the encoder unset, "

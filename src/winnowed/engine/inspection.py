@@ -14,6 +14,7 @@ from winnowed.engine.ingest import as_messages, withheld_fates
 from winnowed.engine.pipeline import analyse, commit
 from winnowed.errors import NotFoundError
 from winnowed.store import decisions, messages
+from winnowed.store.database import stored_encoder
 from winnowed.store.schema import core
 from winnowed.store.schema.memories import memories
 from winnowed.store.transaction import Transaction
@@ -49,7 +50,7 @@ def stats(workspace: Workspace) -> Stats:
     with workspace.read() as tx:
         return Stats(
             user_id=workspace.scope.user_id,
-            encoder=workspace.resources.encoder_name,
+            encoder=stored_encoder(tx.connection) or workspace.encoder_name,
             sessions=tx.count(core.sessions, *tx.visible(core.sessions), _not_forgotten(tx)),
             messages=_tally(tx, core.messages, "visibility").get("visible", 0),
             memories=_tally(tx, memories, "status"),

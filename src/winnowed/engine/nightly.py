@@ -1,6 +1,6 @@
 """`maintain`: the nightly work for a whole store."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import datetime
 from typing import TypeVar
 
@@ -13,6 +13,7 @@ from winnowed.errors import WinnowedError
 from winnowed.exchange import notes
 from winnowed.jobs.worker import Worker
 from winnowed.lifecycle.drift.checks import drift
+from winnowed.lifecycle.upgrading import upgrade
 from winnowed.store import integrity
 from winnowed.workspace import Workspace
 
@@ -20,21 +21,29 @@ T = TypeVar("T")
 
 
 def maintain(workspace: Workspace, *, now: datetime | None = None) -> Maintenance:
-    """Work the due jobs. Then reflect, consolidate, check drift and sync, for every user."""
+    """Finish due jobs and any upgrade. Reflect, consolidate, check drift and sync every user."""
     database = workspace.database
     worker = Worker(
         database, workspace.settings, lambda scope, id: work_job(workspace.scoped(scope), id)
     )
     jobs = worker.work_due()
+    errors = []
+    try:
+        upgrade(workspace)
+    except WinnowedError as error:
+        errors.append(f"The store's upgrade is put off. {error}")
+    workspace = workspace.renewed()
     with database.connect() as connection:
         scopes = integrity.users(connection)
-    users = tuple(_maintain_user(workspace.scoped(scope), now or utc_now()) for scope in scopes)
+    users = tuple(
+        _maintain_user(workspace.scoped(scope), now or utc_now(), errors) for scope in scopes
+    )
     return Maintenance(ok=not any(user.errors for user in users), jobs=jobs, users=users)
 
 
-def _maintain_user(workspace: Workspace, now: datetime) -> UserUpkeep:
+def _maintain_user(workspace: Workspace, now: datetime, so_far: Sequence[str]) -> UserUpkeep:
     """A step that fails is reported, and the others still run."""
-    errors: list[str] = []
+    errors = list(so_far)
 
     def attempt(step: Callable[[], T]) -> T | None:
         try:

@@ -191,6 +191,7 @@ def _scores(
     index = workspace.index(tx)
     scores: dict[str, float | None] = dict.fromkeys(row.id for row in sizes)
     with index.lock:
+        workspace.check_encoder(index)
         found = [
             (row.id, index.row_of[entry])
             for row in sizes

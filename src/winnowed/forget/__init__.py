@@ -7,7 +7,7 @@ from winnowed.domain.erasure import Erasure
 from winnowed.errors import ConflictError, InputError
 from winnowed.forget.carrying import carry_out, erase_user
 from winnowed.forget.finishing import finish
-from winnowed.forget.names import rarity
+from winnowed.forget.names import Naming
 from winnowed.forget.targets import Target
 from winnowed.store import notes
 from winnowed.store.schema import core
@@ -40,7 +40,7 @@ def forget(
         raise InputError("Say what to forget: one of an id, a session, an entity, or everything.")
     if everything:
         return _forget_user(workspace, dry_run)
-    target = Target(id, session_id, entity and entity.strip(), set(include), rarity(workspace))
+    target = Target(id, session_id, entity and entity.strip(), set(include), Naming(workspace))
     # Planning reads much and may run the encoder, so it is first tried without the lock.
     with workspace.read() as tx:
         plan, revision = target.plan(tx), notes.revision(tx)

@@ -6,7 +6,7 @@ from typing import Literal
 
 from winnowed.domain.entities import Entity
 from winnowed.errors import ConflictError, NotFoundError
-from winnowed.forget.names import IsRare, closed_up, is_everyday, words_of
+from winnowed.forget.names import Naming, closed_up, is_everyday, words_of
 from winnowed.forget.sightings import Key, Sighting, Spellings
 from winnowed.forget.spans import Hit
 from winnowed.store import entities
@@ -23,14 +23,14 @@ _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "Ae", "Ö": 
 class Bearer:
     """Show it every text with `observe` before asking about any: one namesake changes the rest."""
 
-    def __init__(self, tx: Transaction, asked: str, is_rare: IsRare) -> None:
+    def __init__(self, tx: Transaction, asked: str, naming: Naming) -> None:
         self.entity = entity = _entity(tx, asked)
         name = entity.name if entity and entity.id == asked else asked
         recorded = entities.names_of(tx, [entity.id])[entity.id] if entity else set()
         keys = {key for each in (name, *recorded) for key in _keys_of(each)}
         long = {key for key in keys if len(key) > 1}
         self._kind = entity.kind if entity else "thing"
-        self._is_rare = is_rare
+        self._naming = naming
         self._recorded = {key[0] for key in keys - long}
         self._firsts = {key[0] for key in long}
         ends = self._firsts | {key[-1] for key in long}
@@ -55,7 +55,7 @@ class Bearer:
             frozenset(longer - long),
             acronyms,
             is_person,
-            is_rare,
+            naming,
         )
         self.words = self.spellings.words
 
@@ -109,10 +109,12 @@ class Bearer:
 
     def _is_sure(self, seen: Sighting, place: str, linked: Linked) -> bool:
         word = seen.word
-        if seen.form == "other" or (linked == "elsewhere" and not seen.title):
+        is_twinned = any(" " in key for key in self._twinned)
+        # A memory that has the name in full may have been linked by a part of it.
+        is_overruled = seen.title or (seen.form == "long" and not is_twinned)
+        if seen.form == "other" or (linked == "elsewhere" and not is_overruled):
             return False
         if seen.form == "long":
-            is_twinned = any(" " in key for key in self._twinned)
             is_told = not is_twinned or linked == "here" or place not in self._rivals[word]
             return is_told and not any(self._strangers(each) for each in self._asked)
         if seen.form == "doubtful":
@@ -122,7 +124,7 @@ class Bearer:
             is_listed = seen.capitalised and (is_listed or (seen.leads and is_known))
             if not word or is_everyday(word) or not is_listed:
                 return False
-        if not seen.capitalised and place in self._as_word[word] and not self._is_rare(word):
+        if not seen.capitalised and place in self._as_word[word] and not self._naming.is_rare(word):
             return False
         if word in self._twinned and not seen.title:
             return linked == "here" or self._stands_alone(word, place)
@@ -142,7 +144,7 @@ class Bearer:
             return seen.role in self._roles
         if self._rivals[word] or (self._strangers(word) and not seen.title):
             return self._stands_alone(word, place)
-        if is_person or seen.title or word in self._recorded or self._is_rare(word):
+        if is_person or seen.title or word in self._recorded or self._naming.is_rare(word):
             return True
         # "York" is not short for "New York", but "Victor" may be for an unknown "Victor Crane".
         return self._kind == "thing" and word in self._firsts and place in self._anchored

@@ -84,7 +84,7 @@ def _change_memories(tx: Transaction, plan: Plan) -> dict[str, str]:
             memories.remove_sources(tx, id, {source.message_key for source in before[id].sources})
             memories.add_sources(tx, ((id, source) for source in memory.sources))
     for id, text in reworded.items():
-        tx.update(memory_table, memory_table.c.id == id, statement=None)
+        tx.update(memory_table, memory_table.c.id == id, statement=None, is_read=None)
         said = fold(f"{text} {before[id].speaker or ''}")
         named = erasure.mentions_by(tx, "memory_id", [id])
         entities.unmention(tx, id, [row.entity_id for row in named if fold(row.name) not in said])

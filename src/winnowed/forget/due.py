@@ -8,7 +8,7 @@ from winnowed.domain.time import EPOCH, utc_now
 from winnowed.forget import statements
 from winnowed.forget.carrying import carry_out, clear_copies
 from winnowed.forget.finishing import finish
-from winnowed.forget.names import rarity
+from winnowed.forget.names import Naming
 from winnowed.forget.plan import Plan
 from winnowed.store import changes, consolidation, entries, memories, messages, metadata, payloads
 from winnowed.store.schema.memories import memories as table
@@ -25,7 +25,7 @@ class Due:
 def erase_due(workspace: Workspace, now: datetime | None, *, dry_run: bool) -> Due:
     """`now` can put an erasure off, and never brings one forward."""
     now = min(now or utc_now(), utc_now())
-    cutoff, is_rare = now - WITHDRAWAL_GRACE, rarity(workspace)
+    cutoff, naming = now - WITHDRAWAL_GRACE, Naming(workspace)
 
     def plan_withdrawals(tx: Transaction) -> Plan:
         plan = Plan(tx.scope)
@@ -34,7 +34,7 @@ def erase_due(workspace: Workspace, now: datetime | None, *, dry_run: bool) -> D
         hidden = messages.by_keys(tx, changes.hidden_messages(tx, cutoff))
         plan.cut_whole((each for each in hidden if each.visibility == "withdrawn"), "named")
         if plan.records:
-            statements.plan_statements(tx, plan, is_rare)
+            statements.plan_statements(tx, plan, naming)
         return plan
 
     with workspace.read() as tx:

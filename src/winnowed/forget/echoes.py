@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from winnowed.domain.memory import Memory
 from winnowed.domain.messages import Message, Role
-from winnowed.forget.names import IsRare, find_names, words_of
+from winnowed.forget.names import Naming, words_of
 from winnowed.forget.spans import Hit
 from winnowed.store.narrowing import longest_roots
 from winnowed.text.cues import has_cue
@@ -44,16 +44,16 @@ class Echoes:
         doomed: Sequence[Memory],
         sessions: Collection[str],
         shared: Collection[str],
-        is_rare: IsRare,
+        naming: Naming,
     ) -> None:
         """`sessions` are those that the memories came from. Memories that stay have `shared`."""
-        self.sessions, self._is_rare = sessions, is_rare
+        self.sessions, self._naming = sessions, naming
         self._terms = {m.id: set(terms(m.text)) - set(terms(m.speaker or "")) for m in doomed}
         self.words = {root for m in doomed for root in longest_roots(fold(m.text), 2)}
         self._names = {
             term: word
             for memory in doomed
-            for word in _names_and_codes(memory.text)
+            for word in _names_and_codes(memory.text, naming)
             for term in terms(word)[:1]
             if term in self._terms[memory.id] and term not in shared
         }
@@ -133,7 +133,7 @@ class Echoes:
             names = [self._names[term] for term in held if term in self._names]
             if not restated and not names:
                 return None
-            return any(map(self._is_rare, names)) or any(
+            return any(map(self._naming.is_rare, names)) or any(
                 own <= held and (len(own) >= _TELLING_TERMS or role == "assistant" or own == held)
                 for own in restated
             )
@@ -190,12 +190,12 @@ def _reaches(memory: Memory, message: Message) -> bool:
     return memory.agent_id in (None, message.agent_id) and memory.project in (None, message.project)
 
 
-def _names_and_codes(text: str) -> list[str]:
+def _names_and_codes(text: str, naming: Naming) -> list[str]:
     found = [
         word.key
         for start, end in sentences(text)
-        for name in find_names(text[start:end])
-        if name.certain or " " in text[start + name.start : start + name.end]
+        for name in naming.find(text[start:end])
+        if " " in text[start + name.start : start + name.end] or name.certain
         for word in words_of(text[start + name.start : start + name.end])
     ]
     codes = (word for word in terms(text) if any(map(str.isdigit, word)))

@@ -7,7 +7,7 @@ from winnowed.domain.memory import Memory
 from winnowed.domain.messages import Message
 from winnowed.forget import labels, payloads, replies, sources, survivors, works
 from winnowed.forget.bearer import Bearer, Linked
-from winnowed.forget.names import IsRare
+from winnowed.forget.names import Naming
 from winnowed.forget.plan import Plan
 from winnowed.forget.spans import Hit, Span, overlaps, sparing
 from winnowed.store import erasure, memories
@@ -15,8 +15,8 @@ from winnowed.store.transaction import Transaction
 from winnowed.text.sentences import sentences
 
 
-def plan_entity(tx: Transaction, plan: Plan, name: str, is_rare: IsRare) -> None:
-    bearer = Bearer(tx, name, is_rare)
+def plan_entity(tx: Transaction, plan: Plan, name: str, naming: Naming) -> None:
+    bearer = Bearer(tx, name, naming)
     links = _links(tx, bearer)
     likely = erasure.memories_holding(tx, bearer.words, "text", "statement", "speaker")
     stated = [
@@ -45,7 +45,7 @@ def plan_entity(tx: Transaction, plan: Plan, name: str, is_rare: IsRare) -> None
             named.append(memory)
     _plan_memories(tx, plan, bearer, named)
     _plan_messages(tx, plan, bearer, said)
-    replies.plan_replies(tx, plan, is_rare, judged=bearer.spellings.single)
+    replies.plan_replies(tx, plan, naming, judged=bearer.spellings.single)
     for row in erasure.decisions_holding(tx, bearer.words):
         hits = bearer.in_text(row.text, row.session_id or row.memory_id or "")
         if row.memory_id not in plan.unsure and any(hit.sure for hit in hits):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from winnowed.exchange.notes import erase_notes
 from winnowed.lifecycle.derived import refresh_derived
+from winnowed.lifecycle.upgrading.describing import describe_memories
 from winnowed.store import entries, messages
 from winnowed.store.transaction import in_chunks
 from winnowed.workspace import Workspace
@@ -20,6 +21,8 @@ def finish(
         try:
             refresh_derived(workspace)
             _embed(workspace, unembedded)
+            if reworded := [id for id in unembedded if id.startswith("mem_")]:
+                describe_memories(workspace, reworded)
         finally:
             erase_notes(workspace, everything=everything)
     finally:

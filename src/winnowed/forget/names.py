@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import groupby
 
 from winnowed.domain.time import utc_now
@@ -11,16 +11,16 @@ from winnowed.text.aliases import is_title
 from winnowed.text.cues import has_cue, is_calendar_word
 from winnowed.text.dates import find_dates
 from winnowed.text.roles import ROLES, role_of
-from winnowed.text.terms import STOP_WORDS, fold, stem
+from winnowed.text.terms import STOP_WORDS, fold
 from winnowed.workspace import Workspace
-from winnowed.write.entities.spotting import spot
+from winnowed.write.entities.relating import relations_of
+from winnowed.write.extraction import names_in_text
 
-IsRare = Callable[[str], bool]
 _LETTERS = r"(?:[^\W_]|[\u0300-\u036f\u0591-\u05bd\u064b-\u0652\u0900-\u0963])+"
 _PARTICLE = re.compile(r"(?<!\w)([A-Z])['’](?=[A-Z][a-z])")
 _WORD = re.compile(rf"(?:{_PARTICLE.pattern})?{_LETTERS}(?:\+\+|#)?")
 _OPENING = re.compile(r"[.!?:\"“(\[*>–—|]|\s-\s")
-_LONGEST_WORD = 40
+_LONGEST_WORD, _READ_CHARS = 40, 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,11 +35,15 @@ class Word:
 class Name:
     start: int
     end: int
-    certain: bool
-    """False where it may owe its capital only to opening the sentence."""
     title: str | None = None
     role: str | None = None
     """What the sentence says its bearer is to someone: a son, a dentist."""
+    ask_reader: Callable[[], bool] | None = None
+    """Given where it may owe its capital only to opening the sentence."""
+
+    @property
+    def certain(self) -> bool:
+        return self.ask_reader is None or self.ask_reader()
 
 
 def words_of(text: str) -> list[Word]:
@@ -56,46 +60,60 @@ def is_everyday(key: str) -> bool:
     return key in STOP_WORDS or is_calendar_word(key)
 
 
-def rarity(workspace: Workspace) -> IsRare:
-    """A word that the encoder has to spell out is too rare to be taken for a common noun."""
+class Naming:
+    """The reader says what is a name. Capitals add to that, since erasure must miss none."""
 
-    @cache
-    def is_rare(key: str) -> bool:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self.is_rare = cache(self._is_rare)
+        self._read = cache(partial(names_in_text, workspace))
+
+    def _is_rare(self, key: str) -> bool:
+        """A word that the encoder has to spell out is too rare to be taken for a common noun."""
         if is_everyday(key):
             return False
-        return len(workspace.encoder.encode([key[:_LONGEST_WORD]])[0].offsets) != 1
+        return len(self._workspace.encoder.encode([key[:_LONGEST_WORD]])[0].offsets) != 1
 
-    return is_rare
+    def is_read_at(self, sentence: str, offset: int) -> bool:
+        """Whether the reader takes the word there for a name, or a part of one."""
+        first = max(offset - _READ_CHARS, 0)
+        names = self._read(sentence[first : offset + _READ_CHARS])
+        return any(name.start <= offset - first < name.end for name in names)
 
+    def find(self, sentence: str) -> list[Name]:
+        """The capitalised names in a sentence, each without its title."""
+        words = words_of(sentence)
+        has_dates = any(is_calendar_word(word.key) for word in words)
+        dates = find_dates(sentence, utc_now()) if has_dates else []
+        runs = [self._trimmed(sentence, words, *run) for run in _runs(sentence, words)]
+        written = [sentence[words[first].start : words[stop - 1].end] for first, stop, _ in runs]
+        roles = {name: role for _, role, name in relations_of(sentence, written) if role in ROLES}
+        names = []
+        for (first, stop, opens), name in zip(runs, written, strict=True):
+            start, end = words[first].start, words[stop - 1].end
+            before = words[first - 1].key if first else ""
+            title = before if is_title(before) else None
+            role = _role_before(sentence, words, first - bool(title)) or _role_after(words, stop)
+            role = roles.get(name) or role
+            if stop - first == 1 and not role and any(d.start <= start < d.end for d in dates):
+                continue
+            is_in_doubt = opens and not (role or title)
+            ask = partial(self.is_read_at, sentence, start) if is_in_doubt else None
+            names.append(Name(start, end, title, role, ask))
+        return names
 
-def find_names(sentence: str) -> list[Name]:
-    """The names in a sentence, each without its title."""
-    words, spotted = words_of(sentence), spot(sentence)
-    roles = {fold(name): role for _, role, name in spotted.relations if role in ROLES}
-    known = {word.key for name in spotted.names for word in words_of(name)}
-    dates = find_dates(sentence, utc_now()) if any(is_calendar_word(w.key) for w in words) else []
-    names = []
-    for first, stop in _runs(sentence, words):
+    def _trimmed(
+        self, sentence: str, words: Sequence[Word], first: int, stop: int
+    ) -> tuple[int, int, bool]:
+        """ "Dear Victor", "Aunt May" and "Will Smith" each hold one name. Also whether it opens."""
         opens = first == 0 or bool(_OPENING.search(_gap(sentence, words, first)))
-        # "Dear Victor" and "Aunt May" each hold one name, and "Will Smith" does too.
         while stop - first > 1 and (
-            is_title(key := words[first].key)
-            or role_of(key)
-            or (opens and key not in known and not is_calendar_word(key))
+            is_title(words[first].key)
+            or role_of(words[first].key)
+            or (opens and not self.is_read_at(sentence, words[first].start))
         ):
             first, opens = first + 1, False
-        start, end = words[first].start, words[stop - 1].end
-        before = words[first - 1].key if first else ""
-        title = before if is_title(before) else None
-        role = _role_before(sentence, words, first - bool(title)) or _role_after(words, stop)
-        whole = fold(sentence[words[first - bool(title)].start : end])
-        role = roles.get(whole) or role
-        if stop - first == 1 and not role and any(d.start <= start < d.end for d in dates):
-            continue
-        acts = words[first].key in known or _acts(sentence, words, stop)
-        certain = not opens or bool(role or title) or (stop - first == 1 and acts)
-        names.append(Name(start, end, certain, title, role))
-    return names
+        return first, stop, opens
 
 
 def _runs(sentence: str, words: Sequence[Word]) -> list[tuple[int, int]]:
@@ -132,11 +150,3 @@ def _role_after(words: Sequence[Word], stop: int) -> str | None:
     following = following[1:] if following[:1] == ["is"] else following[:2]
     is_owned = len(following) == 2 and has_cue("possession", following[0])
     return role_of(following[1]) if is_owned else None
-
-
-def _acts(sentence: str, words: Sequence[Word], stop: int) -> bool:
-    """Whether a verb in the past follows, as one follows a subject."""
-    if stop == len(words) or _gap(sentence, words, stop) != " ":
-        return False
-    key = words[stop].key
-    return has_cue("past", f"i {key}") or not key.startswith(stem(key).rstrip("ie"))

@@ -7,7 +7,7 @@ from winnowed.domain.memory import Memory
 from winnowed.domain.messages import Message
 from winnowed.forget import sources
 from winnowed.forget.echoes import Echoes
-from winnowed.forget.names import IsRare
+from winnowed.forget.names import Naming
 from winnowed.forget.plan import Plan
 from winnowed.forget.spans import Hit, Span, sparing
 from winnowed.store import erasure, messages
@@ -21,7 +21,7 @@ _REPLY_REACH = 2
 def plan_replies(
     tx: Transaction,
     plan: Plan,
-    is_rare: IsRare,
+    naming: Naming,
     *,
     judged: Collection[str] = (),
     reaches: Callable[[Message], bool] = lambda _: True,
@@ -40,7 +40,7 @@ def plan_replies(
     near = [message for talk in talks for message in talk if message.text]
     staying = sources.survivors_citing(tx, plan, [message.key for message in near])
     shared = _shared_terms(tx, plan, staying).union(terms(" ".join(judged)))
-    echoes = Echoes(doomed, sessions, shared, is_rare)
+    echoes = Echoes(doomed, sessions, shared, naming)
 
     telling = _telling_words(echoes, talks, origins)
     asked = set().union(*map(echoes.telling, withdrawn))

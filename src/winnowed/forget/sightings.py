@@ -7,9 +7,8 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
-from winnowed.forget.names import IsRare, Name, Word, find_names, is_everyday, words_of
+from winnowed.forget.names import Name, Naming, Word, is_everyday, words_of
 from winnowed.text.cues import is_calendar_word
-from winnowed.text.roles import ROLES
 from winnowed.text.sentences import sentences
 from winnowed.text.spelling import is_respelling
 from winnowed.text.terms import STOP_WORDS, fold, is_unspaced, stem
@@ -46,7 +45,7 @@ class Spellings:
     acronyms: frozenset[str]
     """Everyday words that are this name only in capitals: US, IT."""
     is_person: bool
-    is_rare: IsRare
+    naming: Naming
 
     @cached_property
     def words(self) -> set[str]:
@@ -92,7 +91,7 @@ class Spellings:
             if word.key in self.single and not any(a <= word.start < b for a, b in whole):
                 is_upper = text[word.start].isupper()
                 is_plain = not is_everyday(word.key) or (is_upper and word.key in STOP_WORDS)
-                is_name = self.is_rare(word.key) or (len(words) == 1 and is_plain)
+                is_name = self.naming.is_rare(word.key) or (len(words) == 1 and is_plain)
                 form: Form = "single" if is_name else "doubtful"
                 found.append(Sighting(word.start, word.end, form, word.key, None, None, is_upper))
         return found
@@ -117,9 +116,9 @@ class Spellings:
                 yield Sighting(*found.span(), "single" if len(word) > 1 else "doubtful", word)
 
     def _in_sentence(self, sentence: str, whole: Sequence[tuple[int, int]]) -> Iterator[Sighting]:
-        names = find_names(sentence)
+        names = self.naming.find(sentence)
         for start, end in whole:
-            name = _name_at(names, start) or Name(start, end, True)
+            name = _name_at(names, start) or Name(start, end)
             around, own = _keys(sentence[name.start : max(name.end, end)]), sentence[start:end]
             form: Form = "other" if around in self.others and name.start >= start else "long"
             form = "other" if around in self.others and name.certain else form
@@ -151,7 +150,7 @@ class Spellings:
             _keys(sentence[word.end : name.end]),
         )
         if not before and not after:
-            is_name = name.certain or self.is_rare(word.key)
+            is_name = self.naming.is_rare(word.key) or name.certain
             leads = not STOP_WORDS.issuperset(_keys(sentence[word.end :])[:1])
             return replace(seen, form="single" if is_name else "doubtful", leads=leads)
         if is_everyday(word.key):
@@ -167,7 +166,7 @@ class Spellings:
         firsts = {key[0] for key in self.long}
         if not after and len(before) == 1 and any(first[0] == before[0] for first in firsts):
             return replace(seen, form="single", title=before[0])
-        is_rare = self.is_rare(seen.word)
+        is_rare = self.naming.is_rare(seen.word)
         is_first_name = seen.word in firsts or (not self.long and (self.is_person or is_rare))
         follows_an_opener = len(before) == 1 and not certain and not after and is_first_name
         is_known = (*before, seen.word, *after) in self.others
@@ -178,19 +177,20 @@ class Spellings:
 
     def _in_lower_case(self, sentence: str, seen: Sighting) -> Sighting:
         """Where a writer uses capitals, a word without one is seldom a name."""
+        start, is_uncased = seen.start, not any(letter.isupper() for letter in sentence)
         if is_everyday(seen.word):
-            return seen
-        start = seen.start
+            is_meant = is_uncased and self.is_person and self.naming.is_read_at(sentence, start)
+            return replace(seen, form="single") if is_meant else seen
         raised = sentence[:start] + sentence[start].upper()[0] + sentence[start + 1 :]
-        name = _name_at(find_names(raised), start) or Name(start, seen.end, False)
-        is_uncased = not any(letter.isupper() for letter in sentence)
-        is_owner = sentence.startswith(("'s", "’s"), seen.end)
-        is_subject = name.certain and not sentence[:start].strip()
-        is_kin = name.role in ROLES and not any(letter.isupper() for letter in sentence[1:])
-        is_shown = is_kin or (is_uncased and (is_subject or (is_owner and not start)))
+        name = _name_at(self.naming.find(raised), start) or Name(start, seen.end)
         is_surname = any(seen.word == key[-1] for key in self.long)
-        is_rare = self.is_rare(seen.word) and not (is_surname and not is_uncased)
-        if is_rare or is_shown or name.title:
+        is_rare = self.naming.is_rare(seen.word) and not (is_surname and not is_uncased)
+        is_shown = name.role is not None or sentence.startswith(("'s", "’s"), seen.end)
+        if (
+            is_rare
+            or name.title
+            or (is_uncased and (is_shown or self.naming.is_read_at(sentence, start)))
+        ):
             return replace(seen, form="single", title=name.title, role=name.role)
         return replace(seen, form="doubtful") if is_uncased else seen
 

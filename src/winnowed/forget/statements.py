@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from winnowed.domain.memory import Memory
 from winnowed.forget import labels, payloads, replies, sources, survivors, works
-from winnowed.forget.names import IsRare
+from winnowed.forget.names import Naming
 from winnowed.forget.plan import Plan
 from winnowed.store import erasure, memories, messages
 from winnowed.store.transaction import Transaction
@@ -35,13 +35,13 @@ def plan_versions(tx: Transaction, plan: Plan, memory_id: str) -> None:
                 waiting.append(each)
 
 
-def plan_statements(tx: Transaction, plan: Plan, is_rare: IsRare) -> None:
+def plan_statements(tx: Transaction, plan: Plan, naming: Naming) -> None:
     """Follow the plan's memories to all that came from them, or that they came from."""
     for memory in memories.by_ids(tx, sorted(plan.include)):
         if plan.sees(memory) and memory.id not in plan.memories:
             plan.erase(memory, "named")
     sources.cut_sources(tx, plan, list(plan.memories.values()))
-    echoes = replies.plan_replies(tx, plan, is_rare)
+    echoes = replies.plan_replies(tx, plan, naming)
     chains = works.chains_saying(tx, echoes.sessions, echoes.as_near())
     later = {each.message_key for each in chains if each.session_id not in echoes.sessions}
     found = [(each, echoes.in_message(each, ())) for each in messages.by_keys(tx, later)]

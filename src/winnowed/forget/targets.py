@@ -8,7 +8,7 @@ from winnowed.domain.messages import Message
 from winnowed.errors import NotFoundError
 from winnowed.forget import payloads, replies, statements, survivors, works
 from winnowed.forget.entities import plan_entity
-from winnowed.forget.names import IsRare
+from winnowed.forget.names import Naming
 from winnowed.forget.plan import Plan
 from winnowed.lifecycle.artifacts.reading import chain_of
 from winnowed.store import documents, episodes, erasure, messages
@@ -24,19 +24,19 @@ class Target:
     session_id: str | None
     entity: str | None
     include: Collection[str]
-    is_rare: IsRare
+    naming: Naming
 
     def plan(self, tx: Transaction) -> Plan:
         plan = Plan(tx.scope, self.include)
         if self.session_id is not None:
             _plan_session(tx, plan, self.session_id)
         elif self.id is None:
-            plan_entity(tx, plan, self.entity or "", self.is_rare)
+            plan_entity(tx, plan, self.entity or "", self.naming)
         elif self.id.startswith("mem_"):
             statements.plan_versions(tx, plan, self.id)
-            statements.plan_statements(tx, plan, self.is_rare)
+            statements.plan_statements(tx, plan, self.naming)
         elif self.id.startswith("msg_"):
-            _plan_message(tx, plan, self.id, self.is_rare)
+            _plan_message(tx, plan, self.id, self.naming)
         else:
             _BY_PREFIX.get(self.id.partition("_")[0], _plan_payload)(tx, plan, self.id)
         return plan
@@ -62,7 +62,7 @@ def _plan_session(tx: Transaction, plan: Plan, session_id: str) -> None:
     _plan_said(tx, plan, list(filter(plan.sees, said)), "named")
 
 
-def _plan_message(tx: Transaction, plan: Plan, key: str, is_rare: IsRare) -> None:
+def _plan_message(tx: Transaction, plan: Plan, key: str, naming: Naming) -> None:
     said = list(filter(plan.sees, messages.by_keys(tx, [key])))
     if not said:
         raise NotFoundError(f"No message has the key {key!r} here.")
@@ -71,7 +71,7 @@ def _plan_message(tx: Transaction, plan: Plan, key: str, is_rare: IsRare) -> Non
     def follows(other: Message) -> bool:
         return other.session_id == said[0].session_id and other.position > said[0].position
 
-    replies.plan_replies(tx, plan, is_rare, reaches=follows)
+    replies.plan_replies(tx, plan, naming, reaches=follows)
     works.follow_messages(tx, plan)
     payloads.follow_messages(tx, plan)
 

@@ -25,8 +25,13 @@ class Opener:
             return self._brain
 
     def warm_up(self) -> None:
-        """Open the store, and load its index and the encoder."""
-        self().recall("warm up", limit=1)
+        """Open the store, and load its index and the models: first those that recall needs."""
+        brain = self()
+        from winnowed.engine.embedded import Engine
+
+        brain.recall("warm up", limit=1)
+        if isinstance(brain.backend, Engine):
+            brain.backend.workspace(brain.scope).load_models()
 
     def close(self) -> None:
         with self._lock:

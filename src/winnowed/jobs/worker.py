@@ -19,8 +19,14 @@ log = logging.getLogger(__name__)
 
 class Worker:
     def __init__(
-        self, database: Database, settings: Settings, work: Callable[[Scope, str], None]
+        self,
+        database: Database,
+        settings: Settings,
+        work: Callable[[Scope, str], None],
+        chore: Callable[[], bool] = lambda: False,
     ) -> None:
+        """A `chore` is a little work for when no job is due. It returns whether there was any."""
+        self._chore = chore
         self._database, self._settings, self._work = database, settings, work
         self._stopped = threading.Event()
         self._start_afresh()
@@ -74,6 +80,8 @@ class Worker:
                     continue
                 if until_idle and not self.has_work():
                     break
+                if not until_idle and self._chore():
+                    continue
             except StoreError as error:
                 if until_idle:
                     raise

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from winnowed.domain.upkeep import Checkup, Fault
-from winnowed.errors import WinnowedError
+from winnowed.errors import ModelError, WinnowedError
 from winnowed.exchange.notes import erase_notes
 from winnowed.lifecycle.reindexing import reindex
 from winnowed.store import integrity
@@ -20,7 +20,8 @@ def doctor(workspace: Workspace, *, repair: bool = True, rebuild: bool = False) 
     """Check the database and every user's records.
 
     With `repair`, what is derived from the records is made again where it is wrong, unfinished
-    erasures are finished, and the write-ahead log is cleared. `rebuild` remakes every index.
+    erasures are finished, missing models are fetched, and the write-ahead log is cleared.
+    `rebuild` remakes every index.
     """
     database = workspace.database
     faults = _check_database(database, repair, rebuild)
@@ -29,6 +30,7 @@ def doctor(workspace: Workspace, *, repair: bool = True, rebuild: bool = False) 
         return Checkup(ok=False, users=0, faults=tuple(faults), rebuilt=0, failed_jobs=0)
     with database.connect() as connection:
         users = [workspace.scoped(scope) for scope in integrity.users(connection)]
+    faults += _fetch_models(workspace) if repair else []
     rules, rebuilt, failed_jobs = integrity.rules(), 0, 0
     for user in users:
         broken = _broken(user, rules)
@@ -66,6 +68,14 @@ def _check_database(database: Database, repair: bool, rebuild: bool) -> list[Fau
             left = integrity.damage(connection)
     remedy = None if not left else _REPAIR if only_indexes and not repair else _RESTORE
     return [Fault(message=line, repaired=not left, remedy=remedy) for line in left or found]
+
+
+def _fetch_models(workspace: Workspace) -> list[Fault]:
+    try:
+        workspace.load_models()
+    except ModelError as error:
+        return [Fault(message="A model is not ready", remedy=str(error))]
+    return []
 
 
 def _broken(workspace: Workspace, rules: Sequence[Rule]) -> list[tuple[Rule, int]]:

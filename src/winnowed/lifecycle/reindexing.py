@@ -5,6 +5,7 @@ from collections.abc import Callable
 from winnowed.domain.passages import Passage
 from winnowed.lifecycle.derived import refresh_derived
 from winnowed.lifecycle.episodes.writing import stored_passages
+from winnowed.lifecycle.upgrading import describe_all
 from winnowed.recall.rebuild import rebuild_entries
 from winnowed.store import entries, integrity, payloads
 from winnowed.store.transaction import Transaction, in_chunks
@@ -18,6 +19,7 @@ def reindex(workspace: Workspace, *, keep_memory_vectors: bool = False) -> None:
         entries.remove(tx, integrity.stray_entries(tx))
         integrity.mark_passages_stale(tx)
     rebuild_entries(workspace, keep_memory_vectors=keep_memory_vectors)
+    describe_all(workspace)
     _index(workspace, stored_passages, by_word=True)
     _index(workspace, payloads.all_passages, by_word=False)
     refresh_derived(workspace)

@@ -27,12 +27,17 @@ def source_folder(name_or_folder: str) -> Path:
 
 
 def _download(name: str) -> Path:
-    from huggingface_hub import snapshot_download
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
     from huggingface_hub.errors import HTTPError  # type: ignore[attr-defined]
 
+    revision = REVISIONS.get(name)
+    # A pinned revision cannot change, so a whole copy in the cache is not checked with the hub.
+    held = [revision and try_to_load_from_cache(name, f, revision=revision) for f in SOURCE_FILES]
+    if all(isinstance(path, str) for path in held):
+        return Path(str(held[0])).parent
     try:
         wanted = [*SOURCE_FILES, POOLING_FILE]
-        return Path(snapshot_download(name, revision=REVISIONS.get(name), allow_patterns=wanted))
+        return Path(snapshot_download(name, revision=revision, allow_patterns=wanted))
     except (OSError, ValueError, HTTPError) as error:
         raise ModelError(
             f"Cannot download the model {name}: {error}. Check the name and the network, then try "

@@ -8,7 +8,6 @@ import numpy as np
 
 from winnowed.config import Settings
 from winnowed.domain.hits import Hit, Nominee, RecallTrace
-from winnowed.errors import ConfigError
 from winnowed.models.encoder import Encoding
 from winnowed.models.reranker import Reranker, load_reranker
 from winnowed.recall import relevance
@@ -77,17 +76,13 @@ def _search(
     reranker = _reranker(workspace.settings) if request.effort == "high" else None
     with workspace.read() as tx:
         index = workspace.index(tx)
-        if index.encoder not in (None, workspace.encoder.name):
-            raise ConfigError(
-                f"The store was embedded anew with {index.encoder} while this brain was open. "
-                "Open it again."
-            )
         with index.lock:
             wording = in_own_words(plan, find_speakers(index, plan))
         watch.lap("index")
         encoding = read(wording)
         watch.lap("encode")
         with index.lock:
+            workspace.check_encoder(index)
             search = start_search(workspace, tx, index, request, plan, encoding)
             watch.lap("index")
             ranking = rank(search, watch)

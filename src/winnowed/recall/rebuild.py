@@ -1,58 +1,19 @@
-"""Make search entries again: from the records that they index, or with another encoder."""
+"""Make search entries again from the records that they index."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
-from sqlalchemy import select
-
-from winnowed.domain.scope import Scope
-from winnowed.models.encoder import Encoder, Encoding, load_encoder
+from winnowed.models.encoder import Encoder, Encoding
 from winnowed.store import entries, memories, messages
 from winnowed.store.consolidation import is_unworked
-from winnowed.store.database import set_stored_encoder
 from winnowed.store.index.layout import MEMORY, MESSAGE, kind_of
 from winnowed.store.schema import core
 from winnowed.store.schema import memories as memory_tables
 from winnowed.store.schema.entries import entries as entry_table
-from winnowed.store.transaction import Transaction, in_chunks
+from winnowed.store.transaction import in_chunks
 from winnowed.workspace import Workspace
 from winnowed.write.abridging import texts_to_embed
 
 _BATCH = 200
-
-
-@dataclass(frozen=True, slots=True)
-class Reembedding:
-    encoder: str
-    users: int
-    entries: int
-
-
-def reembed(workspace: Workspace, encoder: str) -> Reembedding:
-    """Embed the whole store, for every user, with another encoder.
-
-    It is one transaction: if it is cut short, the store keeps its old encoder. Other processes
-    that have the store open must open it again afterwards.
-    """
-    settings = workspace.settings
-    model = load_encoder(encoder, cache=settings.model_cache, threads=settings.threads)
-    done = 0
-    with workspace.database.connect(write=True) as connection:
-        connection.execute(core.scopes.update().values(revision=core.scopes.c.revision + 1))
-        users = connection.execute(select(core.scopes)).all()
-        for user in users:
-            tx = Transaction(connection, Scope(user.tenant, user.user_id), user.revision)
-            embedded = tx.select(entry_table, entry_table.c.id).where(
-                entry_table.c.vector.is_not(None)
-            )
-            for ids in in_chunks([row.id for row in tx.rows(embedded)], _BATCH):
-                texts = {id: card.text for id, card in entries.cards(tx, ids).items()}
-                entries.set_meanings(tx, texts, _encode(model, texts))
-                done += len(texts)
-            entries.reset_indexes(tx)
-        set_stored_encoder(connection, model.name)
-    workspace.resources.encoder_name = model.name
-    return Reembedding(model.name, len(users), done)
 
 
 def rebuild_entries(workspace: Workspace, *, keep_memory_vectors: bool = False) -> int:

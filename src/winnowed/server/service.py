@@ -131,7 +131,13 @@ class Visit:
 
     def _run(self, operation: Operation[..., R], scope: Scope, arguments: Mapping[str, Any]) -> R:
         engine = self.service.engine
-        workspace = Confined(engine.resources, scope, self.principal.grant, self.on_write)
+        workspace = Confined(
+            engine.resources,
+            scope,
+            engine.resources.encoder_name,
+            self.principal.grant,
+            self.on_write,
+        )
         if operation.name != "job":
             return engine.run(operation, workspace, arguments)
         # In steps, since a caller may wait for longer than a server takes to shut down.

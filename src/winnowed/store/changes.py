@@ -1,5 +1,6 @@
 """The journal of changes of state. It holds statuses, times and ids, and never text."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -7,10 +8,10 @@ from typing import Any, Literal
 
 from sqlalchemy import and_, bindparam, func, select
 
-from winnowed.domain.reviews import Change
+from winnowed.domain.reviews import Change, ChangeKind
 from winnowed.errors import NotFoundError
 from winnowed.store.schema.memories import change_steps, changes, withdrawals
-from winnowed.store.transaction import Condition, Transaction, in_scope
+from winnowed.store.transaction import Condition, Transaction, in_chunks, in_scope
 
 StepKind = Literal["state", "added", "cited", "lent", "hidden", "queued"]
 
@@ -37,6 +38,18 @@ class Withdrawal:
     """Statements of the claim from before this time stay out."""
     agent_id: str | None = None
     project: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Touch:
+    """A step on a memory, with its change."""
+
+    change_id: str
+    kind: ChangeKind
+    at: datetime
+    is_undone: bool
+    step: StepKind
+    after: Mapping[str, Any]
 
 
 def record(tx: Transaction, new: Sequence[Change], steps: Sequence[Step]) -> None:
@@ -90,6 +103,21 @@ def touching(tx: Transaction, memory_id: str) -> Condition:
     return changes.c.id.in_(steps.where(change_steps.c.record_id == memory_id))
 
 
+def on_memories(tx: Transaction, memory_ids: Iterable[str]) -> defaultdict[str, list[Touch]]:
+    of_change = and_(*tx.mine(changes), changes.c.id == change_steps.c.change_id)
+    columns = (
+        *changes.c["id", "kind", "at"],
+        changes.c.undone_at.is_not(None),
+        *change_steps.c["kind", "after"],
+    )
+    query = tx.select(change_steps, change_steps.c.record_id, *columns).join(changes, of_change)
+    found: defaultdict[str, list[Touch]] = defaultdict(list)
+    for chunk in in_chunks(memory_ids):
+        for memory_id, *fields in tx.rows(query.where(change_steps.c.record_id.in_(chunk))):
+            found[memory_id].append(Touch(*fields))
+    return found
+
+
 def steps_of(tx: Transaction, change_id: str) -> list[Step]:
     query = tx.select(change_steps, *(change_steps.c[name] for name in Step.__slots__))
     query = query.where(change_steps.c.change_id == change_id).order_by(change_steps.c.position)
@@ -132,6 +160,15 @@ def add_withdrawals(tx: Transaction, new: Iterable[Withdrawal]) -> None:
         {name: getattr(each, name) for name in Withdrawal.__slots__} for each in distinct.values()
     )
     tx.insert(withdrawals, rows)
+
+
+def add_fingerprint(
+    tx: Transaction, change_id: str, fingerprint: str, agent_id: str | None, project: str | None
+) -> None:
+    """Let a stored withdrawal be known by another fingerprint too."""
+    known = tx.rows(tx.select(withdrawals).where(withdrawals.c.change_id == change_id))
+    if known and all(row.fingerprint != fingerprint for row in known):
+        add_withdrawals(tx, [Withdrawal(fingerprint, change_id, known[0].at, agent_id, project)])
 
 
 def withdrawals_since(tx: Transaction, since: datetime) -> list[Withdrawal]:

@@ -28,10 +28,6 @@ _NEXT_REVISION = text(
     "RETURNING revision, trail"
 )
 _ENCODER = select(store_info.c.value).where(store_info.c.name == "encoder")
-_SET_ENCODER = text(
-    "INSERT INTO store_info (name, value) VALUES ('encoder', :name) "
-    "ON CONFLICT (name) DO UPDATE SET value = excluded.value"
-)
 
 
 class Database(ABC):
@@ -110,7 +106,3 @@ class Database(ABC):
 
 def stored_encoder(connection: Connection) -> str | None:
     return connection.execute(_ENCODER).scalar()
-
-
-def set_stored_encoder(connection: Connection, name: str) -> None:
-    connection.execute(_SET_ENCODER, {"name": name})

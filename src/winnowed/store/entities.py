@@ -91,6 +91,18 @@ def relations_of(
     return list(dict.fromkeys(found))
 
 
+def roles_of(tx: Transaction, entity_ids: Iterable[str]) -> list[tuple[str, str, str]]:
+    """Subject, predicate and object of what these have been to others, unless retracted."""
+    columns = relations.c["subject_id", "predicate", "object_id"]
+    query = tx.select(relations, *columns).join(memories, _join(relations, "memory_id", memories))
+    query = query.where(memories.c.status != "retracted").distinct()
+    return [
+        (subject, predicate, entity_id)
+        for chunk in in_chunks(entity_ids)
+        for subject, predicate, entity_id in tx.rows(query.where(relations.c.object_id.in_(chunk)))
+    ]
+
+
 def statements_of(tx: Transaction, entity_ids: Collection[str]) -> list[Stated]:
     """The relations, present or past, whose subject is among the entities, the latest first."""
     said = memories.c["status", "form", "ending", "superseded_by", "last_said_at", "valid_to"]

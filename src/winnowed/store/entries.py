@@ -53,7 +53,7 @@ Meanings = Mapping[str, Encoding | Vector]
 """By id. A whole encoding is better where there is one: recall then matches single words too."""
 
 Packed = Mapping[str, bytes | None]
-"""A meaning as it is stored: the columns `vector` and `words`."""
+"""A meaning as it is stored: the columns `vector` and `words`, and perhaps `topic`."""
 packed = meaning_columns
 
 
@@ -70,6 +70,7 @@ class Card(NamedTuple):
 _CONTENT = [
     column.name for column in entries.c if not column.primary_key and column.name != "revision"
 ]
+_NONE_WAITING = {"next_vector": None, "next_words": None}
 _CHOSEN = (*in_scope(entries), entries.c.id.in_(bindparam("ids", expanding=True)))
 _CARDS = select(*entries.c["id", "text", "card", "session_id", "speaker", "facets"]).where(
     *_CHOSEN, entries.c.card.is_not(None)
@@ -130,23 +131,29 @@ def set_hidden(tx: Transaction, ids: Iterable[str], hidden: bool) -> None:
 def set_meanings(tx: Transaction, texts: Mapping[str, str], meanings: Meanings) -> None:
     """Replace the vectors of entries, given their texts by id."""
     _update(
-        tx, [{"entry": id, **meaning_columns(text, meanings[id])} for id, text in texts.items()]
+        tx,
+        [
+            {"entry": id, **meaning_columns(text, meanings[id]), **_NONE_WAITING}
+            for id, text in texts.items()
+        ],
     )
 
 
 def packed_meanings(tx: Transaction, ids: Iterable[str]) -> dict[str, Packed]:
     """Those of the entries that have one."""
-    query = select(*entries.c["id", "vector", "words"]).where(
+    query = select(*entries.c["id", "vector", "words", "topic"]).where(
         *_CHOSEN, entries.c.vector.is_not(None)
     )
     rows = (row for chunk in in_chunks(ids) for row in tx.rows(query, ids=chunk))
-    return {id: {"vector": vector, "words": words} for id, vector, words in rows}
+    return {row.id: {"vector": row.vector, "words": row.words, "topic": row.topic} for row in rows}
 
 
 def set_packed(tx: Transaction, meanings: Mapping[str, Packed]) -> None:
     """Give entries their meanings. One that does not exist yet is not found until it is indexed."""
     stamp = {"tenant": tx.scope.tenant, "user_id": tx.scope.user_id, "revision": tx.revision}
-    if rows := [{**stamp, "id": id, **meaning} for id, meaning in meanings.items()]:
+    if rows := [
+        {**stamp, "id": id, **_NONE_WAITING, **meaning} for id, meaning in meanings.items()
+    ]:
         tx.connection.execute(_upsert(tx.connection.dialect.name, tuple(rows[0])), rows)
 
 
@@ -185,7 +192,7 @@ def write(tx: Transaction, written: Sequence[Entry], meanings: Meanings) -> None
     by_columns: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
     for id, entry in latest.items():
         meaning = meaning_columns(entry["text"], meanings[id]) if id in meanings else {}
-        row = stamp | entry | meaning
+        row = stamp | entry | (meaning and meaning | _NONE_WAITING)
         by_columns[tuple(row)].append(row)
     for columns, rows in by_columns.items():
         tx.connection.execute(_upsert(tx.connection.dialect.name, columns), rows)

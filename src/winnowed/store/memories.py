@@ -35,9 +35,8 @@ def insert(
 ) -> None:
     """Add memories with their sources. `statements` holds the speakers' wording, by id."""
     wording = statements or {}
-    tx.insert(
-        memories, ({**_row(tx, memory), "statement": wording.get(memory.id)} for memory in new)
-    )
+    rows = ({**_row(tx, m), "statement": wording.get(m.id), "is_read": True} for m in new)
+    tx.insert(memories, rows)
     add_sources(tx, ((memory.id, source) for memory in new for source in memory.sources))
 
 

@@ -105,6 +105,37 @@ ROLE_WORDS = frozenset(ROLES)
 ANIMALS = frozenset(_by_word(_ANIMALS).values())
 
 
+# Roles that one being may well have together, or one after the other.
+_CIRCLES = [
+    frozenset(line.split())
+    for line in """
+    wife husband spouse partner girlfriend boyfriend fiance ex friend flatmate
+    mother parent stepmother
+    father parent stepfather
+    son child baby toddler stepson student
+    daughter child baby toddler stepdaughter student
+    sister sibling twin flatmate
+    brother sibling twin flatmate
+    grandmother grandparent
+    grandfather grandparent
+    grandson grandchild baby toddler
+    granddaughter grandchild baby toddler
+    colleague manager assistant cofounder mentor mentee intern advisor ceo cto cfo coo friend
+    friend flatmate neighbour godmother godfather
+    neighbour landlord tenant
+    teacher advisor coach mentor
+    doctor psychiatrist cardiologist therapist physiotherapist
+    """.strip().splitlines()
+]
+
+
+def may_share_bearer(one: str, other: str) -> bool:
+    """A girlfriend may become a wife, but a sister and a manager are taken to be two people."""
+    pair = {one, other}
+    is_pet = "pet" in pair and pair <= ANIMALS
+    return one == other or is_pet or any(pair <= circle for circle in _CIRCLES)
+
+
 def role_of(word: str) -> str | None:
     """The relation that a word names: "manager" for "boss", "Bosses" or "boss's"."""
     bare = fold(word).removesuffix("'s").removesuffix("’s")

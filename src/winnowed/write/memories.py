@@ -5,8 +5,8 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
+from winnowed.domain.entities import OWNER
 from winnowed.domain.findings import Candidate, Directive
-from winnowed.domain.ids import new_id
 from winnowed.domain.memory import Memory, MemoryType, Status
 from winnowed.domain.paging import Count
 from winnowed.domain.rivalry import later_first
@@ -26,6 +26,7 @@ from winnowed.write.intake import mask_statement
 from winnowed.write.reconcile import brief, moves, settle, withdrawing
 from winnowed.write.reconcile.arrivals import as_memory
 from winnowed.write.reconcile.ledger import Ledger
+from winnowed.write.reconcile.resettling import Resettling, version_of
 from winnowed.write.redating import redate
 
 RESCUED = "rescued by hand"
@@ -168,6 +169,7 @@ def update(
 ) -> Memory:
     """Correct a memory. New text makes a new version with a new id, and the old stays in history.
 
+    That version is dated, tagged and reconciled like any statement made when the old one was.
     The type, category, tags and metadata are replaced in place. Any update clears the flag.
     `at` mends when it was said, which may change which version of the fact is current.
     """
@@ -183,48 +185,45 @@ def update(
     }
     edits: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     reworded = text is not None and wording != old.text
-    candidate = describe_statement(workspace, wording, at or old.said_at) if reworded else None
+    candidate = briefing = None
+    if reworded:
+        candidate = _as_edit(describe_statement(workspace, wording, at or old.said_at), old)
+        briefing = brief(workspace, [candidate], without={id})
     dated = (candidate or describe_statement(workspace, wording, at)) if at else None
     with workspace.write() as tx:
+        if briefing:
+            briefing.catch_up(tx)
         ledger = Ledger(tx, now)
         old = stored.get(tx, id)
         if candidate is None:
             ledger.amend(id, None, flag=None, **edits)
         else:
             _require_current(old, "update")
-            id = _add_version(workspace, ledger, replace(old, **edits), candidate)
+            id = _add_version(workspace, ledger, old, candidate, edits)
         if dated:
             redate(ledger, id, dated.at, dated.timing)
+        if briefing:
+            Resettling(workspace, ledger, briefing, {0: id}).settle()
         ledger.write()
         return replace(stored.get(tx, id), masked=masked)
 
 
-def _add_version(workspace: Workspace, ledger: Ledger, old: Memory, candidate: Candidate) -> str:
+def _as_edit(candidate: Candidate, old: Memory) -> Candidate:
+    """The new words, as if the memory's own speaker had said them."""
+    subject = old.speaker or OWNER if candidate.subject == OWNER else candidate.subject
+    return replace(candidate, speaker=old.speaker, subject=subject)
+
+
+def _add_version(
+    workspace: Workspace,
+    ledger: Ledger,
+    old: Memory,
+    candidate: Candidate,
+    edits: Mapping[str, Any],
+) -> str:
     fresh = as_memory(candidate, workspace.scope, workspace.settings, ledger.now)
-    # Tags that the old words gave go with them, and those that the caller gave stay.
-    was_read = [old.category, *(tag for tag in old.tags if tag in old.text.lower())]
-    tags = [tag for tag in old.tags if tag not in was_read or tag in fresh.text.lower()]
-    version = replace(
-        old,
-        id=new_id("mem"),
-        text=fresh.text,
-        status="active",
-        authority="stated",
-        flag=None,
-        tags=tuple(dict.fromkeys([*fresh.tags, *tags])) if old.category in old.tags else old.tags,
-        form=fresh.form,
-        hedged=fresh.hedged,
-        ending=None,
-        subject=fresh.subject,
-        attribute=fresh.attribute,
-        occurred=fresh.occurred,
-        valid_from=fresh.valid_from,
-        valid_to=fresh.valid_to,
-        confidence=max(old.confidence, fresh.confidence),
-        recorded_at=ledger.now,
-        changed_at=ledger.now,
-    )
-    change = ledger.begin("update")
+    revived = replace(old, status="active", authority="stated", flag=None, ending=None)
+    version, change = replace(version_of(revived, fresh), **edits), ledger.begin("update")
     ledger.add_stated(version, candidate, change)
     moves.reword(ledger, old.id, version.id, change)
     return version.id

@@ -1,11 +1,10 @@
 """Finding what is stored."""
 
-from winnowed.engine.operation import local, reads
-from winnowed.recall import operations, rebuild
+from winnowed.engine.operation import reads
+from winnowed.recall import operations
 
 
 class RecallOperations:
     recall = reads(operations.recall)
     explain = reads(operations.explain)
     context = reads(operations.context)
-    reembed = local(rebuild.reembed)

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+from winnowed.domain.findings import TOPIC_WIDTH
 from winnowed.errors import InputError
 from winnowed.exchange.export.records import Record
 from winnowed.store import entries
@@ -23,6 +24,8 @@ class _Meaning(BaseModel):
     encoder: str
     vector: bytes
     words: bytes | None = None
+    topic: bytes | None = None
+    """The reader's, whatever the encoder."""
 
 
 def attach_meanings(tx: Transaction, memories: Sequence[Record]) -> None:
@@ -35,20 +38,27 @@ def attach_meanings(tx: Transaction, memories: Sequence[Record]) -> None:
 
 
 def usable_meanings(workspace: Workspace, records: Sequence[Record]) -> dict[str, entries.Packed]:
-    """By memory id, those that this store's encoder made."""
+    """By memory id: their topics, and the vectors that this store's encoder made."""
     given = [each for each in records if each["table"] == "memories" and each.get("meaning")]
     damaged = InputError("A memory's `meaning` is damaged. Export again, or delete that field.")
     try:
         read = {each["row"]["id"]: _Meaning.model_validate(each["meaning"]) for each in given}
     except ValidationError:
         raise damaged from None
-    own = {
-        id: each for id, each in read.items() if each.encoder == workspace.resources.encoder_name
-    }
+    own = {id: each for id, each in read.items() if each.encoder == workspace.encoder_name}
     if own:
         sample = workspace.encoder.encode_query("size")
         word_size = sign_bits(sample[None]).nbytes
         for each in own.values():
             if len(each.vector) != len(sample) or len(each.words or b"") % word_size:
                 raise damaged
-    return {id: {"vector": each.vector, "words": each.words} for id, each in own.items()}
+    if any(each.topic is not None and len(each.topic) != TOPIC_WIDTH for each in read.values()):
+        raise damaged
+    return {
+        id: {
+            "vector": each.vector if id in own else None,
+            "words": each.words if id in own else None,
+            "topic": each.topic,
+        }
+        for id, each in read.items()
+    }

@@ -30,12 +30,12 @@ Record = dict[str, Any]
 """`{"table": name, "row": {column: value}}`, in JSON's own types."""
 
 # The lock, the search index that is rebuilt from the rest, and paths on one machine.
-_NOT_EXPORTED = ("scopes", "entries", "note_folders")
+_NOT_EXPORTED = ("scopes", "entries", "note_folders", "rereadings")
 _NAMES = ("agent_id", "project")
 _OWNER = ("tenant", "user_id")
 # Text columns that hold one of a few words, and the records that say which.
 _CHOICES: dict[str, tuple[type, tuple[str, ...]]] = {
-    "memories": (Memory, ("type", "status", "authority")),
+    "memories": (Memory, ("type", "status", "authority", "form", "ending")),
     "messages": (Message, ("role", "visibility")),
 }
 
@@ -88,11 +88,17 @@ def export_lines(records: Iterable[Record], user_id: str, now: datetime) -> Iter
 @cache
 def _row_model(name: str) -> type[BaseModel]:
     fields: dict[str, Any] = {
-        column.name: (_type_of(column) | None, None) if column.nullable else (_type_of(column), ...)
-        for column in own_columns(exported_tables()[name])
+        column.name: _field_of(column) for column in own_columns(exported_tables()[name])
     }
     config = ConfigDict(extra="forbid", ser_json_bytes="base64", val_json_bytes="base64")
     return create_model(name, __config__=config, **fields)
+
+
+def _field_of(column: Column[Any]) -> tuple[Any, Any]:
+    """An older export lacks the columns that were added since."""
+    if column.nullable:
+        return _type_of(column) | None, None
+    return _type_of(column), getattr(column.server_default, "arg", ...)
 
 
 def _type_of(column: Column[Any]) -> Any:

@@ -106,7 +106,9 @@ def _keep_both(workspace: Workspace, shown: Memory, found: Editable) -> None:
     """Neither side saw the other's edit, so neither replaces the other without a review."""
     settings = workspace.settings.model_copy(update={"conflicts": "flag_for_review"})
     scope = replace(workspace.scope, agent_id=shown.agent_id, project=shown.project)
-    cautious = Workspace(replace(workspace.resources, settings=settings), scope)
+    cautious = replace(
+        workspace, resources=replace(workspace.resources, settings=settings), scope=scope
+    )
     metadata = _added(shown, found, headings_too=False)
     memories.remember(
         cautious, found.text, tags=found.tags, type=found.type, source=SOURCE, metadata=metadata

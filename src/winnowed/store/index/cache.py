@@ -49,7 +49,8 @@ class IndexCache:
         committed, trail, encoder = state[0] if state else (0, "", None)
         trail = trail or ""
         with index.lock:
-            index.encoder = encoder or index.encoder
+            if encoder and (committed >= index.revision or tx.began > index.caught_up_at):
+                index.encoder = encoder
             if index.revision and not _continues(index, tx, committed, trail):
                 index.revision = 0
                 index.clear()

@@ -178,6 +178,8 @@ class ScopeIndex:
             memories = self.visible(scope) & (self["kind"] == MEMORY)
             if self.vectors is None or limit < 1 or not memories.any():
                 return []
+            if len(vector) != self.vectors.dimensions:
+                return []  # It was made just before the store changed its encoder.
             which, rows, _ = self.terms.find(
                 [term_key(term) for term in dict.fromkeys(terms(text))]
             )

@@ -20,6 +20,9 @@ entries = user_table(
     Column("vector", LargeBinary),
     Column("words", LargeBinary),
     Column("topic", LargeBinary),
+    # Another encoder's, which wait until the whole store has them. See store/encoders.py.
+    Column("next_vector", LargeBinary),
+    Column("next_words", LargeBinary),
     # What a hit shows.
     Column("text", Text),
     Column("card", Text),

@@ -2,9 +2,11 @@
 
 from datetime import datetime
 
-from sqlalchemy import JSON, Boolean, Column, ColumnElement, Float, Integer, Text, and_, or_
+from sqlalchemy import JSON, Boolean, Column, ColumnElement, Float, Integer, Text, and_, or_, text
 
 from winnowed.store.schema.base import Key, Moment, ties, user_index, user_table
+
+_UNREAD = text("is_read IS NULL")
 
 memories = user_table(
     "memories",
@@ -42,6 +44,9 @@ memories = user_table(
     Column("form", Text, nullable=False, server_default="state"),
     Column("ending", Text),
     Column("hedged", Boolean),
+    # Null until the reader has seen it, as in a store from before there was one.
+    Column("is_read", Boolean),
+    user_index("memories_unread", "id", sqlite_where=_UNREAD, postgresql_where=_UNREAD),
     user_index("memories_by_status", "status", "id"),
     user_index("memories_by_lineage", "lineage"),
     user_index("memories_by_session", "session_id"),

@@ -11,6 +11,13 @@ examined = user_table(
     Column("change_id", Key),
 )
 
+# Where an unfinished `reread` is to go on.
+rereadings = user_table(
+    "rereadings",
+    Column("session_id", Key, nullable=False),
+    Column("position", Integer, nullable=False),
+)
+
 # A page holds no text. It shows the memories on its subject that are active when it is read.
 pages = user_table(
     "pages",

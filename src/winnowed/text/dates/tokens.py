@@ -28,11 +28,11 @@ _TOKEN = re.compile(
     | (?P<decade>(?:19|20|['’])?\d0['’]?s\b)
     | (?P<short_year>['’]\d\d\b)
     | (?!TEXTED)(?P<number>\d+(?:\.\d+)?)(?P<suffix>(?:st|nd|rd|th)(?![a-z]))?
-    | (?P<word>q[1-4]\b | b4\b | TEXTED | UNSPACED | [HAN] | [^\W\d_HAN]+(?:['’][a-zé]+|(?<=s)['’])?)
+    | (?P<word>q[1-4]\b | TEXTED | UNSPACED | [HAN] | [^\W\d_HAN]+(?:['’][a-zé]+|(?<=s)['’])?)
     | \S | \n
     """.replace("UNSPACED", "|".join(UNSPACED_WORDS))
     .replace("HAN", HAN_AND_KANA)
-    .replace("TEXTED", r"2(?:day|dy|nite|night|morrow|moro|moz|mrw)\b"),
+    .replace("TEXTED", r"(?:b4|2(?:day|dy|nite|night|morrow|moro|moz|mrw))\b"),
     re.IGNORECASE | re.VERBOSE,
 )
 _SHORT_FORMS = {"wknd": "weekend", "wkend": "weekend", "b4": "before", "nxt": "next", "lst": "last"}

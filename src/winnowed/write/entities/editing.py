@@ -179,6 +179,7 @@ def _find(tx: Transaction, entity: str) -> Entity:
     found = stored.listing(tx, meant) or stored.listing(tx, meant, past=True)
     if not found:
         raise NotFoundError(f"No entity is called {entity!r} here. List the entities to find it.")
+    found = [each for each in found if alias_key(each.name) == alias_key(entity)] or found
     if len(found) > 1:
         listed = ", ".join(f"{each.id} ({each.name})" for each in found)
         raise ConflictError(f"Several entities are called {entity!r}. Give an id: {listed}.")

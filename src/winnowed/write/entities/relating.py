@@ -12,7 +12,7 @@ from winnowed.text.roles import ROLE_WORDS, role_of
 SPEAKER = ""
 """Stands for whoever said it, in place of a name."""
 
-_SCANNED_CHARS = 2_000
+_SCANNED_CHARS, _MOST_NAMES = 2_000, 32
 _PARTS = {
     "SUBJECT": r"(?P<subject>#\d+|i|we|me)",
     "OBJECT": r"(?P<object>#\d+|i|we)",
@@ -64,10 +64,7 @@ def relations_in(candidate: Candidate, names: Sequence[str]) -> list[tuple[str, 
     """Subject, predicate and object. What is denied or only planned gives none."""
     if not names or candidate.denies or candidate.form in ("plan", "task"):
         return []
-    skeleton = candidate.statement[:_SCANNED_CHARS].replace("’", "'").replace("#", "")
-    for number, name in sorted(enumerate(names), key=lambda each: -len(each[1])):
-        skeleton = re.sub(rf"(?i)(?<![\w#]){re.escape(name)}(?!\w)", f"#{number}", skeleton)
-    return relations_of(skeleton.lower(), names) or _by_attribute(candidate)
+    return relations_of(candidate.statement, names) or _by_attribute(candidate)
 
 
 def _by_attribute(candidate: Candidate) -> list[tuple[str, str, str]]:
@@ -80,8 +77,12 @@ def _by_attribute(candidate: Candidate) -> list[tuple[str, str, str]]:
     return [(SPEAKER, candidate.attribute, values[0])] if len(values) == 1 else []
 
 
-def relations_of(skeleton: str, names: Sequence[str]) -> list[tuple[str, str, str]]:
-    """In `skeleton`, lower-cased, `#0` stands for the first name."""
+def relations_of(text: str, names: Sequence[str]) -> list[tuple[str, str, str]]:
+    """Those that a text's words give between these names."""
+    skeleton = text[:_SCANNED_CHARS].replace("’", "'").replace("#", "")
+    for number, name in sorted(enumerate(names[:_MOST_NAMES]), key=lambda each: -len(each[1])):
+        skeleton = re.sub(rf"(?i)(?<![\w#]){re.escape(name)}(?!\w)", f"#{number}", skeleton)
+    skeleton = skeleton.lower()
 
     def party(found: str) -> str:
         return names[int(found[1:].removesuffix("'s"))] if found[0] == "#" else SPEAKER

@@ -1,6 +1,12 @@
 """From redacted messages to findings, with no language model."""
 
-from winnowed.write.extraction.explicit import describe, describe_statement, read_text, score_text
+from winnowed.write.extraction.explicit import (
+    describe,
+    describe_statement,
+    names_in_text,
+    read_text,
+    score_text,
+)
 from winnowed.write.extraction.extractor import extract_findings
 from winnowed.write.extraction.reading import CONTEXT_MESSAGES
 
@@ -9,6 +15,7 @@ __all__ = [
     "describe",
     "describe_statement",
     "extract_findings",
+    "names_in_text",
     "read_text",
     "score_text",
 ]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from winnowed.domain.findings import Candidate, Directive
-from winnowed.nlp.doc import Doc, Statement
+from winnowed.nlp.doc import Doc, Name, Statement
 from winnowed.nlp.scene import turn_of
 from winnowed.nlp.wording import Wording
 from winnowed.workspace import Workspace
@@ -55,6 +55,13 @@ def read_text(workspace: Workspace, text: str) -> Doc:
     (encoding,) = workspace.reader_base.encode_trunk([text])
     turn = without(turn_of(text, "user", None, encoding), not_own(text))
     return workspace.reader.read([[turn]], workspace.settings.threshold)[0]
+
+
+def names_in_text(workspace: Workspace, text: str) -> tuple[Name, ...]:
+    """Whether or not it states anything."""
+    (encoding,) = workspace.reader_base.encode_trunk([text])
+    (doc,) = workspace.reader.read_whole([turn_of(text, "user", None, encoding)])
+    return doc.statements[0].names if doc.statements else ()
 
 
 def score_text(workspace: Workspace, text: str) -> float:

@@ -1,6 +1,6 @@
 """The slow half of reconciling, which needs no lock: nominate, and ask the judge."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -34,8 +34,11 @@ class _Rival:
 class Briefing:
     """For each finding, by its place: how it bears on memories, or which of them it names."""
 
-    def __init__(self, workspace: Workspace, findings: Sequence[Finding]) -> None:
-        self.findings = findings
+    def __init__(
+        self, workspace: Workspace, findings: Sequence[Finding], without: Container[str] = ()
+    ) -> None:
+        """`without` are the memories that these findings are, in their old words."""
+        self.findings, self._without = findings, without
         self.verdicts: dict[int, dict[Key, Verdict]] = {}
         self.named: dict[int, list[Key]] = {}
         self._workspace = workspace
@@ -83,7 +86,7 @@ class Briefing:
         self.named = {at: self._named_by(tx, at, each) for at, each in self._directives.items()}
 
     def _rivals(self, tx: Transaction, topics: dict[str, Vector | None]) -> dict[str, _Rival]:
-        rows = memories.rows_by_ids(tx, topics)
+        rows = memories.rows_by_ids(tx, (id for id in topics if id not in self._without))
         statements = {row.id: row.statement or row.text for row in rows}
         self._read_topics([statements[id] for id in statements if topics[id] is None])
         return {
@@ -132,6 +135,7 @@ class Briefing:
         self._read_topics([directive.text])
         topic, workspace = self._read[directive.text], self._workspace
         ids = nominees.stored_named(workspace.index(tx), workspace.scope, directive, topic)
+        ids = [id for id in ids if id not in self._without]
         told: dict[Key, str] = {r.id: r.statement or r.text for r in memories.rows_by_ids(tx, ids)}
         earlier = sorted(
             (place for place in self._places if place < at),
@@ -150,8 +154,10 @@ class Briefing:
         )
 
 
-def brief(workspace: Workspace, findings: Sequence[Finding]) -> Briefing:
-    briefing = Briefing(workspace, findings)
+def brief(
+    workspace: Workspace, findings: Sequence[Finding], without: Container[str] = ()
+) -> Briefing:
+    briefing = Briefing(workspace, findings, without)
     with workspace.read() as tx:
         briefing.catch_up(tx)
     return briefing

@@ -10,7 +10,7 @@ from winnowed.domain.ids import new_id
 from winnowed.domain.memory import Memory, Source
 from winnowed.domain.reviews import Change, ChangeKind, Review
 from winnowed.models.encoder import Encoding
-from winnowed.store import changes, derived, entities, entries, memories, messages, reviews
+from winnowed.store import changes, derived, entities, entries, memories, messages, reviews, unread
 from winnowed.store.changes import Step, Withdrawal
 from winnowed.store.schema.entities import mentions as mention_table
 from winnowed.store.transaction import Transaction
@@ -38,12 +38,15 @@ class Ledger:
         self._changes: list[Change] = []
         self._steps: list[Step] = []
         self._reviews: list[Review] = []
+        self._unread: set[str] = set()
 
     def load(self, ids: Iterable[str], *, sources: bool = False) -> None:
         """Fetch memories ahead of their use, in one query."""
         wanted = set(ids)
         for row in memories.rows_by_ids(self.tx, wanted - self._known.keys()):
             self._known[row.id] = memories.memory_from(self.tx, row)
+            if not row.is_read:
+                self._unread.add(row.id)
             if row.statement:
                 self._statements[row.id] = row.statement
         if sources and (bare := (wanted & self._known.keys()) - self._with_sources):
@@ -102,6 +105,8 @@ class Ledger:
         like = self._stated.get(original) or self._as_candidate(original)
         names = {name: kind for name, kind in like.names.items() if name in memory.text}
         self.add_stated(memory, replace(like, statement=statement, names=names), change)
+        if original in self._unread:
+            self._unread.add(memory.id)
 
     def _as_candidate(self, memory_id: str) -> Candidate:
         memory, (vector, topic) = self.peek(memory_id), entries.meanings_of(self.tx, memory_id)
@@ -189,6 +194,7 @@ class Ledger:
             return
         added = [self._known[each] for each in self._added]
         memories.insert(tx, added, self._statements)
+        unread.mark(tx, self._unread.intersection(self._added), is_read=False)
         memories.save(tx, (self._known[each] for each in self._as_stored))
         restated = self._write_sources()
         topics = {id: candidate.topic for id, candidate in self._stated.items()}

@@ -10,6 +10,7 @@ from winnowed.write.reconcile.verdicts import Relation
 
 # "From tomorrow" is as good as now. A later start leaves the old memory active until it expires.
 _IMMINENT = timedelta(days=2)
+_SITTING = timedelta(days=1)
 _ENDINGS: dict[Relation, Ending] = {"ends": "ended", "done": "done"}
 
 
@@ -57,8 +58,10 @@ def supersede(
 ) -> None:
     """End the old memory where the new one starts."""
     old, new = ledger.get(old_id), ledger.get(new_id)
-    # It cannot have ended before it was last said to hold.
-    boundary = max(new.valid_from, min(old.last_said_at, new.said_at), old.valid_from)
+    # It cannot have ended before it was last said to hold, unless both were told in one sitting.
+    is_one_account = new.said_at - old.last_said_at < _SITTING and old.valid_from < new.valid_from
+    held_until = old.valid_from if is_one_account else min(old.last_said_at, new.said_at)
+    boundary = max(new.valid_from, held_until, old.valid_from)
     if old.valid_to and not old.superseded_by:
         boundary = min(boundary, max(old.valid_to, new.valid_from))
     ledger.amend(new_id, change, valid_from=max(new.valid_from, min(boundary, new.said_at)))
@@ -111,6 +114,8 @@ def reword(ledger: Ledger, old_id: str, new_id: str, change: str) -> None:
     for earlier in _predecessors(ledger, old):
         if earlier.valid_to != earlier.valid_from:
             ledger.amend(earlier.id, change, superseded_by=new_id)
+            if earlier.valid_to == old.valid_from and earlier.valid_from < new.valid_from:
+                ledger.amend(earlier.id, change, valid_to=new.valid_from)
     _retire(ledger, old, new, change, old.valid_from)
     ledger.amend(old_id, change, ending="edited")
 

@@ -33,6 +33,10 @@ class Placer:
         if position.twin:
             return self._merge(arrival, position.twin, position.before)
         self.ledger.add_stated(arrival.memory, arrival.candidate)
+        return self.chain(arrival, position)
+
+    def chain(self, arrival: Arrival, position: Position) -> Result:
+        """For a memory that is in the ledger."""
         results = self._replace(arrival, position.before)
         if position.after and self.ledger.peek(arrival.memory.id).status == "active":
             results = [*self._yield_to(arrival, position.after), *results]

@@ -11,6 +11,7 @@ from winnowed.domain.messages import Message
 from winnowed.domain.reports import Fate, Stage
 from winnowed.store import changes
 from winnowed.store.transaction import Transaction
+from winnowed.text.terms import terms
 from winnowed.workspace import Workspace
 from winnowed.write.reconcile.arrivals import as_memory
 from winnowed.write.reconcile.briefing import Briefing, Key
@@ -21,7 +22,7 @@ from winnowed.write.reconcile.timeline import ALREADY_REPLACED, Arrival, Bearing
 from winnowed.write.reconcile.verdicts import AGREEING, REPLACING, Relation, Verdict
 from winnowed.write.reconcile.withdrawing import (
     echoes,
-    fingerprint,
+    fingerprints_of,
     flag_dependants,
     hide_late_replies,
     value_terms,
@@ -45,17 +46,17 @@ def settle(
     briefing.catch_up(tx)
     ledger = Ledger(tx, now)
     hide_late_replies(ledger, messages)
-    results = _Batch(workspace, ledger, briefing).settle()
+    results = Batch(workspace, ledger, briefing).settle()
     ledger.write()
     return [
-        _fate(each, each.stage, Result("rejected", each.reason, score=each.score))
+        fate_of(each, each.stage, Result("rejected", each.reason, score=each.score))
         if isinstance(each, Rejection)
-        else _fate(each, "reconcile", results[at])
+        else fate_of(each, "reconcile", results[at])
         for at, each in enumerate(briefing.findings)
     ]
 
 
-class _Batch:
+class Batch:
     def __init__(self, workspace: Workspace, ledger: Ledger, briefing: Briefing) -> None:
         self.workspace = workspace
         self.ledger = ledger
@@ -145,7 +146,9 @@ class _Batch:
             for each in bearings
             if each.memory.status == "withdrawn" and each.verdict.relation in AGREEING
         ]
-        fingerprints = {fingerprint(each, memory.speaker) for each in statements}
+        fingerprints = {
+            mark for each in statements for mark in fingerprints_of(terms(each), memory.speaker)
+        }
         for withdrawal in later:
             seen = self.workspace.scope.sees(withdrawal.agent_id, withdrawal.project)
             if seen and withdrawal.fingerprint in fingerprints:
@@ -174,7 +177,7 @@ def _as_told(arrival: Arrival, bearing: Bearing, correcting: bool) -> Bearing:
     return replace(bearing, verdict=verdict)
 
 
-def _fate(finding: Finding, stage: Stage, result: Result) -> Fate:
+def fate_of(finding: Finding, stage: Stage, result: Result) -> Fate:
     span: Span | None = finding.span
     if isinstance(finding, Rejection):
         text, at = finding.span.text, finding.span.message.at

@@ -72,6 +72,7 @@ class Timeline:
             for each in (*conflicts, *self._successors(arrival, before, twins))
             if not arrival.follows(each.memory)
             and each.memory.status not in ("retracted", "withdrawn")
+            and each.memory.ending != "edited"
         ]
         first = min(
             after, key=lambda e: (e.verdict.relation == "uncertain", e.memory.said_at), default=None

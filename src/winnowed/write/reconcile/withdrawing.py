@@ -8,6 +8,7 @@ from winnowed.domain.memory import Memory
 from winnowed.domain.messages import Message
 from winnowed.store import changes, memories, messages
 from winnowed.store.changes import Withdrawal
+from winnowed.text.roles import role_of
 from winnowed.text.terms import terms as terms_in
 from winnowed.text.topics import implied_terms
 from winnowed.write.reconcile import moves
@@ -67,7 +68,15 @@ def _rewordings(ledger: Ledger, memory: Memory) -> list[Memory]:
 
 def fingerprint(statement: str, speaker: str | None) -> str:
     """The same for wordings that differ only in form."""
-    return digest(speaker, *sorted(set(terms_in(statement))))
+    return fingerprints_of(terms_in(statement), speaker)[0]
+
+
+def fingerprints_of(terms: Iterable[str], speaker: str | None) -> tuple[str, ...]:
+    """Today's, and those that 0.1.0 gave to many statements with these terms, and their denials."""
+    said = set(terms)
+    former = sorted({role_of(term) or term for term in said})
+    parts = (sorted(said), [*former, ""], [*former, "", *former])
+    return tuple(digest(speaker, *each) for each in parts)
 
 
 def _value_of(ledger: Ledger, memory: Memory) -> frozenset[str]:

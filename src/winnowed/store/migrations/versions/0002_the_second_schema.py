@@ -14,6 +14,23 @@ def upgrade() -> None:
     op.add_column("memories", sa.Column("ending", sa.Text(), nullable=True))
     op.add_column("memories", sa.Column("hedged", sa.Boolean(), nullable=True))
     op.add_column("entries", sa.Column("topic", sa.LargeBinary(), nullable=True))
+    op.add_column("entries", sa.Column("next_vector", sa.LargeBinary(), nullable=True))
+    op.add_column("entries", sa.Column("next_words", sa.LargeBinary(), nullable=True))
+    op.add_column("memories", sa.Column("is_read", sa.Boolean(), nullable=True))
+    op.create_index(
+        "memories_unread",
+        "memories",
+        ["tenant", "user_id", "id"],
+        sqlite_where=sa.text("is_read IS NULL"),
+        postgresql_where=sa.text("is_read IS NULL"),
+    )
+    op.create_table(
+        "rereadings",
+        sa.Column("tenant", KEY, primary_key=True),
+        sa.Column("user_id", KEY, primary_key=True),
+        sa.Column("session_id", KEY, nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+    )
     op.add_column("scopes", sa.Column("trail", sa.Text(), nullable=True))
     op.add_column("payloads", sa.Column("hidden", sa.Boolean(), nullable=True))
     op.create_table(

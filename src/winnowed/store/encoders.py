@@ -1,0 +1,123 @@
+"""Which encoder made a store's vectors, and the vectors that wait to take their place.
+
+A conversion fills `next_vector` and `next_words` beside the columns that recall reads, and then
+moves them all over at once. Writing an entry's vector, or erasing it, clears those that wait.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, Row, bindparam, func, select
+
+from winnowed.domain.scope import Scope
+from winnowed.store import entries as entry_rows
+from winnowed.store.schema.core import scopes, store_info
+from winnowed.store.schema.entries import entries
+from winnowed.store.transaction import Transaction, in_scope
+from winnowed.store.upsert import insert_into
+
+_UNCONVERTED = (
+    entries.c.vector.is_not(None),
+    entries.c.traits.is_not(None),
+    entries.c.next_vector.is_(None),
+)
+_TO_EMBED = (
+    *entries.c["id", "revision", "text", "traits"],
+    entries.c.words.is_not(None).label("by_word"),
+)
+_STAGE = entries.update().where(
+    *in_scope(entries), entries.c.id == bindparam("entry"), entries.c.revision == bindparam("read")
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Encoders:
+    present: str | None
+    is_chosen: bool
+    """Somebody asked for it by name, so a new default leaves it alone."""
+    next: str | None
+    """The one that made the vectors which wait."""
+
+
+def recorded(connection: Connection) -> Encoders:
+    info = {row.name: row.value for row in connection.execute(select(store_info))}
+    present = info.get("encoder")
+    is_chosen = present is not None and info.get("chosen_encoder") == present
+    return Encoders(present, is_chosen, info.get("next_encoder"))
+
+
+def record(connection: Connection, encoder: str, *, is_chosen: bool) -> None:
+    _set(connection, "encoder", encoder)
+    _set(connection, "chosen_encoder", encoder if is_chosen else None)
+
+
+def aim_at(connection: Connection, encoder: str) -> None:
+    """Begin to convert, dropping the vectors of an earlier conversion to another."""
+    hold_writers(connection)
+    if recorded(connection).next != encoder:
+        waiting = entries.update().where(entries.c.next_vector.is_not(None))
+        connection.execute(waiting.values(next_vector=None, next_words=None))
+        _set(connection, "next_encoder", encoder)
+
+
+def hold_writers(connection: Connection) -> None:
+    """Take every user's lock, those of users yet to come too. On SQLite a write has it already."""
+    if connection.dialect.name == "postgresql":
+        connection.exec_driver_sql("LOCK TABLE scopes IN EXCLUSIVE MODE")
+
+
+def unconverted_counts(connection: Connection) -> dict[Scope, int]:
+    owner = entries.c["tenant", "user_id"]
+    query = select(*owner, func.count()).where(*_UNCONVERTED).group_by(*owner)
+    return {Scope(row.tenant, row.user_id): row[-1] for row in connection.execute(query)}
+
+
+def unconverted(tx: Transaction, after: str, limit: int) -> Sequence[Row[Any]]:
+    query = tx.select(entries, *_TO_EMBED).where(*_UNCONVERTED, entries.c.id > after)
+    return tx.rows(query.order_by(entries.c.id).limit(limit))
+
+
+def just_written(tx: Transaction) -> Sequence[Row[Any]]:
+    """The entries with vectors that this transaction wrote."""
+    query = tx.select(entries, *_TO_EMBED).where(entries.c.vector.is_not(None))
+    return tx.rows(query.where(entries.c.revision == tx.revision))
+
+
+def stage(
+    tx: Transaction, read: Sequence[Row[Any]], meanings: Mapping[str, entry_rows.Packed]
+) -> None:
+    """An entry that has changed since it was read is left for later."""
+    changes = [
+        tx.parameters(
+            entry=row.id,
+            read=row.revision,
+            next_vector=meanings[row.id]["vector"],
+            next_words=meanings[row.id]["words"],
+        )
+        for row in read
+    ]
+    tx.connection.execute(_STAGE, changes)
+
+
+def switch(connection: Connection, encoder: str, *, is_chosen: bool) -> None:
+    """Put the waiting vectors in use. The caller holds the writers, and has converted all."""
+    moved = {"vector": entries.c.next_vector, "words": entries.c.next_words}
+    embedded = entries.update().where(entries.c.vector.is_not(None))
+    connection.execute(embedded.values(next_vector=None, next_words=None, **moved))
+    connection.execute(scopes.update().values(revision=scopes.c.revision + 1))
+    for user in connection.execute(select(scopes)).all():
+        scope = Scope(user.tenant, user.user_id)
+        entry_rows.reset_indexes(Transaction(connection, scope, user.revision))
+    record(connection, encoder, is_chosen=is_chosen)
+    _set(connection, "next_encoder", None)
+
+
+def _set(connection: Connection, name: str, value: str | None) -> None:
+    if value is None:
+        connection.execute(store_info.delete().where(store_info.c.name == name))
+    else:
+        insert = insert_into(connection, store_info).values(name=name, value=value)
+        connection.execute(
+            insert.on_conflict_do_update(index_elements=["name"], set_={"value": value})
+        )
