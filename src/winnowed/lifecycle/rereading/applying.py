@@ -73,7 +73,7 @@ def _restate(
     """Returns the id of the memory that now has these words."""
     old = ledger.get(memory_id)
     fresh = as_memory(candidate, workspace.scope, workspace.settings, ledger.now)
-    if same_words(old.text, fresh.text) and fresh.occurred in (old.occurred, None):
+    if _reads_the_same(old.text, fresh.text) and fresh.occurred in (old.occurred, None):
         # News that moved or called off a plan has its form from that.
         form = fresh.form if old.lineage == old.id else old.form
         if (old.form, old.attribute) != (form, fresh.attribute):
@@ -94,6 +94,11 @@ def _restate(
     ledger.add_stated(version, candidate, change)
     moves.reword(ledger, old.id, version.id, change)
     return version.id
+
+
+def _reads_the_same(one: str, other: str) -> bool:
+    """An earlier release put in the apostrophes that the speaker left out."""
+    return same_words(*(text.replace("'", "").replace("’", "") for text in (one, other)))
 
 
 def _archive(ledger: Ledger, memory_id: str) -> None:
