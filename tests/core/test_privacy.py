@@ -182,3 +182,23 @@ def test_a_word_in_a_tools_settings_is_not_masked_elsewhere(brain):
 def test_a_word_in_the_users_settings_is_masked_in_the_replies(brain):
     turns = user("DB_PASSWORD=orchard"), assistant("I tried orchard."), user("I own an orchard.")
     assert one_by_one(brain, *turns)[1:] == ["I tried [secret].", "I own an orchard."]
+
+
+@pytest.mark.parametrize("first_call", [1, 2, 4])
+def test_a_request_that_intake_overlooks_has_the_same_reach(brain, store, monkeypatch, first_call):
+    monkeypatch.setattr("winnowed.write.privacy.requests.may_ask_for_privacy", lambda _: False)
+    chat = [
+        REMARK,
+        assistant("Good luck with the interview! Shall we go on?"),
+        user("I work as a surveyor."),
+        assistant("Noted. Does Vantrell need surveyors?"),
+    ]
+    job = brain.extract(chat[:first_call], session_id="s", metadata={"title": "Vantrell"})
+    assert job.fates[0].reason == "off the record"
+    assert one_by_one(brain, *chat[first_call:]) == [
+        "[private] Shall we go on?",
+        "I work as a surveyor.",
+        "Noted. [private]",
+    ]
+    assert brain.extract(chat, session_id="s").stored == 0
+    assert not files_holding(store, "Vantrell")

@@ -8,12 +8,13 @@ from typing import Any
 
 from winnowed.domain.ids import digest, new_id
 from winnowed.domain.messages import Message, Session
-from winnowed.domain.reports import Fate, Job
+from winnowed.domain.reports import Job
 from winnowed.domain.scope import Scope, check_name
 from winnowed.domain.time import local_now, utc_now
 from winnowed.engine.pipeline import work_job
 from winnowed.forget.finishing import finish
 from winnowed.forget.hindsight import mask_earlier
+from winnowed.forget.withholding import withheld_fates
 from winnowed.jobs import reports
 from winnowed.jobs.retries import lease_end, record_failure
 from winnowed.store import decisions, jobs, traces
@@ -123,24 +124,6 @@ def as_messages(
         message = _message(clean.turn, scope, session_id, position, moment)
         messages.append(stored.erased(message) if clean.is_withheld else message)
     return messages
-
-
-def withheld_fates(messages: Sequence[Message]) -> list[Fate]:
-    """The pipeline never sees a message that was off the record, so it is reported here."""
-    return [
-        Fate(
-            id=new_id("dec"),
-            text="",
-            stage="screen",
-            outcome="rejected",
-            reason="off the record",
-            at=message.at,
-            session_id=message.session_id,
-            message_key=message.key,
-        )
-        for message in messages
-        if message.visibility == "erased"
-    ]
 
 
 def _message(turn: Turn, scope: Scope, session_id: str, position: int, at: datetime) -> Message:

@@ -10,9 +10,10 @@ from sqlalchemy import ColumnElement, Table, exists, func
 from winnowed.domain.messages import Message, Session
 from winnowed.domain.paging import PageSize, Position
 from winnowed.domain.reports import Fate, Outcome, Stage
-from winnowed.engine.ingest import as_messages, withheld_fates
+from winnowed.engine.ingest import as_messages
 from winnowed.engine.pipeline import analyse, commit
 from winnowed.errors import NotFoundError
+from winnowed.forget.withholding import withheld_fates
 from winnowed.store import decisions, messages
 from winnowed.store.database import stored_encoder
 from winnowed.store.schema import core

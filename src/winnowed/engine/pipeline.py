@@ -10,6 +10,8 @@ from winnowed.domain.findings import Directive, Finding, Rejection, Span
 from winnowed.domain.messages import Message
 from winnowed.domain.reports import Fate, TokenUse
 from winnowed.domain.time import utc_now
+from winnowed.forget.finishing import finish
+from winnowed.forget.withholding import withheld_fates, withhold
 from winnowed.jobs.retries import lease_end
 from winnowed.lifecycle.artifacts import Revisions, plan_revisions, record_revisions
 from winnowed.lifecycle.derived import refresh_derived
@@ -20,6 +22,8 @@ from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
 from winnowed.write.abridging import abridged, left_unread, texts_to_embed
 from winnowed.write.extraction import CONTEXT_MESSAGES, extract_findings
+from winnowed.write.intake import conversation_policy
+from winnowed.write.privacy.key import trace_key
 from winnowed.write.reconcile import Briefing, brief, settle
 
 # Token vectors take about 400 bytes a character, so a long call is worked in several batches.
@@ -33,6 +37,8 @@ class Analysis:
     """What the models made of a batch."""
 
     on_record: Sequence[Message]
+    private: set[str]
+    """Keys of the messages that ask not to be remembered, and that intake let through."""
     searchable: Sequence[Entry]
     discarded: set[str]
     """Keys of the messages whose text is not to be kept."""
@@ -55,6 +61,9 @@ def work_job(workspace: Workspace, job_id: str) -> None:
         stop = batch[-1].position + 1
         earlier = [said for said in window if said.position < job.cursor]
         analysis = analyse(workspace, _visible(batch), _visible(earlier))
+        if analysis.private:
+            _withhold(workspace, analysis.private, job_id)
+            continue
         with workspace.write() as tx:
             if not _advance(workspace, tx, job, stop, analysis.tokens):
                 continue
@@ -66,6 +75,14 @@ def work_job(workspace: Workspace, job_id: str) -> None:
             refresh_derived(workspace)
         if stop == job.stop:
             return
+
+
+def _withhold(workspace: Workspace, keys: set[str], job_id: str) -> None:
+    key = trace_key(workspace.settings, workspace.scope)
+    with workspace.write() as tx:
+        erased, unembedded = withhold(tx, keys, key, conversation_policy(workspace.settings))
+        decisions.record(tx, withheld_fates(erased), job_id)
+    finish(workspace, unembedded)
 
 
 def analyse(workspace: Workspace, batch: Sequence[Message], earlier: Sequence[Message]) -> Analysis:
@@ -86,6 +103,7 @@ def analyse(workspace: Workspace, batch: Sequence[Message], earlier: Sequence[Me
     discarded = {message.key for message in batch} - {message.key for message in retained}
     return Analysis(
         on_record=on_record,
+        private=private,
         searchable=[entry for entry in searchable if entry["id"] not in discarded],
         discarded=discarded,
         encodings=dict(encodings),

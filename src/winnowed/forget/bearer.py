@@ -44,6 +44,7 @@ class Bearer:
         twins = [each for each in others if each.exact and self._is_apart_from(each.entity)]
         self.namesakes = {each.entity.id for each in twins}
         self._twinned = {each.key for each in twins}
+        self._has_full_twin = any(" " in key for key in self._twinned)
         held = entities.names_of(tx, {each.entity.id for each in others}).values()
         longer = {key for names in held for each in names for key in _keys_of(each) if len(key) > 1}
         is_person = self._kind == "person"
@@ -72,7 +73,7 @@ class Bearer:
     def observe(self, text: str, place: str, linked: Linked = None) -> bool:
         """Returns whether the text has any of the name's words."""
         for seen in (found := self._sightings(text)):
-            if seen.form == "other" or (linked == "elsewhere" and not seen.title):
+            if self._is_anothers(seen, linked):
                 self._rivals[seen.word].add(place)
             elif seen.form == "long" or (linked == "here" and seen.word in self._twinned):
                 self._anchored.add(place)
@@ -103,19 +104,21 @@ class Bearer:
             if seen.form != "word" and (seen.form != "other" or not self._is_named_apart(seen))
         ]
 
+    def _is_anothers(self, seen: Sighting, linked: Linked) -> bool:
+        """A link to one who has only part of the name says nothing against the whole of it."""
+        is_whole = seen.form == "long" and not self._has_full_twin
+        return seen.form == "other" or (linked == "elsewhere" and not seen.title and not is_whole)
+
     def _is_named_apart(self, seen: Sighting) -> bool:
         """ "Felix Braun" is plainly not Felix Okoro, but may be the Felix who was asked for."""
         return bool(seen.word) and seen.word not in self._asked
 
     def _is_sure(self, seen: Sighting, place: str, linked: Linked) -> bool:
         word = seen.word
-        is_twinned = any(" " in key for key in self._twinned)
-        # A memory that has the name in full may have been linked by a part of it.
-        is_overruled = seen.title or (seen.form == "long" and not is_twinned)
-        if seen.form == "other" or (linked == "elsewhere" and not is_overruled):
+        if self._is_anothers(seen, linked):
             return False
         if seen.form == "long":
-            is_told = not is_twinned or linked == "here" or place not in self._rivals[word]
+            is_told = not self._has_full_twin or linked == "here" or place not in self._rivals[word]
             return is_told and not any(self._strangers(each) for each in self._asked)
         if seen.form == "doubtful":
             # The linker takes any opening word that is also a name for that name.

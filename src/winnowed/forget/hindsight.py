@@ -46,15 +46,24 @@ def mask_earlier(
         tx, [], [id for id, m in plan.mended.items() if mask_of("secret") in m.text], cuts
     )
     masked = [replace(m, text=_masked(m.text, known)) for m in plan.messages.values()]
-    indexed = entries.cards(tx, cuts)
-    searchable = [message for message in masked if message.key in indexed]
+    return store_masked(tx, masked, key) | carry_out(tx, plan)
+
+
+def store_masked(
+    tx: Transaction, masked: Sequence[Message], key: TraceKey, erasing: Collection[str] = ()
+) -> dict[str, str]:
+    """Store messages of one session with more masks in them. Returns what has to be embedded."""
+    keys = [message.key for message in masked]
+    indexed = entries.cards(tx, keys)
+    searchable = [each for each in masked if each.key in indexed and each.key not in erasing]
     _rewrite(tx, masked, key)
+    messages.set_visibility(tx, erasing, "erased")
     entries.remove(tx, indexed)
     entries.index_messages(tx, searchable, {})
     entries.set_hidden(tx, [m.key for m in searchable if m.visibility != "visible"], True)
-    invalidate(tx, cuts)
+    invalidate(tx, keys)
     embedded = texts_to_embed(searchable)
-    return carry_out(tx, plan) | {m.key: m.text for m in searchable if m.key in embedded}
+    return {m.key: m.text for m in searchable if m.key in embedded}
 
 
 def _masked(text: str, known: KnownValues) -> str:

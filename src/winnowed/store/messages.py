@@ -105,10 +105,11 @@ def rewrite(tx: Transaction, message: Message) -> None:
 
 
 def remask(tx: Transaction, message: Message, digest: str) -> str:
-    """Store a message's text with more masks in it. Returns the digest that it had."""
+    """Store a message with more masks in it. Returns the digest that it had."""
     chosen = messages.c.key == message.key
     before: str = tx.rows(tx.select(messages, messages.c.digest).where(chosen))[0].digest
-    tx.update(messages, chosen, text=message.text, digest=digest)
+    rewrite(tx, message)
+    tx.update(messages, chosen, digest=digest)
     return before
 
 

@@ -1,23 +1,22 @@
 """Take secrets and private remarks out of a call's turns. Nothing past this point sees one."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
 from winnowed.domain.ids import digest
-from winnowed.domain.messages import Message, Role
+from winnowed.domain.messages import Message
 from winnowed.text.redaction import KnownValues, Redacted, redact, redact_value
 from winnowed.text.redaction.masking import with_masks
 from winnowed.text.redaction.repeats import is_plain_word
 from winnowed.text.redaction.spans import Span, mask_of
 from winnowed.text.redaction.tags import PRIVATE_TAG, find_private_tags
-from winnowed.text.redaction.views import View
 from winnowed.workspace import Workspace
 from winnowed.write.intake import Turn, check_messages, checked_metadata, conversation_policy
 from winnowed.write.privacy.echoes import value_of
 from winnowed.write.privacy.key import trace_key
-from winnowed.write.privacy.reach import Reach
+from winnowed.write.privacy.reach import KeptOut, Reach
 from winnowed.write.privacy.remarks import tags_in, telling_tags
 from winnowed.write.privacy.requests import Privacy, read_privacy
 from winnowed.write.privacy.traces import Trace
@@ -39,9 +38,7 @@ class Clean:
 
     @property
     def is_withheld(self) -> bool:
-        """Whether all of it was private."""
-        text = self.turn.text
-        return _PRIVATE in text and not any(map(str.isalnum, text.replace(_PRIVATE, "")))
+        return is_all_private(self.turn.text)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,20 +49,6 @@ class _Reading:
     private: str
     secrets: tuple[str, ...]
     announces: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class _Known:
-    """All that is kept out of one turn because of others."""
-
-    in_call: KnownValues
-    reach: Reach
-    role: Role
-    speaker: str = ""
-
-    def find(self, text: str) -> Iterator[Span]:
-        yield from self.in_call.find(text)
-        yield from self.reach.find(text, self.role, self.speaker)
 
 
 class Cleaner:
@@ -117,7 +100,7 @@ class Cleaner:
             cleaned.append(self._clean(turn, reading, [*of_call, *own.secrets], in_call, reach))
             of_call = []
         # Last, since a chat's title may repeat what any of its turns kept out.
-        known = _Known(in_call, reach, "tool")
+        known = KeptOut(reach, "tool", in_call=in_call)
         shared, masked = self._labels(self._metadata.value if turns else {}, known)
         masked.update(self._metadata.masked)
         for at, (clean, own) in enumerate(zip(cleaned, labels, strict=True)):
@@ -135,14 +118,12 @@ class Cleaner:
         in_call: KnownValues,
         reach: Reach,
     ) -> Clean:
-        speaker = _speaker(turn)
+        speaker = speaker_of(turn)
         if speaker in reach.announced:
             whole = Redacted(_PRIVATE, ("private",))
             reading = replace(reading, redacted=whole, private=turn.text)
         text, masked = reading.redacted.text, set(reading.redacted.masked)
-        known = _Known(in_call, reach, turn.role, speaker)
-        view = View(text)
-        if spans := list(map(view.in_original, known.find(view.text))):
+        if spans := KeptOut(reach, turn.role, speaker, in_call).find_in_original(text):
             masked.update(span.kind for span in spans)
             text = with_masks(text, spans)
         stored = replace(turn, text=text, name=self._name(turn))
@@ -155,7 +136,7 @@ class Cleaner:
     def _trace(
         self, turn: Turn, stored: Turn, reading: _Reading, secrets: Iterable[str], reach: Reach
     ) -> Trace | None:
-        key, speaker = self.key, _speaker(turn)
+        key, speaker = self.key, speaker_of(turn)
         words = reading.redacted.words if speaker else ()
         values = [value_of(each, key, replies_only=False) for each in secrets]
         values += [value_of(each, key, replies_only=True) for each in words]
@@ -211,7 +192,7 @@ class Cleaner:
     def _name(self, turn: Turn) -> str | None:
         return self._redact(turn.name).text if turn.name else None
 
-    def _labels(self, metadata: dict[str, Any], known: _Known) -> tuple[dict[str, Any], set[str]]:
+    def _labels(self, metadata: dict[str, Any], known: KeptOut) -> tuple[dict[str, Any], set[str]]:
         if not metadata:
             return metadata, set()
         result = redact_value(metadata, self._policy, known)
@@ -222,11 +203,15 @@ def digest_of(said: Turn | Message, agent_id: str | None, project: str | None) -
     return digest(said.role, said.name, said.text, agent_id, project)
 
 
+def is_all_private(text: str) -> bool:
+    return _PRIVATE in text and not any(map(str.isalnum, text.replace(_PRIVATE, "")))
+
+
 def _untagged(text: str) -> str:
     return PRIVATE_TAG.sub(" ", text)
 
 
-def _speaker(turn: Turn) -> str:
+def speaker_of(turn: Turn | Message) -> str:
     """Enough to tell the people of one chat apart, and too little to name one."""
     if turn.role != "user":
         return ""

@@ -4,9 +4,12 @@ It is built from traces alone, one turn at a time, so it is the same however tur
 """
 
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 
 from winnowed.domain.messages import Role
+from winnowed.text.redaction import KnownValues
 from winnowed.text.redaction.spans import Span
+from winnowed.text.redaction.views import View
 from winnowed.write.privacy.echoes import Echoes
 from winnowed.write.privacy.key import TraceKey
 from winnowed.write.privacy.remarks import Remark, find_repeats, tags_in
@@ -72,3 +75,22 @@ class Reach:
     def released_by(self, text: str) -> list[str]:
         said = tags_in(text, self.key) if self._remarks else set()
         return sorted({tag for remark in self._remarks for tag in remark.terms & said})
+
+
+@dataclass(frozen=True, slots=True)
+class KeptOut:
+    """All that is kept out of one turn because of others."""
+
+    reach: Reach
+    role: Role
+    speaker: str = ""
+    in_call: KnownValues = field(default_factory=KnownValues)
+
+    def find(self, text: str) -> Iterator[Span]:
+        yield from self.in_call.find(text)
+        yield from self.reach.find(text, self.role, self.speaker)
+
+    def find_in_original(self, text: str) -> list[Span]:
+        """Also behind escapes and colour codes."""
+        view = View(text)
+        return list(map(view.in_original, self.find(view.text)))
