@@ -93,6 +93,12 @@ def test_a_masked_value_stays_masked_in_later_calls_and_their_metadata(any_store
     assert last.metadata == {"title": "About [secret]"}
 
 
+def test_an_echo_is_masked_in_lower_case_and_with_its_digits_regrouped(brain):
+    given = user("My password is Tr0mbone7, and my account number is 4129 8765.")
+    echo = assistant("I saved tr0mbone7.txt under 41298765 and 4129-8765.")
+    assert one_by_one(brain, given, echo)[1] == "I saved [secret].txt under [secret] and [secret]."
+
+
 def test_the_labels_of_a_statement_or_document_do_not_repeat_its_secret(brain, store):
     text, note = "The router's password is Tr0mbone7.", "try Tr0mbone7"
     brain.remember(text, metadata={"note": note}, tags=[note], source=note)

@@ -125,7 +125,8 @@ def on_postgres():
 
         def holding(word):
             sql.execute("CHECKPOINT")
-            return sql.execute(FILES_HOLDING, [word[1:].encode()]).fetchall()
+            spellings = (each.encode() for each in (word, word.lower()))
+            return [name for each in spellings for name in sql.execute(FILES_HOLDING, [each])]
 
         yield url, holding
 

@@ -18,6 +18,7 @@ from winnowed.text.redaction.repeats import (
     finder_of,
     is_everyday,
     is_worth_tracking,
+    spellings_of,
 )
 from winnowed.text.redaction.spans import Masked, Policy, Span, mask_of
 from winnowed.text.redaction.surroundings import find_by_surroundings
@@ -63,7 +64,7 @@ def redact(
             if is_everyday(view.text, span.start, span.end):
                 words[value] = None
             elif is_worth_tracking(value):
-                found.update([value], span.kind)
+                found.update(spellings_of(value), span.kind)
         spans += [*found.find(view.text), *earlier.find(view.text)]
         spans = [*map(view.in_original, spans)]
         if len(view.text) < len(text):

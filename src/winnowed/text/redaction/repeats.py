@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Protocol, runtime_checkable
 
 from winnowed.text.patterns import word_set
+from winnowed.text.redaction.shapes import is_mixed
 from winnowed.text.redaction.spans import MASK, SENSITIVE_CLASSES, Masked, Span
 
 WORD = re.compile(r"[A-Za-z\d]+|[^\W\d_]")
@@ -17,11 +18,20 @@ _STOCK = word_set("""
 _FEW = 32
 _LONGEST_WORDS = 20
 _PLAIN_WORDS = re.compile(r"(?!.*[^aeiouy_-]{5})[A-Z]?[a-z]{1,14}(?:[_-][a-z]+)?")
+_GROUPED_NUMBER = re.compile(r"(?=(?:\D{0,3}\d){7})[\d ()+./-]{8,40}")
 _SETS = re.compile(r"""(?:[=:>|]\s*|["']\s*,\s*|\s-\w|-\w+\s)\\?["']?$""")
 
 
 def is_worth_tracking(value: str) -> bool:
     return 4 <= len(value) <= 4000 and value.lower() not in _STOCK and not MASK.search(value)
+
+
+def spellings_of(value: str) -> list[str]:
+    """A value as it may come back: a number grouped otherwise, a password in a lower-case slug."""
+    if _GROUPED_NUMBER.fullmatch(value):
+        groups = WORD.findall(value)
+        return [value, *(gap.join(groups) for gap in ("", " ", "-"))]
+    return [value, value.lower()] if is_mixed(value) and len(value) <= _LONGEST_WORDS else [value]
 
 
 def is_everyday(text: str, start: int, end: int) -> bool:
