@@ -81,6 +81,24 @@ def test_private_tags_hold_in_statements_and_documents(brain, store):
     assert not files_holding(store, "lupus")
 
 
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.md", "# Ops\n\nTry Tr0mbone7.\n\n## Redis password\n\nTr0mbone7\n\n## Next\n\nGo on."),
+        ("a.html", "<h2>Admin password</h2><p>Tr0mbone7</p><h2>Next</h2><p>Go on.</p>"),
+        ("a.json", '[{"name": "DB_PASSWORD", "value": "Tr0mbone7"}, "Go on."]'),
+        ("b.md", "Go on.\n\n<private>\n\n# Tr0mbone7\n\nTr0mbone7\n\n</private>\n"),
+        ("b.html", "<p>Go on.</p><private><h2>Router</h2><p>Tr0mbone7</p></private>"),
+    ],
+)
+def test_cutting_a_document_into_sections_hides_no_secret(brain, store, name, content):
+    labels = {} if "private" in content else {"note": "try Tr0mbone7"}
+    document = brain.ingest(content, name=name, metadata=labels).document
+    assert "Go on." in " ".join(texts(brain.chunks(document.id)))
+    assert not files_holding(store, "Tr0mbone7")
+    assert not files_holding(store, hashlib.sha256(content.encode()).hexdigest())
+
+
 def test_a_masked_value_stays_masked_in_later_calls_and_their_metadata(any_store):
     with Brain(any_store) as brain:
         one_by_one(brain, user("My password is Tr0mbone7."), assistant("What is your PIN?"))

@@ -1,7 +1,7 @@
 """Store a document as redacted chunks, in place of its last version."""
 
 import hashlib
-import re
+import json
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -19,6 +19,7 @@ from winnowed.domain.time import utc_now
 from winnowed.errors import InputError
 from winnowed.lifecycle.documents import sections as read
 from winnowed.lifecycle.documents.content import Content, as_bytes, decoded, format_of
+from winnowed.lifecycle.documents.masking import Masker
 from winnowed.lifecycle.documents.passages import embed_chunks, passage_of
 from winnowed.lifecycle.documents.sections import Section
 from winnowed.lifecycle.wording import clip
@@ -26,7 +27,6 @@ from winnowed.store import documents, entries
 from winnowed.store.schema.episodes import document_chunks
 from winnowed.store.schema.episodes import documents as table
 from winnowed.store.transaction import Transaction
-from winnowed.text.redaction import KnownValues, Policy, redact, redact_value
 from winnowed.workspace import Workspace
 from winnowed.write.intake import conversation_policy, mask_metadata
 
@@ -52,10 +52,12 @@ def ingest(
     """
     started, scope, now = time.perf_counter(), workspace.scope, at or utc_now()
     raw, policy = as_bytes(content), conversation_policy(workspace.settings)
-    checksum, format = hashlib.sha256(raw).hexdigest(), format or format_of(name, raw)
-    identity = digest(scope.tenant, scope.user_id, scope.agent_id, scope.project, name or checksum)
-    mask = _Masker(policy)
+    format, mask = format or format_of(name, raw), Masker(policy)
     own_title, sections = _sections(raw, format, mask)
+    # Beside the masked text, a hash of the original would confirm a guess at what was masked.
+    hashed = json.dumps([(s.path, s.text) for s in sections]).encode() if mask.classes else raw
+    checksum = hashlib.sha256(hashed).hexdigest()
+    identity = digest(scope.tenant, scope.user_id, scope.agent_id, scope.project, name or checksum)
     chunks = _chunks(f"doc_{identity}", sections)
     if not chunks:
         raise InputError("The document holds no text. If it is a scan, run OCR on it first.")
@@ -95,28 +97,7 @@ def list_chunks(workspace: Workspace, document_id: str) -> list[Chunk]:
         return documents.chunks_of(tx, documents.get(tx, document_id).id)
 
 
-class _Masker:
-    """Redacts the parts of one document. A secret that was seen once is masked from then on."""
-
-    def __init__(self, policy: Policy) -> None:
-        self.policy = policy
-        self.classes: set[str] = set()
-        self.secrets = KnownValues()
-
-    def __call__(self, text: str) -> str:
-        storable = re.sub("[\0\ud800-\udfff]", "\ufffd", text)
-        result = redact(storable, self.policy, known=self.secrets)
-        self.classes.update(result.masked)
-        self.secrets.update(result.secrets)
-        return result.text
-
-    def value(self, value: Any) -> Any:
-        result = redact_value(value, self.policy)
-        self.classes.update(result.masked)
-        return result.value
-
-
-def _sections(raw: bytes, format: Format, mask: _Masker) -> tuple[str, list[Section]]:
+def _sections(raw: bytes, format: Format, mask: Masker) -> tuple[str, list[Section]]:
     """Sections are masked whole, before they are cut, so that no secret straddles two chunks."""
     title, text = "", "" if format == "pdf" else decoded(raw)
     if format == "pdf":
@@ -124,18 +105,18 @@ def _sections(raw: bytes, format: Format, mask: _Masker) -> tuple[str, list[Sect
     elif format == "html":
         from winnowed.lifecycle.documents.pages import html_sections
 
-        title, found = html_sections(text)
+        title, found = html_sections(mask.tagged(text))
     else:
         read.check_length(len(text))
         if format == "json":
             found = list(read.json_sections(mask.value(read.read_json(text))))
         else:
+            text = mask.tagged(text)
             found = read.markdown_sections(text) if format == "markdown" else [Section((), text)]
     read.check_length(sum(len(section.text) for section in found))
     if not title and format in ("markdown", "html"):
         title = next((section.path[0] for section in found if section.path), "")
-    headings = {each: mask(each) for each in {each for section in found for each in section.path}}
-    return title, [Section(tuple(headings[h] for h in s.path), mask(s.text)) for s in found]
+    return title, mask.sections(found)
 
 
 def _chunks(document_id: str, sections: Sequence[Section]) -> list[Chunk]:
