@@ -18,7 +18,8 @@ class Refusing(BaseHTTPRequestHandler):
         self.server.asked.append(self.path)
         self.send_error(404)
 
-    do_HEAD = do_GET
+    def do_HEAD(self):
+        self.do_GET()
 
     def log_message(self, *_):
         pass
