@@ -15,6 +15,7 @@ from winnowed.store.database import Database, stored_encoder
 from winnowed.store.transaction import Transaction
 
 if TYPE_CHECKING:
+    from winnowed.nlp.inference import Inference
     from winnowed.nlp.judge import Judge
     from winnowed.nlp.reader import Reader
     from winnowed.store.index import IndexCache, ScopeIndex
@@ -84,11 +85,21 @@ class Workspace:
         settings = self.settings
         return load_judge(settings.judge_base, cache=settings.model_cache, threads=settings.threads)
 
+    @property
+    def inference(self) -> "Inference":
+        from winnowed.nlp.inference import load_inference
+
+        base, cache = self.settings.judge_base, self.settings.model_cache
+        return load_inference(base, cache=cache, threads=self.settings.threads)
+
     def load_models(self) -> None:
-        """Fetch, convert and load those that every write needs, so that none has to wait."""
+        """Fetch and convert them ahead, and load those that every write needs."""
+        from winnowed.nlp.inference import inference_files
+
         with forks.step():
             self.encoder.encode_query("ready")
             _ = self.reader_base, self.reader, self.judge
+            inference_files(self.settings.judge_base, self.settings.model_cache)
 
     def read(self) -> AbstractContextManager[Transaction]:
         return self.database.read(self.scope)

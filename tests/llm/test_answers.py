@@ -15,6 +15,8 @@ FACTS = (
     ("answer", "verdicts"),
     [
         ("You prefer vitest over jest.", ["supported"]),
+        ("Every day you have 10 mg of lisinopril.", ["supported"]),
+        ("Your brother resides in Osaka.", ["supported"]),
         ("You prefer jest over vitest.", ["contradicted"]),
         ("You take 20 mg of lisinopril daily.", ["contradicted"]),
         ("You are allergic to shellfish.", ["contradicted"]),

@@ -64,6 +64,17 @@ class Layers:
             ids.append(self._vocabulary.separator)
         return ids, starts
 
+    def whole_pair(self, premise: str, claim: str) -> list[int] | None:
+        """None if not all of both fits."""
+        ids = [self._vocabulary.first]
+        for text in (premise, claim):
+            for word in text.encode(errors="replace").decode().split(maxsplit=LONGEST):
+                if len(word) > 4 * _LONGEST_WORD:
+                    return None
+                ids += self._pieces(word)
+            ids.append(self._vocabulary.separator)
+        return ids if len(ids) <= LONGEST else None
+
     def states(self, ids: Sequence[int], threads: int) -> Matrix:
         size, places = len(ids), np.arange(len(ids))
         inputs = {

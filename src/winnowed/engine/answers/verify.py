@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import combinations
 from typing import Annotated
 
 from pydantic import Field
@@ -13,8 +14,10 @@ from winnowed.text.sentences import sentences
 from winnowed.text.support import Support, support
 from winnowed.text.terms import terms
 from winnowed.workspace import Workspace
+from winnowed.write.grounding import follows
 
-CLOSEST_SENTENCES = 6
+CLOSEST_SENTENCES, WEIGHED_SENTENCES = 6, 3
+_FOLLOWS = Support("supported", "it follows from the source", 1.0)
 _RANK: dict[Verdict, int] = {"supported": 3, "contradicted": 2, "partial": 1, "unsupported": 0}
 _MARKS = re.compile(r"\[\d+\]")
 _NEXT_CLAIM = re.compile(
@@ -42,7 +45,8 @@ def verify(
         text = answer[start:end]
         if words := set(terms(_MARKS.sub("", text))):
             closest = sorted(evidence, key=lambda each: -len(each[2] & words))[:CLOSEST_SENTENCES]
-            found, used = _judge(_MARKS.sub("", text), [(hit, said) for hit, said, _ in closest])
+            sources = [(hit, said) for hit, said, _ in closest]
+            found, used = _judge(workspace, _MARKS.sub("", text), sources)
             claims.append(Claim(text, start, end, found.verdict, found.reason, used))
     return claims
 
@@ -56,19 +60,29 @@ def _claim_spans(answer: str) -> Iterator[tuple[int, int]]:
             yield start, end
 
 
-def _judge(claim: str, closest: Sequence[tuple[Hit, str]]) -> tuple[Support, tuple[str, ...]]:
+def _judge(
+    workspace: Workspace, claim: str, closest: Sequence[tuple[Hit, str]]
+) -> tuple[Support, tuple[str, ...]]:
+    by_words = [support(claim, said, setting=_setting(hit)) for hit, said in closest]
     best, used = Support("unsupported", "no hit says this", 0.0), tuple[str, ...]()
-    for hit, said in closest:
-        found = _in_standing(support(claim, said, setting=_setting(hit)), claim, hit)
+    for (hit, _), each in zip(closest, by_words, strict=True):
+        found = _in_standing(each, claim, hit)
         if (_RANK[found.verdict], found.coverage) > (_RANK[best.verdict], best.coverage):
             best, used = found, (hit.id,)
+    if best.verdict == "supported":
+        return best, used
+    for (hit, said), each in list(zip(closest, by_words, strict=True))[:WEIGHED_SENTENCES]:
+        if follows(workspace, each, claim, said, hit.speaker):
+            found = _in_standing(_FOLLOWS, claim, hit)
+            if found.verdict == "supported":
+                return found, (hit.id,)
+            best, used = (best, used) if best.verdict == "contradicted" else (found, (hit.id,))
     if best.verdict == "partial":
         # One claim may join two facts: "Tom, your manager's assistant, lives in Porto."
         current = [(hit, said) for hit, said in closest if hit.standing == "current"]
-        for hit, said in current:
-            for other, more in current:
-                if hit.id != other.id and _joins(claim, said, more):
-                    return Support("supported", "two hits say so", 1.0), (hit.id, other.id)
+        for (hit, said), (other, more) in combinations(current, 2):
+            if hit.id != other.id and _joins(claim, said, more):
+                return Support("supported", "two hits say so", 1.0), (hit.id, other.id)
     return best, used if best.verdict != "unsupported" else ()
 
 

@@ -24,6 +24,8 @@ class Support:
     reason: str
     coverage: float
     """The share of the claim's key words that the source has."""
+    adds_particulars: bool = False
+    """Whether it has a name or a number that the source lacks."""
 
 
 def support(claim: str, evidence: str, *, context: str = "", setting: str = "") -> Support:
@@ -39,13 +41,15 @@ def support(claim: str, evidence: str, *, context: str = "", setting: str = "") 
         return Support("unsupported", "it says nothing that can be checked", 0.0)
     missing = {key for key in wanted if not match(key, offered | earlier)}
     coverage = 1 - len(missing) / len(wanted)
+    named = keys_of(" ".join(names_in(claim, opening=False)))
+    adds = any(is_number(key) or key in named for key in missing)
     if coverage < 0.5 or not any(match(key, offered) for key in wanted):
-        return Support("unsupported", "the source says nothing like it", coverage)
+        return Support("unsupported", "the source says nothing like it", coverage, adds)
     if missing:
         if clash := _other_value(claim, evidence, missing, offered - wanted):
             return Support("contradicted", clash, coverage)
         return Support(
-            "partial", f"{len(missing)} of its key words are not in the source", coverage
+            "partial", f"{len(missing)} of its key words are not in the source", coverage, adds
         )
     source = parts_of(evidence)
     faults = [fault for part in parts_of(claim) if (fault := _fault(part, source, given))]

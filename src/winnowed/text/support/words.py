@@ -11,24 +11,11 @@ SELF = "<self>"
 _SELVES = frozenset({"i", "im", "ive", "me", "we", "us", "you", "user"})
 _PRONOUNS = re.compile(r"\b(?:he|she|it|they|him|her|them|his|their|its|who|which|there|one)\b")
 # Words that a faithful rewording adds or drops, and that assert nothing by themselves.
-_FRAMING = """speaker said says told mentioned according currently now still yes named name located
-    based years old got get really instead rather use own take go attend suffer feel mine recently
-    actually finally honestly btw tbh anyway oh well lately yeah ok okay longer
-    definitely please remember"""
-_SAME = (
-    "like love enjoy prefer adore fond fan favourite favorite",
-    "dislike hate loathe detest",
-    "live reside home move relocate",
-    "work job employed employer profession",
-    "child kid",
-    "buy purchase",
-    "mother mum mom",
-    "father dad",
-    "want wish hope",
-    "plan intend",
-    "afraid scared frightened",
-    "learn study",
-)
+_FRAMING = """speaker said says told mentioned according currently now still yes named name years old
+    really instead rather recently actually finally honestly btw tbh anyway oh well lately yeah ok
+    okay longer definitely please remember"""
+# Other synonyms are the model's to know. These show when a feeling is turned round.
+_SAME = ("like love enjoy prefer adore fond fan favourite favorite", "dislike hate loathe detest")
 _SPELLED = "zero one two three four five six seven eight nine ten eleven twelve"
 _NUMBERS = {word: str(value) for value, word in enumerate(_SPELLED.split()) if word != "one"}
 _NUMBERS |= {"twice": "2", "half": "0.5"}

@@ -82,7 +82,7 @@ def _settle(
         yield skipped if isinstance(local, Candidate) else local
         return
     judged = [
-        ground_rewording(_candidate(workspace, passage, proposal, known), passage.span)
+        ground_rewording(workspace, _candidate(workspace, passage, proposal, known), passage.span)
         for proposal in proposals
     ]
     refused = [each for each in judged if isinstance(each, Rejection)]
