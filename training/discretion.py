@@ -7,14 +7,14 @@ import numpy as np
 import torch
 from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import cross_val_predict
+from sklearn.model_selection import KFold, cross_val_predict
 
 from training.corpus import clauses
 from training.corpus.lives import lives
 from training.weights import save_weights
 from winnowed.nlp.discretion import BUCKETS, phrases
 
-_LET_THROUGH = 0.012
+_LET_THROUGH = 0.04
 """The share of the phrases of other talk that go on to the reader."""
 
 
@@ -31,7 +31,7 @@ def main() -> None:
         marked = [each for each in turn.stretches if each.label.startswith("private")]
         words = turn.text[marked[0].start : marked[-1].end] if marked else turn.text
         found = phrases(words)
-        # A request stands at the start or the end of what it covers, and the labels do not say which.
+        # A request starts or ends what it covers, and the labels do not say which.
         for phrase in [list({*found[0], *found[-1]})] if marked else found:
             rows.append(phrase)
             asks.append(bool(marked))
@@ -39,7 +39,8 @@ def main() -> None:
     columns = np.concatenate(rows).astype(np.int32)
     features = csr_array((np.ones(starts[-1]), columns, starts), (len(rows), BUCKETS))
     model, wanted = LogisticRegression(C=0.3, class_weight="balanced"), np.array(asks)
-    unseen = cross_val_predict(model, features, wanted, cv=3, method="decision_function")
+    folds = KFold(4, shuffle=True, random_state=0)
+    unseen = cross_val_predict(model, features, wanted, cv=folds, method="decision_function")
     least = np.quantile(unseen[~wanted], 1 - _LET_THROUGH)
     print(f"{np.mean(unseen[wanted] > least):.3f} of {wanted.sum()} unseen requests get through")
     model.fit(features, wanted)
