@@ -25,7 +25,7 @@ AMBIGUOUS = "03/04/2025, 09:30 - Ana Silva: I adopted a greyhound.\n"
         ("prose.txt", "It was a dark night.\nNobody spoke.", "known formats"),
         ("empty.json", "", "empty"),
         ("order.txt", AMBIGUOUS, "--date-order"),
-        ("wide.json", json.dumps(MESSAGES).encode("utf-16"), "UTF-8"),
+        ("wide.json", json.dumps(MESSAGES).encode("utf-16-le"), "UTF-8"),
         ("cut.zip", b"PK\x03\x04 and no more", "cut off"),
     ],
     ids=lambda value: value[:12] if isinstance(value, str) else "bytes",
@@ -68,16 +68,18 @@ def test_a_misspelt_name_lists_the_speakers(brain, tmp_path):
 def test_an_interrupted_import_resumes(any_brain, tmp_path):
     brain = any_brain
     path = tmp_path / "conversations.json"
-    path.write_text(json.dumps([chatgpt_conversation(f"c{n}") for n in range(3)]))
+    path.write_text(json.dumps([chatgpt_conversation(f"c{n}", "Hello") for n in range(52)]))
 
     def interrupt(stage, done, total):
-        if (stage, done, total) == ("importing", 4, 6):
+        if (stage, done, total) == ("importing", 100, 104):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
         import_path(brain, path, progress=interrupt)
     report = import_path(brain, path)
-    assert (report.stored, report.skipped, len(brain.sessions())) == (2, 4, 3)
+    assert (report.stored, report.skipped, len(brain.sessions())) == (4, 100, 52)
+    [whole] = brain.imports()
+    assert (whole.id, whole.status, whole.messages) == (report.id, "done", 104)
 
 
 def test_the_command_imports_the_rest_and_names_a_bad_conversation(brain, cli, tmp_path):

@@ -50,11 +50,11 @@ def forget(
     if entity and not (result.records or result.unsure or result.elsewhere or as_json):
         say(f"No memory or message has the name {entity!r}. `winnowed entities` lists names.")
     else:
-        emit(result, as_json, lambda _: say("\n".join(_lines(result))))
+        emit(result, as_json, lambda _: say("\n".join(erasure_lines(result))))
 
 
 def _ask(plan: "Erasure") -> None:
-    shown = inert("\n".join(_lines(plan)))
+    shown = inert("\n".join(erasure_lines(plan)))
     print(f"{shown}\nErase all this for good? [y/N] ", end="", file=sys.stderr, flush=True)
     answer = sys.stdin.readline() if sys.stdin else ""
     if answer.strip().lower() not in ("y", "yes"):
@@ -62,7 +62,7 @@ def _ask(plan: "Erasure") -> None:
         raise InputError("Nothing was erased, as more would go than was named. Add --yes to agree.")
 
 
-def _lines(erasure: "Erasure") -> Iterator[str]:
+def erasure_lines(erasure: "Erasure") -> Iterator[str]:
     verb = "Would erase" if erasure.dry_run else "Erased"
     yield f"{verb} {erasure.memories} memories, and text from {erasure.messages} messages."
     if erasure.dry_run:

@@ -8,15 +8,34 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from winnowed.cli import FAILED
-from winnowed.cli.support import JsonFlag, emit, fields, given, inert, open_brain, progress, say
+from winnowed.cli.forgetting import erasure_lines
+from winnowed.cli.support import (
+    JsonFlag,
+    day,
+    emit,
+    fields,
+    given,
+    inert,
+    open_brain,
+    progress,
+    say,
+    table,
+)
 
 if TYPE_CHECKING:
+    from winnowed.domain.imports import Import
     from winnowed.exchange.importing import ImportReport
 
 app = typer.Typer()
 
 _INTERRUPTED = 130
 _MOST_LISTED = 8
+_STAGES = {
+    "checking": "Checking",
+    "importing": "Importing",
+    "reading": "Searchable by keyword. Drawing memories from",
+}
+_ORDER_HELP = "day-first, month-first or year-first, for dates like 03/04/25."
 
 
 @app.command("import")
@@ -27,16 +46,20 @@ def import_chats(
         list[str] | None, typer.Option(help="Your name as a speaker. May be repeated.")
     ] = None,
     format: Annotated[str | None, typer.Option(help="The format, if it is misjudged.")] = None,
-    date_order: Annotated[
-        str | None, typer.Option(help="day-first or month-first, for dates like 03/04/25.")
-    ] = None,
+    date_order: Annotated[str | None, typer.Option(help=_ORDER_HELP)] = None,
     timezone: Annotated[
         str | None, typer.Option(help="Where you were, like Europe/Lisbon. Default: here.")
     ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Check, and write nothing.")] = False,
+    wait: Annotated[
+        bool, typer.Option(help="With --no-wait, end once all is found by keyword.")
+    ] = True,
     as_json: JsonFlag = False,
 ) -> None:
-    """Import chats, or restore an export. Running it again adds only what is new."""
+    """Import chats, or restore an export. Running it again adds only what is new.
+
+    Running it with another --me, --timezone or --date-order mends what is stored.
+    """
     from winnowed.exchange.importing import import_path
 
     can_ask = sys.stdin.isatty() and sys.stderr.isatty() and not as_json
@@ -44,7 +67,8 @@ def import_chats(
         task = bar.add_task("Checking", total=None)
 
         def show(stage: str, done: int, total: int | None) -> None:
-            bar.update(task, description=f"{stage.title()} {done:,}", completed=done, total=total)
+            label = f"{_STAGES[stage]} {done:,}"
+            bar.update(task, description=label, completed=done, total=total)
 
         def ask(question: str, choices: Sequence[str]) -> str:
             bar.stop()
@@ -58,6 +82,7 @@ def import_chats(
                 path,
                 me=me or (),
                 dry_run=dry_run,
+                wait=wait,
                 progress=show,
                 ask=ask if can_ask else None,
                 **given(format=format, date_order=date_order, timezone=timezone),
@@ -70,6 +95,45 @@ def import_chats(
         print(f"Not imported: {inert(failure)}", file=sys.stderr)
     if report.failures:
         raise typer.Exit(FAILED)
+
+
+@app.command()
+def imports(context: typer.Context, limit: int = 50, as_json: JsonFlag = False) -> None:
+    """List imports, newest first."""
+    with open_brain(context) as brain:
+        emit(brain.imports(limit=limit), as_json, _show_imports)
+
+
+@app.command("undo-import")
+def undo_import(
+    context: typer.Context,
+    id: str,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show the plan.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Erase what an import stored. The file can then be imported again."""
+    with open_brain(context) as brain:
+        done = brain.undo_import(id, dry_run=dry_run)
+    emit(done, as_json, lambda _: say("\n".join(erasure_lines(done))))
+
+
+@app.command("redo-import")
+def redo_import(
+    context: typer.Context,
+    id: str,
+    me: Annotated[
+        list[str] | None, typer.Option(help="Your name as a speaker. May be repeated.")
+    ] = None,
+    date_order: Annotated[str | None, typer.Option(help=_ORDER_HELP)] = None,
+    timezone: Annotated[str | None, typer.Option(help="Where you were.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Draw an import's memories anew, with another speaker, zone or date order. Needs no file."""
+    with open_brain(context) as brain:
+        done = brain.redo_import(
+            id, **given(me=me or None, date_order=date_order, timezone=timezone)
+        )
+    emit(done, as_json, lambda _: _show_imports([done]))
 
 
 @app.command()
@@ -119,6 +183,23 @@ def _counts(counts: Mapping[str, int]) -> str:
     )
 
 
+def _show_imports(found: Sequence["Import"]) -> None:
+    rows = (
+        (
+            each.id,
+            day(each.created_at),
+            each.name,
+            f"{each.status}, {each.unread:,} to go" if each.unread else each.status,
+            f"{each.messages:,}",
+            f"{each.memories:,}",
+            "; ".join(filter(None, (", ".join(each.me), each.timezone, each.date_order))),
+        )
+        for each in found
+    )
+    columns = ("id", "imported", "file", "status", "messages", "memories", "read as")
+    table(columns, rows, empty="No imports.")
+
+
 def _show_report(report: "ImportReport", dry_run: bool) -> None:
     if dry_run:
         say(f"Found {report.found:,} messages and records. Nothing was written.")
@@ -128,16 +209,24 @@ def _show_report(report: "ImportReport", dry_run: bool) -> None:
         say(f"Imported {report.stored:,} new of {report.found:,} messages.")
     fields(
         [
+            ("import", report.id),
+            ("mended", f"{report.mended:,} messages" if report.mended else None),
             ("files", _counts(report.formats)),
             ("sessions", report.conversations or None),
             ("memories", report.memories or None),
             ("masked", ", ".join(report.masked)),
             ("speakers", _counts(report.speakers)),
             ("you", ", ".join(report.me)),
+            ("assumed", "; ".join(report.assumed)),
             ("left out", _counts(report.ignored)),
             ("unknown", _counts(report.unknown)),
             ("damaged", _counts(report.damaged)),
         ]
     )
     if report.speakers and not report.me:
-        say("No named speaker is taken to be you. If you are one, give --me on the first import.")
+        say("No named speaker is taken to be you. If you are one, import again with --me.")
+    if report.unread:
+        say(
+            f"{report.unread:,} messages are found by keyword only, until a server or "
+            "`winnowed worker --drain` has read them."
+        )

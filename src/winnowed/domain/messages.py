@@ -37,3 +37,5 @@ class Session:
     message_count: int
     agent_id: str | None = None
     project: str | None = None
+    title: str | None = None
+    """The latest `title` in its messages' metadata, which imports fill in."""

@@ -1,10 +1,12 @@
 """The first atomic step of `extract`: redacted messages and their job commit together."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from datetime import datetime
 from functools import partial
 from typing import Any
+
+from sqlalchemy import Row
 
 from winnowed.domain.ids import digest, new_id
 from winnowed.domain.messages import Message, Session
@@ -43,6 +45,34 @@ def extract(
     `wait=False` the job is durable and runs in the background. Messages that the session already
     holds are skipped.
     """
+    job, unfinished = receive(workspace, messages, session_id, at, metadata, wait=wait)
+    if not wait:
+        workspace.resources.wake_worker()
+        return job
+    # Resending after a failure is a retry; a new turn does not wait on a job that was given up.
+    for earlier in unfinished:
+        if earlier.status != "failed" or not job.stored:
+            work_now(workspace.scoped(jobs.scope_of(earlier)), earlier.id)
+    if not job.stored:
+        return job
+    work_now(workspace, job.id)
+    return reports.job(workspace, job.id)
+
+
+def receive(
+    workspace: Workspace,
+    messages: Sequence[Mapping[str, Any]],
+    session_id: str | None,
+    at: datetime | None,
+    metadata: Mapping[str, Any] | None,
+    *,
+    wait: bool = False,
+    enlist: Callable[[Transaction, Job, Sequence[Message]], None] | None = None,
+) -> tuple[Job, Sequence[Row[Any]]]:
+    """Store what is new. Returns its job, and the session's earlier ones that are unfinished.
+
+    `enlist` is how an import records its messages in the same transaction.
+    """
     cleaner, named = Cleaner(workspace, messages, metadata), session_id is not None
     if session_id is None:
         session_id = _name_session(cleaner.clean_all(), at)
@@ -56,15 +86,17 @@ def extract(
             arrival = arrive(partial(nullcontext, tx), cleaner, session_id, at, named=named)
         new = as_messages(arrival.new, tx.scope, session_id, arrival.length, at)
         positions = range(arrival.length, arrival.length + len(new))
+        kept: Sequence[Message] = ()
         if new:
             forgotten = forgotten_again(tx, arrival, new, cleaner, at, named=named)
-            _store(tx, session, arrival, new, forgotten)
+            kept = _store(tx, session, arrival, new, forgotten)
         secrets = {secret for clean in arrival.new for secret in clean.secrets}
         remasked = mask_earlier(tx, session_id, arrival.length, secrets, cleaner.key)
         masked = {kind for clean in arrival.new for kind in clean.masked}
         unfinished = jobs.unfinished(tx, session_id) if positions.start else []
         # With nothing to store or wait for, the session's last job stands in, and nothing changes.
-        standing_in = None if positions or not wait else jobs.latest_id(tx, session_id)
+        needs_job = positions or not (wait or enlist)
+        standing_in = None if needs_job else jobs.latest_id(tx, session_id)
         job = Job(
             id=standing_in or new_id("job"),
             session_id=session_id,
@@ -80,19 +112,11 @@ def extract(
             due = lease_end(workspace.settings) if wait else now
             _add_job(tx, job, positions, due if positions else None)
             decisions.record(tx, withheld_fates(new), job.id)
+            if enlist and kept:
+                enlist(tx, job, kept)
     if remasked is not None:
         finish(workspace, remasked)
-    if not wait:
-        workspace.resources.wake_worker()
-        return job
-    # Resending after a failure is a retry; a new turn does not wait on a job that was given up.
-    for earlier in unfinished:
-        if earlier.status != "failed" or not positions:
-            work_now(workspace.scoped(jobs.scope_of(earlier)), earlier.id)
-    if not positions:
-        return job
-    work_now(workspace, job.id)
-    return reports.job(workspace, job.id)
+    return job, unfinished
 
 
 def _name_session(cleaned: Sequence[Clean], at: datetime | None) -> str:
@@ -106,12 +130,13 @@ def _store(
     arrival: Arrival,
     new: Sequence[Message],
     forgotten: set[str],
-) -> None:
+) -> list[Message]:
     # A forgotten message keeps its place, so that a later resend still lines up with the session.
     kept = [stored.erased(message) if message.key in forgotten else message for message in new]
     stored.append(tx, session, kept, [clean.digest for clean in arrival.new])
     left = enumerate((clean.trace for clean in arrival.new), arrival.length)
     traces.add(tx, new[0].session_id, {at: trace.stored() for at, trace in left if trace})
+    return kept
 
 
 def as_messages(

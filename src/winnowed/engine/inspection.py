@@ -69,7 +69,7 @@ def sessions(
         query = tx.select(table).where(*tx.visible(table), _not_forgotten(tx))
         query = query if id is None else query.where(table.c.id == id)
         query = query.order_by(table.c.ended_at.desc(), table.c.id).limit(limit).offset(offset)
-        return [messages.session_from(row) for row in tx.rows(query)]
+        return messages.titled(tx, [messages.session_from(row) for row in tx.rows(query)])
 
 
 def transcript(

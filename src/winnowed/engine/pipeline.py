@@ -119,6 +119,7 @@ def commit(workspace: Workspace, tx: Transaction, analysis: Analysis) -> list[Fa
     record_revisions(tx, analysis.revisions)
     fates = settle(workspace, tx, analysis.briefing, utc_now(), messages=analysis.on_record)
     messages.set_visibility(tx, analysis.discarded, "erased")
+    entries.remove(tx, analysis.discarded)  # An import's messages are indexed before they are read.
     return [
         replace(fate, text="")
         if fate.message_key in analysis.discarded and not fate.memory_id

@@ -17,6 +17,7 @@ from winnowed.store import (
     entries,
     episodes,
     erasure,
+    imports,
     jobs,
     memories,
     messages,
@@ -55,6 +56,8 @@ def carry_out(tx: Transaction, plan: Plan) -> dict[str, str]:
     _change_documents(tx, plan)
     texts = _change_memories(tx, plan) | _change_messages(tx, plan) | _change_payloads(tx, plan)
     metadata.sweep(tx)
+    if plan.keeps_out:
+        imports.erase_names(tx, plan.imports)
     return texts
 
 
@@ -125,7 +128,7 @@ def _change_messages(tx: Transaction, plan: Plan) -> dict[str, str]:
     staying = sorted({*plan.cuts, *plan.metadata} - emptied)
     # One that still waits for its job may yet prove to be off the record.
     indexed = entries.cards(tx, staying)
-    messages.mark_forgotten(tx, plan.cuts)
+    messages.mark_forgotten(tx, plan.cuts if plan.keeps_out else ())
     messages.set_visibility(tx, emptied, "erased")
     entries.remove(tx, plan.cuts)
     left = []
@@ -136,8 +139,7 @@ def _change_messages(tx: Transaction, plan: Plan) -> dict[str, str]:
         left += [message] if message.key in indexed else []
     entries.index_messages(tx, left, {})
     entries.set_hidden(tx, [each.key for each in left if each.visibility != "visible"], True)
-    for chunk in in_chunks(emptied):
-        tx.delete(built.artifact_mentions, built.artifact_mentions.c.message_key.in_(chunk))
+    erasure.unmention_artifacts(tx, emptied)
     embedded = texts_to_embed(each for each in left if each.key in plan.cuts)
     return {each.key: each.text for each in left if each.key in embedded}
 

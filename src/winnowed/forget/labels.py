@@ -7,7 +7,7 @@ from typing import Any
 from winnowed.domain.erasure import Link, RecordKind
 from winnowed.domain.memory import Memory
 from winnowed.forget.plan import Finder, Plan
-from winnowed.store import erasure, memories
+from winnowed.store import erasure, imports, memories
 from winnowed.store.transaction import Transaction
 from winnowed.text.terms import fold
 
@@ -26,6 +26,10 @@ def label_test(
 
 
 def plan_labels(tx: Transaction, plan: Plan, finder: Finder, link: Link) -> None:
+    for row in imports.find(tx):
+        if finder.in_label(row.name, row.id):
+            plan.imports.add(row.id)
+
     known: dict[tuple[str, int], Mapping[str, Any]] = {}
     for key, session_id, metadata in erasure.labelled_messages(tx, finder.words):
         if plan.empties(key):

@@ -42,6 +42,8 @@ class Plan:
     scope: Scope
     include: Collection[str] = ()
     """The records whose unsure hits the caller has confirmed."""
+    keeps_out: bool = True
+    """Whether the messages that it cuts are refused if they come again."""
 
     memories: dict[str, Memory] = field(default_factory=dict)
     unsaid: set[str] = field(default_factory=set)
@@ -62,6 +64,8 @@ class Plan:
     documents: dict[str, Document | None] = field(default_factory=dict)
     chunks: dict[str, Chunk] = field(default_factory=dict)
     payloads: dict[str, Mapping[str, Any] | None] = field(default_factory=dict)
+    imports: set[str] = field(default_factory=set)
+    """Those that lose their file's name."""
 
     records: dict[str, Affected] = field(default_factory=dict)
     unsure: dict[str, Affected] = field(default_factory=dict)

@@ -42,7 +42,7 @@ class Target:
         return plan
 
 
-def _plan_said(tx: Transaction, plan: Plan, said: Sequence[Message], link: Link) -> None:
+def plan_said(tx: Transaction, plan: Plan, said: Sequence[Message], link: Link) -> None:
     """The messages, and what came from them alone. No other record is searched for their words."""
     plan.cut_whole(said, link)
     survivors.plan_unsaying(tx, plan, {message.key for message in said})
@@ -59,14 +59,14 @@ def _plan_session(tx: Transaction, plan: Plan, session_id: str) -> None:
         _plan_episode(tx, plan, id)
     said = messages.between(tx, session_id)
     plan.elsewhere = sum(bool(each.text) and not plan.sees(each) for each in said)
-    _plan_said(tx, plan, list(filter(plan.sees, said)), "named")
+    plan_said(tx, plan, list(filter(plan.sees, said)), "named")
 
 
 def _plan_message(tx: Transaction, plan: Plan, key: str, naming: Naming) -> None:
     said = list(filter(plan.sees, messages.by_keys(tx, [key])))
     if not said:
         raise NotFoundError(f"No message has the key {key!r} here.")
-    _plan_said(tx, plan, said, "named")
+    plan_said(tx, plan, said, "named")
 
     def follows(other: Message) -> bool:
         return other.session_id == said[0].session_id and other.position > said[0].position
@@ -83,7 +83,7 @@ def _plan_artifact(tx: Transaction, plan: Plan, id: str) -> None:
         plan.artifacts[version.id] = None
         link: Link = "named" if id in (version.id, version.root_id) else "version"
         plan.note("artifact", version.id, "erase", link, version.heading or version.text)
-    _plan_said(tx, plan, messages.by_keys(tx, {v.message_key for v in versions}), "source")
+    plan_said(tx, plan, messages.by_keys(tx, {v.message_key for v in versions}), "source")
 
 
 def _plan_episode(tx: Transaction, plan: Plan, id: str) -> None:

@@ -23,7 +23,17 @@ M = TypeVar("M", bound=BaseModel)
 _WAITING = {"ask", "job"}
 _QUICK = {"recall", "context", "get", "history", "payloads"}
 # These know what they have already done.
-_RESUMABLE = ("extract", "ingest", "reflect", "consolidate", "forget", "restore", "finish")
+_RESUMABLE = (
+    "extract",
+    "ingest",
+    "reflect",
+    "consolidate",
+    "forget",
+    "restore",
+    "finish",
+    "import_messages",
+    "redo_import",
+)
 
 
 @dataclass(frozen=True, slots=True)

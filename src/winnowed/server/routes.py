@@ -12,6 +12,7 @@ _LISTS = {
     "/v1/entities": "entities",
     "/v1/reviews": "reviews",
     "/v1/sessions": "sessions",
+    "/v1/imports": "imports",
     "/v1/decisions": "decisions",
 }
 _SPELLINGS = {
@@ -25,6 +26,8 @@ _SPELLINGS = {
     "GET /v1/memories/{id}/history": "history",
     "GET /v1/sessions/{session_id}/messages": "transcript",
     "POST /v1/sessions/{session_id}/reflect": "reflect",
+    "DELETE /v1/imports/{id}": "undo_import",
+    "POST /v1/imports/{id}/redo": "redo_import",
     "GET /v1/jobs": "jobs",
     "GET /v1/jobs/{id}": "job",
     "POST /v1/jobs/{id}/retry": "retry",

@@ -154,7 +154,7 @@ class Visit:
         size = self.size if operation.writes else 0
         self.size -= size
         # A tenant that is over its quota can still erase its data.
-        if operation.name != "forget":
+        if operation.name not in ("forget", "undo_import"):
             meter.check(tenant, self.principal.quota, size)
         meter.count(tenant, operation.name, size)
 

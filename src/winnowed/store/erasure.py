@@ -82,6 +82,15 @@ def decisions_holding(tx: Transaction, words: Words) -> Iterator[Row[Any]]:
     return _paged(tx, table, *tx.visible(table), holding([table.c.text], words))
 
 
+def decisions_on(tx: Transaction, message_keys: Iterable[str]) -> list[str]:
+    return [row.id for row in _among(tx, core.decisions, "message_key", message_keys, "id")]
+
+
+def unmention_artifacts(tx: Transaction, message_keys: Iterable[str]) -> None:
+    for chunk in in_chunks(message_keys):
+        tx.delete(built.artifact_mentions, built.artifact_mentions.c.message_key.in_(chunk))
+
+
 def hidden_with(tx: Transaction, memory_ids: Iterable[str]) -> set[str]:
     """The keys of the messages that were hidden by a change to one of these memories."""
     changes = {row.change_id for row in _among(tx, change_steps, "record_id", memory_ids)}

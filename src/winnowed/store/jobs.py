@@ -1,5 +1,6 @@
 """The job table. A job is written in the same transaction as its messages."""
 
+from collections.abc import Collection
 from datetime import datetime
 from typing import Any
 
@@ -7,6 +8,7 @@ from sqlalchemy import Connection, Row, bindparam, exists, func, select
 
 from winnowed.domain.scope import Scope
 from winnowed.store.schema.core import jobs
+from winnowed.store.schema.imports import imports
 from winnowed.store.transaction import Transaction, in_scope
 
 OPEN = ("queued", "running")
@@ -39,6 +41,14 @@ _NEXT_DUE = (
     .limit(1)
     .with_for_update(skip_locked=True)
 )
+_IS_HELD = exists().where(
+    imports.c.tenant == jobs.c.tenant,
+    imports.c.user_id == jobs.c.user_id,
+    imports.c.id == jobs.c.import_id,
+    imports.c.held_until > bindparam("now"),
+)
+# A conversation that is going on does not wait for the years of history in an import.
+_IN_TURN = (_NEXT_DUE.where(jobs.c.import_id.is_(None)), _NEXT_DUE.where(~_IS_HELD))
 
 
 def get(tx: Transaction, job_id: str) -> Row[Any] | None:
@@ -83,7 +93,28 @@ def earliest_due(connection: Connection) -> datetime | None:
 
 def claim(connection: Connection, now: datetime, until: datetime) -> Row[Any] | None:
     """Lease the next due job of any user whose session has no earlier job open."""
-    job = connection.execute(_NEXT_DUE, {"now": now}).first()
+    found = (connection.execute(query, {"now": now}).first() for query in _IN_TURN)
+    return _leased(connection, next(filter(None, found), None), until)
+
+
+def claim_imported(
+    tx: Transaction, import_ids: Collection[str], now: datetime, until: datetime
+) -> Row[Any] | None:
+    """The same among the jobs of these imports, and those that they wait for."""
+    own = _NEXT_DUE.where(*tx.mine(jobs), *tx.visible(jobs))
+    waiting = jobs.alias("waiting")
+    blocked = select(waiting.c.session_id).where(
+        waiting.c.tenant == tx.scope.tenant,
+        waiting.c.user_id == tx.scope.user_id,
+        waiting.c.import_id.in_(list(import_ids)),
+        waiting.c.due_at.is_not(None),
+    )
+    choices = (jobs.c.import_id.in_(list(import_ids)), jobs.c.session_id.in_(blocked))
+    found = (tx.connection.execute(own.where(each), {"now": now}).first() for each in choices)
+    return _leased(tx.connection, next(filter(None, found), None), until)
+
+
+def _leased(connection: Connection, job: Row[Any] | None, until: datetime) -> Row[Any] | None:
     if job is not None:
         # Still running means that its last worker died, which counts as a failed attempt.
         attempts = job.attempts + (job.status == "running")

@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Row, ScalarSelect, bindparam, select
+from sqlalchemy import Row, ScalarSelect, Text, bindparam, cast, select
 
 from winnowed.domain import ids
 from winnowed.domain.messages import Message, Session, Visibility
@@ -142,8 +142,14 @@ def forgotten_among(tx: Transaction, digests: Iterable[str]) -> set[tuple[str, d
 
 def is_forgotten(tx: Transaction, key: str) -> bool:
     """Whether `forget` took some or all of a message."""
-    query = tx.select(messages, messages.c["digest", "at"]).where(messages.c.key == key)
-    return any(tuple(row) in forgotten_among(tx, [row.digest]) for row in tx.rows(query))
+    return bool(forgotten_keys(tx, [key]))
+
+
+def forgotten_keys(tx: Transaction, keys: Iterable[str]) -> set[str]:
+    query = tx.select(messages, messages.c["key", "digest", "at"])
+    rows = [row for ids in in_chunks(keys) for row in tx.rows(query.where(messages.c.key.in_(ids)))]
+    marks = forgotten_among(tx, (row.digest for row in rows))
+    return {row.key for row in rows if (row.digest, row.at) in marks}
 
 
 def mark_forgotten(tx: Transaction, keys: Iterable[str]) -> None:
@@ -162,6 +168,32 @@ def mark_forgotten(tx: Transaction, keys: Iterable[str]) -> None:
     }
     new = said - forgotten_among(tx, (digest for digest, _ in said))
     tx.insert(forgotten, ({"digest": digest, "at": at} for digest, at in new))
+
+
+def titled(tx: Transaction, found: Sequence[Session]) -> list[Session]:
+    """Titles are kept in messages' metadata, where masking and forgetting reach them."""
+    other = messages.alias()
+    same = (other.c[name] == sessions.c[name] for name in ("tenant", "user_id"))
+    labelled = cast(other.c.metadata, Text)
+    latest = (
+        select(other.c.metadata)
+        .where(*same, other.c.session_id == sessions.c.id, other.c.visibility == "visible")
+        .where(*tx.visible(other), labelled.contains('"title"') | labelled.startswith("["))
+        .order_by(other.c.position.desc())
+        .limit(1)
+    )
+    query = tx.select(sessions, sessions.c.id, latest.scalar_subquery())
+    titles = {
+        id: metadata.unpack(tx, packed or {}).get("title")
+        for chunk in in_chunks(session.id for session in found)
+        for id, packed in tx.rows(query.where(sessions.c.id.in_(chunk)))
+    }
+    return [
+        replace(session, title=title)
+        if (title := titles.get(session.id)) and isinstance(title, str)
+        else session
+        for session in found
+    ]
 
 
 def session_from(row: Row[Any]) -> Session:

@@ -8,6 +8,7 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Executable,
+    FromClause,
     Row,
     Select,
     Table,
@@ -42,7 +43,7 @@ class Transaction:
     def mine(self, table: Table) -> tuple[Condition, Condition]:
         return table.c.tenant == self.scope.tenant, table.c.user_id == self.scope.user_id
 
-    def visible(self, table: Table) -> list[Condition]:
+    def visible(self, table: FromClause) -> list[Condition]:
         """`Scope.sees` in SQL, for a table with ties."""
         asked = ((table.c.agent_id, self.scope.agent_id), (table.c.project, self.scope.project))
         return [or_(column.is_(None), column == name) for column, name in asked if name]

@@ -6,6 +6,7 @@ from typing import Any
 
 from winnowed.errors import InputError
 from winnowed.exchange.importers.branches import ancestry, each_conversation
+from winnowed.exchange.importers.json_stream import parse_line
 from winnowed.exchange.importers.records import (
     Conversation,
     Item,
@@ -24,6 +25,9 @@ _UNSPOKEN = (
     *("tether_quote", "tether_browsing_display", "user_editable_context", "model_editable_context"),
 )
 _TO_ALL = (None, "all")
+# A name that the page shows as a link: its kind, the name, and more about it.
+_ENTITY = re.compile("\ue200(?:product_)?entity\ue202([^\ue200\ue201]*)\ue201")
+_LINK = re.compile("\ue200(?:url|link_title|video)\ue202([^\ue200-\ue202]*)[^\ue200\ue201]*\ue201")
 _CITATION = re.compile(
     "\ue200[^\ue200\ue201]*\ue201|[\ue203\ue204\ue206]|【[\\d:]{1,9}†[^【】]{0,200}】"
 )
@@ -89,7 +93,14 @@ def _message(key: str, message: Mapping[str, Any], reading: Reading) -> RawMessa
             part if isinstance(part, str) else string(mapping(part).get("text"))
             for part in listing(content.get("parts"))
         )
-        text = _CITATION.sub("", "\n".join(filter(None, parts)))
+        text = _as_shown("\n".join(filter(None, parts)))
         at = reading.time(message.get("create_time") or None)
         return {"role": role, "content": text, "id": key, "at": at} if text.strip() else None
     return None
+
+
+def _as_shown(text: str) -> str:
+    def name(entity: re.Match[str]) -> str:
+        return "".join(map(string, listing(parse_line(entity[1]))[1:2]))
+
+    return _CITATION.sub("", _LINK.sub(r"\1", _ENTITY.sub(name, text)))

@@ -23,6 +23,7 @@ _BOOKKEEPING = (
     *("system", "summary", "progress", "attachment", "file-history-snapshot", "queue-operation"),
     *("custom-title", "ai-title", "last-prompt", "tag", "agent-name", "permission-mode", "pr-link"),
 )
+_TITLES = ("customTitle", "aiTitle")
 _NOT_SAID = ("isMeta", "isCompactSummary", "isApiErrorMessage", "isVisibleInTranscriptOnly")
 
 
@@ -31,6 +32,7 @@ class _Session:
     """A session's records in file order: each one's parent, and its message if it is one."""
 
     directory: str | None = None
+    titles: dict[str, str] = field(default_factory=dict)
     positions: dict[str, int] = field(default_factory=dict)
     parents: list[str] = field(default_factory=list)
     messages: list[RawMessage | None] = field(default_factory=list)
@@ -64,9 +66,14 @@ def read(source: Source, reading: Reading) -> Iterator[Conversation]:
                 session_id=session_id,
                 name=session_id,
                 messages=messages,
-                metadata={"source": "claude-code"},
+                metadata={"source": "claude-code", **_title(session)},
                 directory=session.directory,
             )
+
+
+def _title(session: _Session) -> dict[str, str]:
+    """The one that the user gave, or else the latest that Claude Code wrote."""
+    return next(({"title": session.titles[key]} for key in _TITLES if key in session.titles), {})
 
 
 def _as_turn(record: Mapping[str, Any]) -> Mapping[str, Any]:
@@ -90,6 +97,7 @@ def _add(session: _Session, record: Mapping[str, Any], reading: Reading) -> None
         return
     if not is_turn and kind not in _BOOKKEEPING:
         reading.note_unknown(kind)
+    session.titles |= {name: title for name in _TITLES if (title := string(record.get(name)))}
     if key:
         session.positions[key] = len(session.messages)
     if is_turn:

@@ -4,17 +4,17 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
-from typing import Literal
 
+from winnowed.domain.imports import Anchor
 from winnowed.domain.time import checked_past
 from winnowed.errors import InputError
-
-DateOrder = Literal["day-first", "month-first"]
+from winnowed.exchange.importers.days import NUMERIC_DATE, Days
 
 _NUMBER = re.compile(r"\d{9,16}(?:\.\d+)?")
-_DAY_AND_MONTH = re.compile(r"(\d\d?)([/.-]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)(?!\d)")
 _HALF_DAY = re.compile(r"[\s_]*([ap])\.?\s?m\b\.?", re.IGNORECASE)
 _ZONE_NAME = re.compile(r"\b(?!UTC|GMT|[AP]M)[A-Z]{1,4}T$")
+# dateutil would read "UTC+2" as POSIX does, as two hours west.
+_OFFSET = re.compile(r"\(?\b(?:UTC|GMT) ?([+-])(\d\d?)(?::?(\d\d))?\)?")
 _FROM_UTC = "local"
 _LONGEST = 80
 _MOST_SECONDS = 1e11
@@ -24,20 +24,25 @@ _DEFAULTS = (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001
 
 @dataclass(slots=True)
 class Clock:
-    """Reads times, and gathers what one file shows about the order of its days and months."""
+    """Reads times, and gathers what one file shows about how they are written."""
 
     zone: tzinfo | None = None
-    order: DateOrder | None = None
-    proofs: dict[DateOrder, str] = field(default_factory=dict)
-    doubt: str | None = None
-    """The first date that could be read either way."""
+    days: Days = field(default_factory=Days)
+    anchors: set[Anchor] = field(default_factory=set)
+
+    @property
+    def anchor(self) -> Anchor:
+        """A file that mixes kinds of time cannot be moved to another zone as a whole."""
+        return next(iter(self.anchors)) if len(self.anchors) == 1 else "offset"
 
     def read(self, value: object) -> datetime | None:
         if value is None or value == "":
             return None
         with suppress(ValueError, OverflowError, OSError):
+            if isinstance(value, datetime):
+                return self._in_zone(value)
             if isinstance(value, str) and not _NUMBER.fullmatch(value.strip()):
-                return self._in_zone(self._written(value.strip()))
+                return self._in_zone(self._written(" ".join(value.split())))
             if isinstance(value, str | int | float) and not isinstance(value, bool):
                 return self._in_zone(_from_epoch(float(value)))
         raise InputError(
@@ -46,6 +51,9 @@ class Clock:
 
     def _in_zone(self, moment: datetime) -> datetime:
         """A time with no offset is local. One in UTC is shown locally, so "yesterday" is right."""
+        self.anchors.add(
+            "local" if not moment.tzinfo else "offset" if moment.utcoffset() else "utc"
+        )
         if self.zone and moment.tzinfo is None:
             moment = moment.replace(tzinfo=self.zone)
         moment = checked_past(moment)
@@ -62,26 +70,13 @@ class Clock:
         from dateutil.parser import parse
 
         text = _HALF_DAY.sub(r" \1m", text)
-        found = None if text[:4].isdigit() else _DAY_AND_MONTH.search(text)
-        is_day_first = found is not None and self._is_day_first(found)
-        first = parse(text, default=_DEFAULTS[0], dayfirst=is_day_first)
+        text = _OFFSET.sub(lambda at: f" {at[1]}{at[2]:0>2}:{at[3] or '00'}", text)
+        if found := NUMERIC_DATE.search(text):
+            text = f"{text[: found.start()]}{self.days.read(found)}{text[found.end() :]}"
+        first = parse(text, default=_DEFAULTS[0])
         if not found and first != parse(text, default=_DEFAULTS[1]):
             raise ValueError("the year, month or day is missing")
         return first
-
-    def _is_day_first(self, found: re.Match[str]) -> bool:
-        first, second = int(found[1]), int(found[3])
-        if max(first, second) > 12:
-            shown: DateOrder = "day-first" if first > 12 else "month-first"
-            if self.order not in (None, shown):
-                raise InputError(f"the date {found[0]!r} is not {self.order}.")
-            self.proofs.setdefault(shown, found[0])
-            return first > 12
-        if found[2] == "." and self.order is None:
-            return True  # With dots the day is first, unless another date shows otherwise.
-        if first != second and self.doubt is None:
-            self.doubt = found[0]
-        return self.order == "day-first"
 
 
 def as_written(moment: datetime) -> datetime:

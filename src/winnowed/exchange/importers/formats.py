@@ -8,9 +8,13 @@ from winnowed.exchange.importers import (
     claude_ai,
     claude_code,
     codex,
+    cursor,
     generic,
     mem0,
+    other_files,
+    pages,
     slack,
+    tables,
     telegram,
     transcript,
     whatsapp,
@@ -28,12 +32,13 @@ _JSON_FORMATS = {
     "claude": claude_ai,
     "claude-code": claude_code,
     "codex": codex,
+    "cursor": cursor,
     "telegram": telegram,
     "slack": slack,
     "mem0": mem0,
     "messages": generic,
 }
-_TEXT_FORMATS = {"whatsapp": whatsapp, "transcript": transcript}
+_TEXT_FORMATS = {"whatsapp": whatsapp, "page": pages, "csv": tables, "transcript": transcript}
 READERS: dict[str, Reader] = {
     name: module.read for name, module in (_JSON_FORMATS | _TEXT_FORMATS).items()
 }
@@ -42,14 +47,11 @@ _HEAD_CHARS = 32_000
 
 def detect(source: Source) -> str | None:
     """The name of the file's format, or None if it holds no chat that is known here."""
-    with source.text("replace") as stream:
-        head = stream.read(_HEAD_CHARS).strip()
+    head = _head(source)
     if head.count("\0") > len(head) // 10:
-        raise InputError("it is not UTF-8 text. Save it as UTF-8.")
-    is_named_json = source.path.suffix.lower() in (".json", ".jsonl", ".ndjson")
-    if not is_named_json and not head.removeprefix("[").lstrip().startswith("{"):
-        lines = [line for line in head.splitlines() if line.strip()]
-        return next((name for name, text in _TEXT_FORMATS.items() if text.recognises(lines)), None)
+        raise InputError("it is not text. If it is a chat, save it as UTF-8.")
+    if not source.is_named_json and not head.removeprefix("[").lstrip().startswith("{"):
+        return _text_format(source, _lines(head))
     paths = outline(source)
     if "format=winnowed-export" in paths:
         return OWN_EXPORT
@@ -59,3 +61,32 @@ def detect(source: Source) -> str | None:
         for _ in walk(source, ("",)):
             pass
     return "messages" if found is None and "".join(head.split()) == "[]" else found
+
+
+def refusal(source: Source) -> str:
+    """What a file in no known format seems to be, and what to do with it."""
+    return other_files.refusal(source, _lines(_head(source)), list(READERS))
+
+
+def _text_format(source: Source, lines: list[str]) -> str | None:
+    if cursor.recognises_text(lines):
+        return "cursor"
+    if tables.recognises(lines[:1]):
+        return "csv"
+    found = next((name for name, text in _TEXT_FORMATS.items() if text.recognises(lines)), None)
+    kind = other_files.sure_kind(source, lines)
+    # A chat may have a long log pasted into it.
+    return (
+        None
+        if kind and not (kind == "a log" and found and not other_files.sure_kind(source, lines[:1]))
+        else found
+    )
+
+
+def _head(source: Source) -> str:
+    with source.text("replace") as stream:
+        return stream.read(_HEAD_CHARS).strip()
+
+
+def _lines(head: str) -> list[str]:
+    return [line.lstrip("\ufeff") for line in head.split("\n") if line.strip()]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -43,8 +44,15 @@ def recognises(paths: set[str]) -> bool:
 
 
 def read(source: Source, reading: Reading) -> Iterator[Item]:
+    return read_records(_records(source), source, reading)
+
+
+def read_records(
+    records: Iterator[tuple[str, Any]], source: Source, reading: Reading
+) -> Iterator[Item]:
+    """Messages or conversations, each with where it stands in the file."""
     loose = _LooseMessages(source.path.name)
-    for number, (where, record) in enumerate(_records(source), 1):
+    for number, (where, record) in enumerate(records, 1):
         fields = _fields(record)
         if isinstance(_first(fields, _MESSAGES), list):
             try:
@@ -65,8 +73,9 @@ def read_capture(payload: Mapping[str, Any]) -> Conversation:
         raise InputError("A capture needs a list of `messages`.")
     reading = Reading()
     conversation = _conversation(payload, reading, "capture")
-    if doubt := reading.clock.doubt:
-        raise InputError(f"The date {doubt!r} can be read in two ways. Write it as ISO 8601.")
+    days = reading.clock.days
+    if days.doubt and not days.is_dotted:
+        raise InputError(f"The date {days.doubt!r} can be read in two ways. Write it as ISO 8601.")
     return conversation
 
 
@@ -188,5 +197,8 @@ class _LooseMessages:
                 self.unnamed = self.unnamed or name_by_opening(messages, self.file_name)
             session_id = given or str(self.unnamed)
             yield Conversation(
-                session_id=session_id, name=given or self.file_name, messages=messages
+                session_id=session_id,
+                name=given or self.file_name,
+                messages=messages,
+                metadata={} if given else {"title": PurePath(self.file_name).stem},
             )

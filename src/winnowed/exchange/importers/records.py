@@ -12,8 +12,9 @@ from winnowed.exchange.importers.clock import Clock
 RawMessage = dict[str, Any]
 """A message as `extract` takes it."""
 
-_BATCH_MESSAGES = 500
-_BATCH_CHARS = 1_000_000
+BATCH_MESSAGES = 500
+BATCH_CHARS = 1_000_000
+_MOST_LINES_NAMED = 5
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -33,8 +34,8 @@ class Conversation:
         batch: list[RawMessage] = []
         size = 0
         for message in self.messages:
-            length = len(str(message.get("content")))
-            if batch and (len(batch) == _BATCH_MESSAGES or size + length > _BATCH_CHARS):
+            length = size_of(message)
+            if batch and (len(batch) == BATCH_MESSAGES or size + length > BATCH_CHARS):
                 yield batch
                 batch, size = [], 0
             batch.append(message)
@@ -84,6 +85,9 @@ class Reading:
     ignored: Counter[str] = field(default_factory=Counter)
     unknown: Counter[str] = field(default_factory=Counter)
     damaged: Counter[str] = field(default_factory=Counter)
+    in_sequence: bool = False
+    """Whether the format keeps its messages in order of time."""
+    year_may_lead: bool = False
 
     def time(self, value: object) -> datetime | None:
         """A time in an app's export. A bad one is counted, and does not cost the message."""
@@ -93,8 +97,16 @@ class Reading:
             self.damaged["bad time"] += 1
             return None
 
+    def note_damaged(self, fault: str, line: int) -> None:
+        named = sum(known.startswith(f"{fault} at line") for known in self.damaged)
+        self.damaged[f"{fault} at line {line}" if named < _MOST_LINES_NAMED else fault] += 1
+
     def note_unknown(self, kind: object) -> None:
         self.unknown["no type" if kind is None else str(kind)[:40]] += 1
+
+
+def size_of(message: RawMessage) -> int:
+    return len(str(message.get("content")))
 
 
 def mapping(value: object) -> Mapping[str, Any]:

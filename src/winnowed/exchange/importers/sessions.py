@@ -2,11 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import date
+from itertools import islice
 
 from winnowed.domain.ids import digest
+from winnowed.domain.imports import DateOrder, reordered
 from winnowed.exchange.importers.clock import as_written
 from winnowed.exchange.importers.records import Conversation, RawMessage
+from winnowed.exchange.importers.sources import Source
 from winnowed.text.redaction import redact
 
 _DISTINCTIVE_CHARS = 40
@@ -28,6 +32,38 @@ def name_by_opening(messages: list[RawMessage], file_name: str) -> str:
     first = next(spoken, {})
     is_distinctive = first.get("at") or len(str(first.get("content"))) >= _DISTINCTIVE_CHARS
     return f"import:{digest(fingerprint(first), None if is_distinctive else ascii(file_name))}"
+
+
+def as_one_session(
+    messages: Iterator[RawMessage], source: Source, format: str
+) -> Iterator[Conversation]:
+    session_id, name = None, source.path.name
+    while held := list(islice(messages, MOST_HELD_MESSAGES)):
+        session_id = session_id or name_by_opening(held, name)
+        metadata = {"source": format, "title": source.path.stem}
+        yield Conversation(session_id=session_id, name=name, messages=held, metadata=metadata)
+
+
+def is_named_by_opening(conversation: Conversation) -> bool:
+    return conversation.session_id.startswith(("whatsapp:", "telegram:", "import:"))
+
+
+def under_order(
+    conversation: Conversation, order: DateOrder, other: DateOrder
+) -> Conversation | None:
+    """The conversation with the ids that another date order gives it, and with its own times."""
+    said = conversation.messages
+    misread = [
+        each | {"at": each.get("at") and reordered(each["at"], order, other)} for each in said
+    ]
+    if not misread[0]["at"]:
+        return None
+    if not conversation.session_id.startswith("whatsapp:"):
+        return replace(conversation, session_id=name_by_opening(misread, ""))
+    days = list(by_day((each | {"id": None} for each in misread), "whatsapp", ""))
+    ids = (each["id"] for day in days for each in day.messages)
+    renamed = [each | {"id": id} for each, id in zip(said, ids, strict=True)]
+    return replace(conversation, session_id=days[0].session_id, messages=renamed)
 
 
 def by_day(

@@ -7,11 +7,12 @@ import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from winnowed.errors import InputError, LimitError
+from winnowed.exchange.importers.encodings import encoding_of
 
 MAX_ARCHIVE_FILES = 500_000
 MAX_EXPANSION = 200
@@ -19,7 +20,7 @@ MAX_EXPANSION = 200
 MAX_RECORD_CHARS = 50_000_000
 """One line, or one conversation in a JSON export."""
 
-READABLE_SUFFIXES = (".json", ".jsonl", ".ndjson", ".txt", ".md")
+READABLE_SUFFIXES = (".json", ".jsonl", ".ndjson", ".txt", ".md", ".csv", ".tsv")
 _ALWAYS_UNPACKED = 20_000_000
 
 Opener = Callable[[], IO[bytes]]
@@ -35,11 +36,23 @@ class Source:
     opener: Opener
     neighbours: Mapping[PurePosixPath, "Source"]
     """All files of the same folder or archive."""
+    file: Path | None = None
+    """Where it is, unless that is inside an archive."""
+
+    @property
+    def is_named_json(self) -> bool:
+        return self.path.suffix.lower() in (".json", ".jsonl", ".ndjson")
+
+    @cached_property
+    def encoding(self) -> str:
+        with self.opener() as stream:
+            return encoding_of(stream, may_guess=not self.is_named_json)
 
     @contextmanager
     def text(self, errors: str = "strict") -> Iterator[IO[str]]:
         try:
-            with io.TextIOWrapper(self.opener(), encoding="utf-8-sig", errors=errors) as stream:
+            encoding = self.encoding
+            with io.TextIOWrapper(self.opener(), encoding=encoding, errors=errors) as stream:
                 yield stream
         except UnicodeDecodeError:
             raise InputError("it is not UTF-8 text. Save it as UTF-8.") from None
@@ -54,7 +67,8 @@ class Source:
             for number, line in enumerate(iter(partial(stream.readline, MAX_RECORD_CHARS), ""), 1):
                 if len(line) == MAX_RECORD_CHARS:
                     raise LimitError(f"line {number} is over {MAX_RECORD_CHARS:,} characters.")
-                yield number, line.rstrip("\n")
+                # Files that were joined have a byte-order mark where each began.
+                yield number, line.rstrip("\n").lstrip("\ufeff")
 
 
 @contextmanager
@@ -89,7 +103,7 @@ def _on_disk(
     file: Path, name: str, path: PurePosixPath, neighbours: Mapping[PurePosixPath, Source]
 ) -> Source:
     if not path.name.endswith(".jsonl.zst"):
-        return Source(name, path, lambda: file.open("rb"), neighbours)
+        return Source(name, path, lambda: file.open("rb"), neighbours, file)
     from winnowed.exchange.importers.compressed import Decompressed
 
     def unpack() -> IO[bytes]:

@@ -37,7 +37,6 @@ class _InterruptedError(Exception):
 class _Import:
     brain: Brain
     name: str
-    timezone: str | None
     answers: list[str]
     """To the questions that earlier attempts at this file ended with, in order."""
     abandoned: threading.Event
@@ -52,7 +51,6 @@ class _Import:
                     self.brain,
                     path,
                     name=self.name,
-                    timezone=self.timezone,
                     progress=self._note,
                     ask=self._answer,
                 )
@@ -89,9 +87,8 @@ async def import_upload(service: Service, request: Request) -> Response:
             raise StoreError(f"Cannot keep an upload: {error.strerror}. Check TMPDIR.") from error
         cleaning = stack.pop_all()
     work = _Import(
-        service.brain(principal, scope, size=size),
+        service.brain(principal, scope, size=size, zone=asked.get("timezone")),
         asked.get("name") or "upload",
-        asked.get("timezone"),
         asked.getlist("answer"),
         threading.Event(),
         {"stage": "checking", "done": 0, "total": None},
@@ -132,7 +129,6 @@ async def read_pasted(service: Service, request: Request) -> Response:
 
 def _messages_in(body: bytes) -> list[Any]:
     """Read it as an import would. Text in no known format is one message from the user."""
-    from winnowed.exchange.importers.clock import Clock
     from winnowed.exchange.importers.formats import READERS, detect
     from winnowed.exchange.importers.records import Conversation, Failure, Reading
     from winnowed.exchange.importers.sources import Source
@@ -144,7 +140,7 @@ def _messages_in(body: bytes) -> list[Any]:
         with source.text() as text:
             return [{"role": "user", "content": text.read()}]
     messages: list[Any] = []
-    for item in checked_items(source, name, Reading(Clock(None, None))):
+    for item in checked_items(source, name, Reading()):
         if isinstance(item, Failure):
             raise InputError(str(item))
         if isinstance(item, Conversation):

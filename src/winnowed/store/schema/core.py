@@ -90,6 +90,10 @@ jobs = user_table(
     Column("input_tokens", Integer, nullable=False),
     Column("output_tokens", Integer, nullable=False),
     Column("created_at", Moment, nullable=False),
+    # For the messages of an import: which one, and how their times were read.
+    Column("import_id", Key),
+    Column("timekeeping", JSON),
+    user_index("jobs_by_import", "import_id", "due_at"),
     user_index("jobs_in_session", "session_id", "status", "start"),
 )
 Index("jobs_due", jobs.c.due_at)

@@ -54,3 +54,25 @@ def upgrade() -> None:
         sa.Column("session", KEY, primary_key=True),
         sa.Column("at", sa.BigInteger(), nullable=False),
     )
+    op.add_column("jobs", sa.Column("import_id", KEY, nullable=True))
+    op.add_column("jobs", sa.Column("timekeeping", sa.JSON(), nullable=True))
+    op.create_index("jobs_by_import", "jobs", ["tenant", "user_id", "import_id", "due_at"])
+    op.create_table(
+        "imports",
+        sa.Column("tenant", KEY, primary_key=True),
+        sa.Column("user_id", KEY, primary_key=True),
+        sa.Column("id", KEY, primary_key=True),
+        sa.Column("agent_id", KEY, nullable=True),
+        sa.Column("project", KEY, nullable=True),
+        sa.Column("name", sa.Text(), nullable=False),
+        sa.Column("formats", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.BigInteger(), nullable=False),
+        sa.Column("held_until", sa.BigInteger(), nullable=True),
+    )
+    op.create_table(
+        "imported_memories",
+        sa.Column("tenant", KEY, primary_key=True),
+        sa.Column("user_id", KEY, primary_key=True),
+        sa.Column("import_id", KEY, primary_key=True),
+        sa.Column("memory_id", KEY, primary_key=True),
+    )
