@@ -205,6 +205,33 @@ def test_the_readers_marks_settle_direction_and_what_is_a_date(marked, day):
     assert (occurred and occurred.start.date().isoformat()) == day
 
 
+@pytest.mark.parametrize(
+    ("marked", "first", "days"),
+    [
+        ("exam {next tues} lol", "05-27", 1),
+        ("flying {tmrw}", "05-22", 1),
+        ("see her {the 23rd} probs", "05-23", 1),
+        ("quit [2 wks ago]", "05-07", 1),
+        ("lease ends {end of may}", "05-21", 11),
+        ("booked portugal {june 12-20}", "06-12", 9),
+        ("away {the 28th-3rd}", "05-28", 7),
+        ("off {thu-sun}", "05-22", 4),
+        ("{sat morning} vet", "05-24", 1),
+        ("op {tues 3/6}", "06-03", 1),
+        ("due {eod fri}", "05-23", 1),
+        ("i start {w/c 2 june}", "06-02", 7),
+        ("i start {in 2-3 weeks}", "06-04", 8),
+        ("quit [3 or 4 weeks ago]", "04-23", 8),
+        ("quit [a month or so ago]", "04-21", 1),
+        ("scan on {tuseday}", "05-27", 1),
+        ("scan on {septmber 15}", "09-15", 1),
+    ],
+)
+def test_dates_as_people_type_them(marked, first, days):
+    occurred = timing_of(marked).occurred
+    assert (f"{occurred.start:%m-%d}", (occurred.end - occurred.start).days) == (first, days)
+
+
 def test_a_plan_is_dated_by_until_and_a_state_is_ended_by_it():
     june = datetime.fromisoformat("2025-06-01T00:00:00-07:00")
     assert timing_of("it is put off until {June}", Tense.FUTURE).occurred.start == june

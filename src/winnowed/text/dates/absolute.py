@@ -82,6 +82,15 @@ def _days_of_month(match: Match) -> Days | None:
     return found and Days(found.start.replace(day=first), found.end, floats=True)
 
 
+def _bare_days(match: Match) -> Days | None:
+    """ "The 12th-20th", where the second day may lie in the next month."""
+    first, last = map(int, match.values("DAY"))
+    start = match.view.choose(match.view.monthly(first)) if match.view.is_marked else None
+    onward = start and Viewpoint(start.start, Tense.FUTURE, is_anchored=True)
+    end = onward and onward.choose(onward.monthly(last))
+    return Days(start.start, end.end, floats=True) if start and end else None
+
+
 def _with_short_year(match: Match) -> Days | None:
     """In "5 Jan 19" the last number is a year only if nothing that it could count follows."""
     is_last = match.after.can_follow_date and match.after.word not in ("-", "–", "to")
@@ -211,6 +220,7 @@ RULES: tuple[tuple[str, Resolver], ...] = (
     ("DAY -|/ YEAR -|/ MONTH", _day_of_month),
     ("MONTH .? DAY -|–|to|through|and the? DAY", _days_of_month),
     ("the? DAY -|–|to|through|and|until the? DAY of? MONTH", _days_of_month),
+    ("the DAY -|–|to|through the? DAY", _bare_days),
     ("the? DAY of? MONTH .|,? YY", _with_short_year),
     ("MONTH .? DAY , YY", _with_short_year),
     ("DAY .|de|er? OTHER_MONTH", _in_another_language),

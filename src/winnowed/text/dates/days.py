@@ -61,6 +61,8 @@ class Viewpoint:
     """The last single day that the text named."""
     expects_date: bool = False
     """The words just before speak of a time to come or go, so "6/22" is no fraction."""
+    is_marked: bool = False
+    """The reader took these words for a time, so "sat" is no verb."""
 
     def choose(self, options: Iterable[Days]) -> Days | None:
         """Of runs in calendar order, the one that the tense points to, or else the nearest."""

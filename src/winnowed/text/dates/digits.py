@@ -55,7 +55,10 @@ def _numeric(match: Match) -> Days | None:
 
 def _two_numbers(match: Match) -> Days | None:
     """Most often "4-22" is a range and "22.04" a version. After a weekday, each is a date."""
-    first, second = map(int, re.findall(r"\d+", " ".join(token.word for token in match.tokens)))
+    numbers = re.findall(r"\d+", " ".join(token.word for token in match.tokens))
+    if len(numbers) != 2:
+        return None
+    first, second = map(int, numbers)
     is_after_weekday = bool(match.values("WEEKDAY"))
     is_unequal = match.says("-") and max(first, second) > 12
     is_clear = match.before.word == "on" and (is_unequal or match.view.expects_date)
@@ -99,7 +102,7 @@ RULES: tuple[tuple[str, Resolver], ...] = (
     ("NUMERIC", _numeric),
     ("DAY - DAY", _two_numbers),
     ("WHICH? WEEKDAY ,? DAY - DAY", _two_numbers),
-    ("WHICH? WEEKDAY ,? DOTTED", _two_numbers),
+    ("WHICH? WEEKDAY ,? DOTTED|NUMERIC", _two_numbers),
     ("YEAR DAY DAY", _spaced_digits),
     ("DAY DAY YEAR", _spaced_digits),
     ("NUMERIC ,|/? YEAR|SHORT_YEAR", _with_year),

@@ -43,10 +43,13 @@ class PhraseReader:
         if not _GRAMMAR.rules_at(self._tokens, start):
             return None
         self._readings.clear()
+        token, tenses = self._tokens[start], self._tenses
+        is_marked = isinstance(tenses, Tenses) and tenses.marks(token.start, token.end)
         view = replace(
             view,
-            tense=tense_at(self._tokens, start, self._tenses),
-            expects_date=self._expects_date(start),
+            tense=tense_at(self._tokens, start, tenses),
+            expects_date=is_marked or self._expects_date(start),
+            is_marked=is_marked,
         )
         first = self._narrowed(start, view, 0)
         if first is None:
@@ -55,9 +58,6 @@ class PhraseReader:
         return Phrase(whole or first, is_range=whole is not None)
 
     def _expects_date(self, position: int) -> bool:
-        token, tenses = self._tokens[position], self._tenses
-        if isinstance(tenses, Tenses) and tenses.marks(token.start, token.end):
-            return True
         return any(token_at(self._tokens, position - n).word in BEFORE_DATES for n in (1, 2, 3))
 
     def _single(self, start: int, view: Viewpoint, depth: int) -> Reading | None:

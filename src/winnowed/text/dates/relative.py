@@ -29,7 +29,28 @@ def _nearby(match: Match) -> Days:
 
 
 def _the_other_day(match: Match) -> Days:
-    return Days(match.view.today - ONE_WEEK, match.view.today)
+    today = match.view.today
+    is_week = match.says("week")
+    return (
+        Days(today - 4 * ONE_WEEK, today - ONE_WEEK) if is_week else Days(today - ONE_WEEK, today)
+    )
+
+
+def _between_counts(match: Match) -> Days | None:
+    """ "3 or 4 weeks ago", "in 2-3 days"."""
+    sign = 1 if match.says("in") else -1
+    if sign > 0 and (match.view.tense is Tense.PAST or match.before.word in _FREQUENCIES):
+        return None
+    ends = sorted(shift(match.view.today, sign * n, match.unit) for n in match.values("COUNT"))
+    return Days(ends[0], ends[1] + ONE_DAY)
+
+
+def _end_of_day(match: Match) -> Days | None:
+    return match.date if match.date.length == 1 else None
+
+
+def _week_from(match: Match) -> Days | None:
+    return replace(match.date, end=match.date.start + ONE_WEEK) if match.date.length == 1 else None
 
 
 def count_of(match: Match) -> float:
@@ -277,7 +298,13 @@ _TWO_AMOUNTS = "COUNT UNIT ,? and? COUNT UNIT"
 _THREE_AMOUNTS = f"{_TWO_AMOUNTS} ,? and? COUNT UNIT"
 RULES: tuple[tuple[str, Resolver], ...] = (
     ("the? NEARBY", _nearby),
-    ("the other day|night", _the_other_day),
+    ("the other day|night|week", _the_other_day),
+    ("COUNT -|–|to|or COUNT UNIT ago|back", _between_counts),
+    ("in COUNT -|–|to|or COUNT UNIT", _between_counts),
+    (f"{_AMOUNT} or so|two ago|back", _ago),
+    ("eod DATE", _end_of_day),
+    ("w / c DATE", _week_from),
+    ("week commencing DATE", _week_from),
     (f"{_AMOUNT} ago|back", _ago),
     ("COUNT UNIT and a half ago", _ago),
     ("COUNT and a half UNIT ago", _ago),

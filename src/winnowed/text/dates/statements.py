@@ -4,13 +4,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from itertools import product
 
 from winnowed.domain.time import Timing, aware
 from winnowed.text.dates.days import ONE_DAY, Tense, Unit, shift
 from winnowed.text.dates.grammar import token_at
 from winnowed.text.dates.mentions import DateMention, mentions_in, midnight
 from winnowed.text.dates.tense import Marked, Tenses, words_before
-from winnowed.text.dates.tokens import Token, may_hold_date, tokenize
+from winnowed.text.dates.tokens import Token, may_hold_date, respelt, tokenize
 from winnowed.text.patterns import word_set
 
 _FILLERS = word_set("about around over almost nearly roughly more than just like the another")
@@ -61,8 +62,9 @@ def _read_alone(text: str, marked: Marked, reference: datetime) -> list[DateMent
     words = text[marked.start : marked.end].removesuffix("'s").removesuffix("’s")
     # "Since two weeks" is how many people say "since two weeks ago".
     ago = " ago" if lead == ["since"] or words.lower().startswith("since ") else ""
-    for frame in ("on {}", "in {}", "on the {}", "{}" + ago):
-        alone = " ".join([*lead, frame.format(words)])
+    frames = ("on {}", "in {}", "on the {}", "{}" + ago)
+    for spelling, frame in product(dict.fromkeys((words, respelt(words))), frames):
+        alone = " ".join([*lead, frame.format(spelling)])
         tenses = Tenses([Marked(0, len(alone), marked.tense)])
         for mention in mentions_in(tokenize(alone), reference, tenses):
             return [replace(mention, start=marked.start, end=marked.end)]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from difflib import get_close_matches
 
 from winnowed.text.dates.languages import HAN_AND_KANA, UNSPACED_WORDS
 from winnowed.text.dates.vocabulary import (
@@ -36,6 +37,12 @@ _TOKEN = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _SHORT_FORMS = {"wknd": "weekend", "wkend": "weekend", "b4": "before", "nxt": "next", "lst": "last"}
+_OFTEN_MISSPELT = [
+    word
+    for word, tags in TAGS.items()
+    if word.isalpha() and len(word) > 5 and tags.keys() & {"MONTH", "WEEKDAY", "NEARBY"}
+]
+_NEAR_ENOUGH, _LONGEST_TIME = 0.84, 40
 _APOSTROPHES = str.maketrans("", "", "'’")
 
 
@@ -71,6 +78,17 @@ def may_hold_date(text: str) -> bool:
         return True
     words = _LETTERS.findall(text.lower().replace("'", "").replace("’", ""))
     return not TRIGGERS.isdisjoint(words)
+
+
+def respelt(time: str) -> str:
+    """Mend "wendesday" and "septmber". Only for words that are known to tell a time."""
+
+    def mended(found: re.Match[str]) -> str:
+        word = found[0].lower()
+        close = [] if word in TAGS else get_close_matches(word, _OFTEN_MISSPELT, 1, _NEAR_ENOUGH)
+        return close[0] if close else found[0]
+
+    return _LETTERS.sub(mended, time) if len(time) <= _LONGEST_TIME else time
 
 
 def tokenize(text: str) -> list[Token]:

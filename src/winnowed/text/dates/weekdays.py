@@ -27,7 +27,7 @@ def _weekly(match: Match, weekday: int, length: int) -> list[Days]:
 
 def _weekday(match: Match) -> Days | None:
     view = match.view
-    is_abbreviated = not match.token("WEEKDAY").word.endswith("day")
+    is_abbreviated = not (match.token("WEEKDAY").word.endswith("day") or view.is_marked)
     is_expected = view.expects_date and match.token("WEEKDAY").written.istitle()
     if is_abbreviated and not ((is_placed(match) or is_expected) and match.after.can_follow_date):
         return None
@@ -72,7 +72,8 @@ def _named_weekday(match: Match) -> Days | None:
     """A weekday before a date only repeats it, but before a longer stretch it picks a day."""
     days = match.date
     if days.length == 1 and not days.slack:
-        return days
+        is_range = match.says("-") and days.floats and days.start.weekday() != match["WEEKDAY"]
+        return None if is_range else days
     if days.length == Unit.WEEK or days.slack == Unit.WEEK // 2:
         week = calendar_unit(days.start + timedelta(days=days.length // 2), Unit.WEEK)
         return one_day(weekday_from(week.start, match["WEEKDAY"]))
