@@ -110,10 +110,16 @@ class Naming:
         while stop - first > 1 and (
             is_title(words[first].key)
             or role_of(words[first].key)
-            or (opens and not self.is_read_at(sentence, words[first].start))
+            or (opens and self._starts_after(sentence, *words[first : first + 2]))
         ):
             first, opens = first + 1, False
         return first, stop, opens
+
+    def _starts_after(self, sentence: str, opener: Word, following: Word) -> bool:
+        """A reader that sees no name in "New York" has not shown that "York" stands alone."""
+        if self.is_read_at(sentence, opener.start):
+            return False
+        return is_everyday(opener.key) or self.is_read_at(sentence, following.start)
 
 
 def _runs(sentence: str, words: Sequence[Word]) -> list[tuple[int, int]]:

@@ -18,7 +18,7 @@ Form = Literal["long", "single", "other", "doubtful", "word"]
 """A name of several words; of one; a longer name around it; perhaps a name; no name."""
 
 _JOINS = re.compile(r"[\s_.\-‐+&'’]{1,3}")
-_PROSE_WORDS, _SHORT_WORD = 3, 4
+_PROSE_WORDS, _SHORT_WORD, _LONGEST_OPENER = 3, 4, 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,6 +150,9 @@ class Spellings:
             _keys(sentence[word.end : name.end]),
         )
         if not before and not after:
+            opener = _keys(sentence[: word.start]) if word.start < _LONGEST_OPENER else ()
+            if sentence[0].isupper() and (*opener, word.key) in self.others:
+                return replace(seen, form="other")
             is_name = self.naming.is_rare(word.key) or name.certain
             leads = not STOP_WORDS.issuperset(_keys(sentence[word.end :])[:1])
             return replace(seen, form="single" if is_name else "doubtful", leads=leads)
