@@ -81,7 +81,7 @@ def test_the_command_line_shows_the_graph(brain, cli):
 
 
 def test_a_speaker_may_be_named_by_an_emoji(brain):
-    brain.extract([{"role": "user", "name": "❤️", "content": "I moved to Lisbon for a job."}])
+    brain.extract([{"role": "user", "name": "❤️", "content": "I live in Lisbon."}])
     assert ("❤️", "residence", "Lisbon") in edges(brain.graph())
 
 

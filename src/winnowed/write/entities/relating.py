@@ -87,7 +87,7 @@ def relations_of(text: str, names: Sequence[str]) -> list[tuple[str, str, str]]:
     def party(found: str) -> str:
         return names[int(found[1:].removesuffix("'s"))] if found[0] == "#" else SPEAKER
 
-    has_role = not ROLE_WORDS.isdisjoint(re.split("[ ,']", skeleton))
+    has_role = not ROLE_WORDS.isdisjoint(re.findall(r"[\w-]+", skeleton))
     found = (
         (
             party(match["subject"]),
