@@ -1,5 +1,7 @@
 from datetime import UTC, date, datetime, timedelta
 
+import pytest
+
 from tests.helpers import texts, user
 
 SAID = datetime(2026, 6, 10, 9, tzinfo=UTC)
@@ -53,3 +55,26 @@ def test_a_fact_said_on_two_channels_is_found_under_both(brain):
         for channel in ("web", "phone"):
             hits = ana.recall("peanuts", kinds=["memory"], where={"channel": channel})
             assert texts(hits) == [said]
+
+
+@pytest.mark.parametrize("key", ["client", "customerId", "deal"])
+def test_one_partys_date_does_not_end_anothers(brain, key):
+    brain.remember("The contract renews on 1 March 2027.", at=SAID, metadata={key: "a"})
+    brain.remember("The contract renews on 15 June 2027.", at=LATER, metadata={key: "b"})
+    assert len(brain.memories()) == 2
+    brain.remember("The contract now renews on 9 July 2027.", at=LATER, metadata={key: "b"})
+    assert "1 March" in " ".join(texts(brain.memories()))
+
+
+@pytest.mark.parametrize("key", ["channel", "request_id", "clientVersion"])
+@pytest.mark.parametrize(
+    ("first", "then"),
+    [
+        ("I live in Berlin.", "I have moved to Lisbon."),
+        ("Project Ibis uses MySQL.", "Project Ibis now uses Postgres."),
+    ],
+)
+def test_how_a_statement_arrived_stops_no_change(brain, key, first, then):
+    brain.remember(first, at=SAID, metadata={key: "1"})
+    brain.remember(then, at=LATER, metadata={key: "2"})
+    assert texts(brain.memories()) == [then]

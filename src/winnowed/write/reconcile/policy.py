@@ -7,6 +7,8 @@ from winnowed.config import Settings
 from winnowed.domain.attributes import PERSONAL_CATEGORIES
 from winnowed.domain.entities import OWNER
 from winnowed.domain.memory import Memory
+from winnowed.text.cues import has_cue
+from winnowed.write.reconcile.labelling import difference
 from winnowed.write.reconcile.verdicts import AGREEING, REPLACING, Verdict
 
 _AUTHORITY = {"inferred": 0, "reported": 1, "stated": 2}
@@ -44,8 +46,8 @@ def rule(verdict: Verdict, old: Memory, new: Memory, settings: Settings) -> Verd
         return _apart(verdict, "a project or agent may differ from the rest")
     if not covers(new, old):
         return _doubt(verdict, "a project or agent disagrees with a memory that all share")
-    if new.subject != OWNER and _labelled_apart(old, new) and old.session_id is None:
-        return _doubt(verdict, "their metadata differ, so they may be about different things")
+    if filed := _filed_apart(verdict, old, new):
+        return filed
     if entrenchment(new) < entrenchment(old):
         return _doubt(
             verdict, "disagrees with a pinned memory" if old.pinned else "a weaker source disagrees"
@@ -84,9 +86,19 @@ def _origin(memory: Memory) -> tuple[object, ...]:
 
 def _labelled_apart(old: Memory, new: Memory) -> bool:
     """An explicit statement has no message, so merging would lose a value that filters look for."""
-    return new.session_id is None and any(
-        new.metadata.get(key, value) != value for key, value in old.metadata.items()
-    )
+    return new.session_id is None and difference(old.metadata, new.metadata) != "none"
+
+
+def _filed_apart(verdict: Verdict, old: Memory, new: Memory) -> Verdict | None:
+    """One client's date does not end another's. Another channel or request stops no change."""
+    differs = difference(old.metadata, new.metadata)
+    is_own = new.subject == OWNER and has_cue("first_person", new.text)
+    if differs == "party" and not (is_own and new.category in PERSONAL_CATEGORIES):
+        return _apart(verdict, "their metadata name different parties")
+    is_explicit = old.session_id is None and new.session_id is None
+    if differs == "party" or (differs == "unknown" and is_explicit and not is_own):
+        return _doubt(verdict, "their metadata differ, so they may be about different things")
+    return None
 
 
 def _both_stand(verdict: Verdict, old: Memory, new: Memory) -> bool:
