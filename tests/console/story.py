@@ -26,6 +26,11 @@ CODING = [
 ]
 
 
+def say(brain, *texts, session_id="chat", **options):
+    said = [{"role": "user", "content": text} for text in texts]
+    return brain.extract(said, session_id=session_id, **options)
+
+
 def tell_demo(brain):
     script = json.loads(files("winnowed.cli").joinpath("demo.json").read_bytes())
     for session in script["sessions"]:
@@ -51,10 +56,15 @@ def dispute(brain, old, new):
 
 
 def fail_a_job(brain, session_id, error):
-    job = brain.extract([{"role": "user", "content": "Thanks!"}], session_id=session_id)
+    job = say(brain, "Thanks!", session_id=session_id, metadata={"title": session_id})
     with brain.backend.workspace(brain.scope).write() as tx:
         jobs.change(tx, job.id, status="failed", cursor=0, attempts=3, error=error)
     return job.id
+
+
+def put(brain, *texts):
+    """Memories that no judge has compared."""
+    _write_unreconciled(brain, texts, utc_now())
 
 
 def change_subject(brain):

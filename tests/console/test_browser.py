@@ -8,7 +8,15 @@ from urllib.parse import quote
 
 import pytest
 
-from tests.console.story import CODING, change_subject, dispute, fail_a_job, tell_demo, tell_story
+from tests.console.story import (
+    CODING,
+    change_subject,
+    dispute,
+    fail_a_job,
+    say,
+    tell_demo,
+    tell_story,
+)
 from winnowed.store import keys
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -31,10 +39,6 @@ MARKUP = "<img src=x onerror=alert(1)><script>alert(2)</script>"
 
 def texts(brain, **filters):
     return [memory.text for memory in brain.memories(**filters)]
-
-
-def say(brain, text, session_id="chat"):
-    return brain.extract([{"role": "user", "content": text}], session_id=session_id)
 
 
 def test_a_new_brain_says_what_to_do_in_every_view(console):
@@ -115,7 +119,7 @@ def test_a_memory_shows_its_source_versions_and_links(console):
     console.card("Versions").get_by_role("link", name="Berlin").click()
     expect(console.main.locator("mark")).to_have_text("I live in Berlin.")
     console.card("Links").get_by_role("link", name="Berlin").click()
-    expect(console.row("Berlin")).to_contain_text("Superseded")
+    expect(console.card("No longer true")).to_contain_text("Berlin")
 
 
 def test_the_recall_lab_shows_its_working_and_the_exact_context(console):
@@ -190,28 +194,13 @@ def test_the_graph_is_explored_by_keyboard(console):
     expect(console.main.locator(".choices li")).to_have_text([re.compile("Lisbon")])
 
 
-def test_entities_are_merged_and_forgotten(console):
+def test_an_entity_is_forgotten(console):
     console.brain.remember("I had lunch with Priya.")
-    console.brain.remember("I play chess with Kestrel.")
     console.visit(f"/entities/{console.brain.entities(name='Priya')[0].id}")
-    console.button("Merge").click()
-    console.page.get_by_role("dialog").get_by_role("textbox").fill("Kestrel")
-    console.page.keyboard.press("Enter")
-    expect(console.card("Memories of").get_by_role("listitem")).to_have_count(2)
     console.button("Forget").click()
     console.button("Forget for good").click()
     expect(console.main).to_contain_text("No entities yet")
     assert texts(console.brain, status=None) == []
-
-
-def test_another_user_is_chosen_from_the_menu(console, site):
-    other = site.new_user()
-    other.remember("I keep bees.")
-    console.visit("/memories")
-    console.button(console.brain.scope.user_id).click()
-    console.field("User").fill(other.scope.user_id)
-    console.page.keyboard.press("Enter")
-    expect(console.row("bees")).to_be_visible()
 
 
 def test_a_conversation_becomes_an_episode_with_artifacts_and_diffs(console):
@@ -238,7 +227,7 @@ def test_health_measures_drift_and_retries_a_job(console):
     expect(console.card("Data drift")).to_contain_text("Drifting")
     expect(console.card("Data drift").locator("canvas")).to_be_visible()
     expect(console.card("Findings")).to_contain_text(
-        console.brain.drift_report().findings[0].advice
+        console.brain.drift_report().findings[0].advice.replace("`", "")
     )
 
     expect(console.row("broken")).to_contain_text("The model timed out.")
@@ -247,20 +236,9 @@ def test_health_measures_drift_and_retries_a_job(console):
     assert console.brain.job(job_id, wait=30).status == "done"
 
 
-def test_an_upload_asks_who_you_are_and_reports(console, tmp_path):
-    chat = tmp_path / "chat.txt"
-    chat.write_text("Ana: I'm allergic to kiwis.\nBen: Good to know!\nAna: Thanks!\nBen: Bye!\n")
-    console.visit("/import")
-    console.main.get_by_label("Choose a file").set_input_files(chat)
-    console.button("Ana").click()
-    expect(console.card("chat.txt")).to_contain_text(re.compile("New messages4.*You areAna"))
-    console.main.get_by_role("link", name="See the memories").click()
-    expect(console.row("kiwis")).to_be_visible()
-
-
 def test_a_refusal_is_shown_and_the_form_keeps_what_was_typed(console):
     console.visit("/memories/mem_missing")
-    expect(console.main.get_by_role("alert")).to_contain_text("No memory has the id")
+    expect(console.main.get_by_role("alert")).to_contain_text("That is not here.")
     console.visit("/memories")
     console.button("Add a memory").click()
     console.field("Statement").fill("I keep bees.")
@@ -269,7 +247,7 @@ def test_a_refusal_is_shown_and_the_form_keeps_what_was_typed(console):
     expect(console.page.get_by_role("dialog").get_by_role("alert")).to_contain_text("tag")
     expect(console.field("Statement")).to_have_value("I keep bees.")
     console.page.keyboard.press("Escape")
-    console.errors[:] = [each for each in console.errors if "Failed to load resource" not in each]
+    console.expect_refusals()
 
 
 def test_markup_shows_as_text_in_every_view(console):

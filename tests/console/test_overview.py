@@ -2,6 +2,8 @@
 
 from datetime import UTC, date, datetime
 
+import pytest
+
 from tests.console.story import dispute
 
 
@@ -43,3 +45,39 @@ def test_only_reviews_that_still_wait_are_counted(brain):
     assert brain.count_reviews() == 1
     brain.retract(brain.reviews()[0].new.id)
     assert brain.count_reviews() == 0
+
+
+def test_conversations_are_found_by_what_is_still_visible(any_brain):
+    brain, at = any_brain.scoped(project="ibis"), datetime(2025, 3, 2, tzinfo=UTC)
+    brain.extract(chat("Hello!", "Is Zoë's café open on Sundays?"), session_id="a", at=at)
+    (cello,) = brain.extract(chat("I play the cello.", "Is 5% a lot?"), session_id="b").memories
+    any_brain.scoped(project="tern", agent_id="bot").extract(chat("Is the cafe shut?"))
+    brain.withdraw(cello.id)
+
+    def found(**asked):
+        return [each.id for each in brain.conversations(**asked)]
+
+    assert found() == ["b", "a"]
+    assert found(contains="hello CAFE zoe") == found(until=at) == found(offset=1) == ["a"]
+    assert (found(contains="%"), found(contains="cello")) == (["b"], [])
+    assert brain.decisions(contains="cello") == []
+    assert [each.title for each in brain.conversations(ids=["b"])] == ["Is 5% a lot?"]
+    assert (any_brain.ties().projects, any_brain.ties().agents) == (["ibis", "tern"], ["bot"])
+
+
+def test_a_split_reverses_a_merge_where_one_memory_names_both(brain):
+    brain.remember("I had lunch with Priya Nair.")
+    brain.remember("I introduced Tom Okafor to Priya Nair.")
+    brain.merge_entities("Priya Nair", "Tom Okafor")
+    brain.split_entity("Priya Nair", alias=["Tom Okafor"])
+    counts = [(each.name, each.mentions) for each in brain.entities()]
+    assert counts == [("Priya Nair", 2), ("Tom Okafor", 1)]
+
+
+@pytest.mark.parametrize("line", ["I love cooking with cumin.", "From now on, reply in French."])
+def test_an_assistants_rescued_line_stays_the_assistants(brain, line):
+    job = brain.extract([*chat("Hello!"), {"role": "assistant", "content": line}])
+    memory = brain.rescue(job.fates[-1].id)
+    assert (memory.text, memory.type) == (f"Assistant: {line}", "fact")
+    assert (memory.speaker, memory.authority) == ("Assistant", "reported")
+    assert list(brain.profile()) == []

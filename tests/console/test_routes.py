@@ -96,7 +96,7 @@ def test_an_upload_reports_progress_and_leaves_no_file(client, site, uploads):
     brain = site.new_user()
     sign_in(client, site.key(user_id=brain.scope.user_id))
     *progress, last = upload(client, CHAT)
-    assert progress and all(each["stage"] in ("checking", "importing") for each in progress)
+    assert progress and {each["stage"] for each in progress} <= {"checking", "importing", "reading"}
     assert (last["report"]["stored"], len(brain.memories(contains="kiwis"))) == (2, 1)
     assert upload(client, CHAT)[-1]["report"]["stored"] == 0
     assert list(uploads.iterdir()) == []

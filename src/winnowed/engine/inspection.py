@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Table, exists, func
+from sqlalchemy import Table, func
 
 from winnowed.domain.messages import Message, Session
 from winnowed.domain.paging import PageSize, Position
@@ -14,11 +14,12 @@ from winnowed.engine.ingest import as_messages
 from winnowed.engine.pipeline import analyse, commit
 from winnowed.errors import NotFoundError
 from winnowed.forget.withholding import withheld_fates
-from winnowed.store import decisions, messages
+from winnowed.store import conversations, decisions, messages
 from winnowed.store.database import stored_encoder
 from winnowed.store.schema import core
 from winnowed.store.schema.memories import memories
 from winnowed.store.transaction import Transaction
+from winnowed.text.terms import fold
 from winnowed.workspace import Workspace
 from winnowed.write.cleaning import Cleaner
 
@@ -52,7 +53,9 @@ def stats(workspace: Workspace) -> Stats:
         return Stats(
             user_id=workspace.scope.user_id,
             encoder=stored_encoder(tx.connection) or workspace.encoder_name,
-            sessions=tx.count(core.sessions, *tx.visible(core.sessions), _not_forgotten(tx)),
+            sessions=tx.count(
+                core.sessions, *tx.visible(core.sessions), conversations.not_forgotten(tx)
+            ),
             messages=_tally(tx, core.messages, "visibility").get("visible", 0),
             memories=_tally(tx, memories, "status"),
             types=_tally(tx, memories, "type", memories.c.status == "active"),
@@ -64,12 +67,9 @@ def sessions(
     workspace: Workspace, *, id: str | None = None, limit: PageSize = 100, offset: Position = 0
 ) -> list[Session]:
     """Conversations, the most recently active first. Given an `id`, that one alone."""
-    table = core.sessions
     with workspace.read() as tx:
-        query = tx.select(table).where(*tx.visible(table), _not_forgotten(tx))
-        query = query if id is None else query.where(table.c.id == id)
-        query = query.order_by(table.c.ended_at.desc(), table.c.id).limit(limit).offset(offset)
-        return messages.titled(tx, [messages.session_from(row) for row in tx.rows(query)])
+        found = conversations.find(tx, ids=None if id is None else [id], limit=limit, offset=offset)
+        return messages.titled(tx, found)
 
 
 def transcript(
@@ -92,10 +92,16 @@ def list_decisions(
     reason: str | None = None,
     session_id: str | None = None,
     memory_id: str | None = None,
+    contains: str | None = None,
+    since: datetime | None = None,
+    until: datetime | None = None,
     before: str | None = None,
     limit: PageSize = 100,
 ) -> list[Fate]:
-    """Candidates' fates, newest first. For the next page, pass the last id as `before`."""
+    """Candidates' fates, newest first. For the next page, pass the last id as `before`.
+
+    Each has all the words of `contains`, and was said in the period.
+    """
     column = core.decisions.c
     asked = {
         column.outcome: outcome,
@@ -107,8 +113,12 @@ def list_decisions(
     conditions = [field == value for field, value in asked.items() if value is not None]
     if before is not None:
         conditions.append(column.id < before)
+    if since is not None:
+        conditions.append(column.at >= since)
+    if until is not None:
+        conditions.append(column.at <= until)
     with workspace.read() as tx:
-        return decisions.find(tx, *conditions, limit=limit)
+        return decisions.find(tx, *conditions, words=fold(contains or "").split(), limit=limit)
 
 
 def funnel(workspace: Workspace) -> list[FunnelRow]:
@@ -136,12 +146,6 @@ def preview(
         tx.connection.rollback()
     fates.sort(key=lambda fate: (fate.message_key or "", fate.start))
     return [replace(fate, memory_id=None) for fate in fates]
-
-
-def _not_forgotten(tx: Transaction) -> ColumnElement[bool]:
-    said = core.messages
-    in_session = said.c.session_id == core.sessions.c.id
-    return exists().where(*tx.mine(said), in_session, said.c.visibility == "visible")
 
 
 def _tally(tx: Transaction, table: Table, column: str, *conditions: Any) -> dict[str, int]:

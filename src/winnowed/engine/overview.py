@@ -10,7 +10,8 @@ from sqlalchemy import BigInteger, cast, func, literal_column, type_coerce
 from winnowed.domain.memory import Source
 from winnowed.domain.messages import Message
 from winnowed.domain.time import EPOCH, MICROSECOND
-from winnowed.store import memories, messages, reviews
+from winnowed.store import conversations, jobs, memories, messages, reviews
+from winnowed.store.schema import core
 from winnowed.store.schema import memories as tables
 from winnowed.workspace import Workspace
 
@@ -28,6 +29,19 @@ class Evidence:
     source: Source
     messages: tuple[Message, ...]
     """The message that the source is a span of, among its neighbours."""
+
+
+@dataclass(frozen=True, slots=True)
+class JobCounts:
+    waiting: int
+    """Queued or running."""
+    failed: int
+
+
+@dataclass(frozen=True, slots=True)
+class Ties:
+    projects: list[str]
+    agents: list[str]
 
 
 def growth(workspace: Workspace) -> list[DayCount]:
@@ -66,6 +80,23 @@ def count_reviews(workspace: Workspace) -> int:
     """How many disagreements wait for a decision."""
     with workspace.read() as tx:
         return tx.count(tables.reviews, *tx.visible(tables.reviews), *reviews.waiting(tx))
+
+
+def count_jobs(workspace: Workspace) -> JobCounts:
+    """How many jobs have yet to end, and how many were given up."""
+    table = core.jobs
+    with workspace.read() as tx:
+        waiting, failed = (
+            tx.count(table, *tx.visible(table), table.c.status.in_(statuses))
+            for statuses in (jobs.OPEN, ["failed"])
+        )
+    return JobCounts(waiting, failed)
+
+
+def ties(workspace: Workspace) -> Ties:
+    """The projects and agents that this scope's conversations and memories are tied to."""
+    with workspace.read() as tx:
+        return Ties(conversations.tie_names(tx, "project"), conversations.tie_names(tx, "agent_id"))
 
 
 def _is_shown(workspace: Workspace, said: Message) -> bool:

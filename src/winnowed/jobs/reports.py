@@ -55,6 +55,17 @@ def retry(workspace: Workspace, id: str) -> Job:
     return queued
 
 
+def retry_failed(workspace: Workspace, *, session_id: str | None = None) -> int:
+    """`retry` every failed job, or those of one session. Returns how many there were."""
+    table = core.jobs
+    chosen = [] if session_id is None else [table.c.session_id == session_id]
+    with workspace.write() as tx:
+        failed = (*tx.visible(table), table.c.status == "failed", *chosen)
+        count = tx.update(table, *failed, status="queued", attempts=0, due_at=utc_now())
+    workspace.resources.wake_worker()
+    return count
+
+
 def report(tx: Transaction, row: Row[Any], fates: Sequence[Fate] = ()) -> Job:
     touched = list(dict.fromkeys(fate.memory_id for fate in fates if fate.memory_id))
     return Job(

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from sqlalchemy import Row, bindparam, exists, or_, select
 
 from winnowed.domain.reports import Fate
+from winnowed.store.narrowing import has_words, holding
 from winnowed.store.schema.core import decisions, messages
 from winnowed.store.schema.memories import memories
 from winnowed.store.transaction import Condition, Transaction, in_chunks, in_scope
@@ -42,12 +44,20 @@ def of_job(tx: Transaction, job_id: str) -> list[Fate]:
     return sorted(fates, key=lambda fate: (fate.message_key or "", fate.start, fate.id))
 
 
-def find(tx: Transaction, *conditions: Condition, limit: int | None = None) -> list[Fate]:
-    """The visible decisions that meet the conditions, newest first."""
+def find(
+    tx: Transaction, *conditions: Condition, words: Sequence[str] = (), limit: int | None = None
+) -> list[Fate]:
+    """The visible decisions that meet the conditions and have the folded words, newest first."""
     query = tx.select(decisions, decisions, _IS_WITHDRAWN).where(
         *tx.visible(decisions), *conditions
     )
-    return [_fate(row) for row in tx.rows(query.order_by(decisions.c.id.desc()).limit(limit))]
+    query = query.order_by(decisions.c.id.desc())
+    if not words:
+        return [_fate(row) for row in tx.rows(query.limit(limit))]
+    query = query.where(holding([decisions.c.text], [max(words, key=len)]))
+    with tx.connection.execute(query, tx.parameters()) as rows:
+        fates = (fate for fate in map(_fate, rows) if has_words(fate.text, words))
+        return list(islice(fates, limit))
 
 
 def erase(

@@ -19,6 +19,7 @@ _QUERY_CHARS = 2_000
 _MOST_RELATIONS = 500
 _NOT_ACTIVE = [status for status in get_args(Status) if status != "active"]
 _ACTIVE = memories.c.status == "active"
+ONCE_HELD = HAS_ENDED | memories.c.status.in_(("expired", "archived"))
 _STATED = ("subject_id", "predicate", "object_id", "memory_id")
 
 
@@ -159,7 +160,7 @@ def listing(
     # Most memories count, so listing those that do not is far quicker than joining the rest.
     gone = memories.c.status.in_(_NOT_ACTIVE)
     left_out = or_(
-        gone & HAS_ENDED.is_not(True) if past else gone, *map(not_, tx.visible(memories))
+        gone & ONCE_HELD.is_not(True) if past else gone, *map(not_, tx.visible(memories))
     )
     hidden = tx.select(memories, memories.c.id).where(left_out).distinct().subquery()
     chosen = tx.select(entities, entities.c.id).where(*conditions)

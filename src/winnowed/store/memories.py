@@ -8,15 +8,15 @@ from datetime import datetime
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Row, Text, bindparam, cast, func, select
+from sqlalchemy import Row, Text, bindparam, cast, select
 
 from winnowed.domain.memory import Memory, Source
 from winnowed.domain.time import Period, in_offset, offset_seconds
 from winnowed.errors import NotFoundError
 from winnowed.store import entities, metadata, rivals
+from winnowed.store.narrowing import has_words, holding
 from winnowed.store.schema.memories import change_steps, memories, memory_sources, reviews
 from winnowed.store.transaction import Condition, Transaction, in_chunks, in_scope
-from winnowed.text.terms import fold
 
 _HINTS, _HINT_CHARS = 8, 64
 _LINKS = ("message_ids", "sources", "possibly_replaces", "possibly_replaced_by")
@@ -100,14 +100,13 @@ def ids_matching(
     tags: Sequence[str],
     limit: int | None,
     newest_first: bool,
+    search_tags: bool = False,
 ) -> list[str]:
-    """Of visible memories that have all the tags, and all the folded words in their text."""
+    """Of visible memories that have all the tags, and all the folded words."""
     text, stored_tags = memories.c.text, cast(memories.c.tags, Text)
     # SQL only narrows the search: it cannot fold text that is not ASCII, and sees tags as JSON.
-    is_ascii = func.octet_length(text) == func.length(text)
-    likely: list[Condition] = [
-        text.icontains(w[:_HINT_CHARS], autoescape=True) | ~is_ascii for w in words[:_HINTS]
-    ]
+    searched = [text, memories.c.tags] if search_tags else [text]
+    likely = [holding(searched, [word]) for word in words[:_HINTS]]
     likely += [
         stored_tags.contains(json.dumps(tag)[:_HINT_CHARS], autoescape=True)
         for tag in tags[:_HINTS]
@@ -119,7 +118,8 @@ def ids_matching(
         matching = (
             row.id
             for row in rows
-            if set(tags) <= set(row.tags) and all(word in fold(row.text) for word in words)
+            if set(tags) <= set(row.tags)
+            and has_words(" ".join([row.text, *row.tags]) if search_tags else row.text, words)
         )
         return list(islice(matching, limit))
 

@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import JSON, ColumnElement, Text, cast, false, func, or_, true
 
 from winnowed.store.transaction import Condition
-from winnowed.text.terms import STOP_WORDS, stem
+from winnowed.text.terms import STOP_WORDS, fold, stem
 
 _MOST_WORDS = 40
 # SQLite refuses a pattern of over 50,000 bytes.
@@ -31,6 +31,12 @@ def holding(columns: Iterable[ColumnElement[Any]], words: Collection[str]) -> Co
         if isinstance(column.type, JSON):
             ways.append(text.contains("\\u", autoescape=True))
     return or_(false(), *ways)
+
+
+def has_words(text: str, words: Iterable[str]) -> bool:
+    """The test of a row that came back: it has all the folded words, whole or as parts."""
+    folded = fold(text)
+    return all(word in folded for word in words)
 
 
 def longest_roots(text: str, count: int) -> list[str]:

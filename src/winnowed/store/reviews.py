@@ -45,10 +45,15 @@ def with_status(tx: Transaction, status: ReviewStatus) -> list[Condition]:
 
 
 def find(
-    tx: Transaction, *conditions: Condition, limit: int | None = None, offset: int = 0
+    tx: Transaction,
+    *conditions: Condition,
+    limit: int | None = None,
+    offset: int = 0,
+    by_decision: bool = False,
 ) -> list[Review]:
     """The visible reviews that meet the conditions, newest first."""
     query = tx.select(reviews).where(*tx.visible(reviews), *conditions)
+    query = query.order_by(reviews.c.decided_at.desc()) if by_decision else query
     rows = tx.rows(query.order_by(reviews.c.id.desc()).limit(limit).offset(offset))
     sides = memories.by_ids(tx, (side for row in rows for side in (row.old_id, row.new_id)))
     by_id = {memory.id: memory for memory in sides}

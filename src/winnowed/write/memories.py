@@ -123,6 +123,7 @@ def memories(
     tags: Sequence[str] | None = None,
     session_id: str | None = None,
     contains: str | None = None,
+    search_tags: bool = False,
     pinned: bool | None = None,
     flagged: bool | None = None,
     as_of: datetime | None = None,
@@ -133,6 +134,7 @@ def memories(
     """Memories in the order they were recorded. `status=None` gives every status.
 
     Each must have all the `tags`. `as_of` gives those that held then, whatever became of them.
+    With `search_tags`, the words of `contains` may be in its tags as well as its text.
     For the next page, pass the id of the last one as `after`. In a list that is not paged, a
     possible change comes just before the memory that it may replace.
     """
@@ -149,7 +151,9 @@ def memories(
     words = fold(contains or "").split()
     with workspace.read() as tx:
         if words or tags:
-            ids = stored.ids_matching(tx, conditions, words, tags or (), limit, newest_first)
+            ids = stored.ids_matching(
+                tx, conditions, words, tags or (), limit, newest_first, search_tags
+            )
             found = stored.by_ids(tx, ids)
         else:
             found = stored.find(tx, *conditions, limit=limit, newest_first=newest_first)

@@ -5,8 +5,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from winnowed.domain.findings import Span
+from winnowed.domain.entities import OWNER
+from winnowed.domain.findings import Candidate, Span
 from winnowed.domain.memory import Memory
+from winnowed.domain.messages import Message
 from winnowed.domain.paging import Count
 from winnowed.domain.reviews import Change, ChangeKind, Review, ReviewStatus
 from winnowed.domain.time import utc_now
@@ -33,13 +35,17 @@ def reviews(
     limit: Count | None = None,
     offset: Count = 0,
 ) -> list[Review]:
-    """Possible changes, newest first. `status=None` gives closed and decided ones too."""
+    """Possible changes, newest first. `status=None` gives closed and decided ones too.
+
+    Those of one verdict come in the order of their decisions, the latest first.
+    """
     column = tables.reviews.c
     with workspace.read() as tx:
         chosen = queue.with_status(tx, status) if status else []
         if memory_ids is not None:
             chosen.append(column.old_id.in_(memory_ids) | column.new_id.in_(memory_ids))
-        return queue.find(tx, *chosen, limit=limit, offset=offset)
+        is_verdict = status in ("accepted", "rejected", "kept_both")
+        return queue.find(tx, *chosen, limit=limit, offset=offset, by_decision=is_verdict)
 
 
 def accept(workspace: Workspace, review_id: str) -> Review:
@@ -114,7 +120,10 @@ def _change_meant(tx: Transaction, id: str) -> Change:
 
 
 def rescue(workspace: Workspace, fate_id: str) -> Memory:
-    """Keep a candidate that was rejected, given the id of its fate."""
+    """Keep a candidate that was rejected, given the id of its fate.
+
+    Words that were not the owner's are kept as their speaker's, and never as an instruction.
+    """
     with workspace.read() as tx:
         fates = decisions.find(tx, core.decisions.c.id == fate_id)
         said = messages.by_keys(tx, (fate.message_key for fate in fates if fate.message_key))
@@ -130,8 +139,27 @@ def rescue(workspace: Workspace, fate_id: str) -> Memory:
     candidate = replace(
         describe_statement(workspace, text, message.at),
         span=Span(message, fate.start, fate.end),
-        speaker=None if message.owner else message.name,
         metadata=message.metadata,
     )
+    if not message.owner:
+        candidate = _as_reported(candidate, message)
     tied = replace(workspace.scope, agent_id=message.agent_id, project=message.project)
     return admit(workspace.scoped(tied), candidate, rescues=fate_id)
+
+
+def _as_reported(candidate: Candidate, message: Message) -> Candidate:
+    is_person = message.role == "user"
+    speaker = message.name or ("Another speaker" if is_person else message.role.capitalize())
+    is_rule = candidate.form == "rule" or candidate.category == "instruction"
+    said = replace(
+        candidate,
+        text=f"{speaker}: {candidate.text}",
+        speaker=speaker,
+        subject=speaker if candidate.subject == OWNER else candidate.subject,
+        authority="reported",
+    )
+    if is_person and not is_rule:
+        return said
+    # An assistant or a tool has no tastes, home or tasks of its own.
+    tags = tuple(tag for tag in said.tags if tag != said.category)
+    return replace(said, type="fact", form="state", category="other", attribute=None, tags=tags)

@@ -18,3 +18,4 @@ class ConversationOperations:
     job = reads(reports.job)
     jobs = reads(reports.list_jobs)
     retry = writes(reports.retry)
+    retry_failed = writes(reports.retry_failed)

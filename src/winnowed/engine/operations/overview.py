@@ -1,5 +1,6 @@
 """Looking a brain over."""
 
+from winnowed.engine import conversations as finding
 from winnowed.engine import overview
 from winnowed.engine.operation import reads
 from winnowed.write.entities import mapping
@@ -9,5 +10,8 @@ class OverviewOperations:
     growth = reads(overview.growth)
     evidence = reads(overview.evidence)
     count_reviews = reads(overview.count_reviews)
+    count_jobs = reads(overview.count_jobs)
+    ties = reads(overview.ties)
+    conversations = reads(finding.conversations)
     memory_entities = reads(mapping.memory_entities)
     entity_map = reads(mapping.entity_map)

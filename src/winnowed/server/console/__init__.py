@@ -4,7 +4,7 @@ from functools import partial
 
 from fastapi import FastAPI
 
-from winnowed.server.console import assets, uploads
+from winnowed.server.console import assets, pasted, uploads
 from winnowed.server.console.sessions import Sessions
 
 
@@ -18,4 +18,4 @@ def install(app: FastAPI) -> None:
     add("/console/static/{name:path}", assets.respond, ["GET"])
     add("/console/session", sessions.respond, ["GET", "POST", "DELETE"])
     add("/console/import", partial(uploads.import_upload, service), ["POST"])
-    add("/console/messages", partial(uploads.read_pasted, service), ["POST"])
+    add("/console/messages", partial(pasted.respond, service), ["POST"])

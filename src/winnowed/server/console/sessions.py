@@ -26,7 +26,8 @@ from winnowed.errors import AccessError
 from winnowed.server.access import Principal, shown_key
 from winnowed.server.problems import UnknownCallerError
 from winnowed.server.service import Service
-from winnowed.store import keys, sign_outs
+from winnowed.store import conversations, entries, keys, sign_outs
+from winnowed.store.transaction import Transaction
 
 TOKEN_HEADER = "x-winnowed-token"
 CODE_HEADER = "x-winnowed-code"
@@ -118,19 +119,32 @@ class Sessions:
         return response
 
     def _describe(self, request: Request) -> Response:
-        principal, scope = self.authenticate(request), {}
-        if self.owner and principal is self.owner.principal:
-            space = self.owner.scope.space
-            scope = asdict(self.owner.scope) | ({"user_id": None, "space": space} if space else {})
-        elif principal and principal.grant.user_id is None and principal.grant.spaces:
-            scope = {"space": principal.grant.spaces[0]}
+        principal = self.authenticate(request)
         described = {
             "local": self.owner is not None,
             "grant": principal and principal.grant,
-            "scope": scope,
+            "scope": principal and self._first_scope(principal),
             "half_life_days": HALF_LIFE_DAYS,
         }
         return Response(to_json(described), media_type="application/json")
+
+    def _first_scope(self, principal: Principal) -> dict[str, str | None] | None:
+        """Where a sign-in begins. None if the person must choose, among several users."""
+        grant = principal.grant
+        is_owner = self.owner is not None and principal is self.owner.principal
+        scope = self.owner.scope if self.owner and is_owner else Scope(grant.tenant)
+        if grant.user_id is not None:
+            scope = Scope(grant.tenant, grant.user_id)
+        elif grant.spaces:
+            scope = scope.in_space(grant.spaces[0])
+        elif scope == Scope(grant.tenant):
+            with self._service.database.connect(grant.tenant) as connection:
+                held = entries.holders(connection, grant.tenant, "", 2)
+                is_used = conversations.holds_any(Transaction(connection, scope))
+            if len(held) > 1 and not is_used:
+                return None
+            scope = held[0] if held and not is_used else scope
+        return asdict(scope) | ({"user_id": None, "space": scope.space} if scope.space else {})
 
 
 def _refuse_other_sites(request: Request) -> None:

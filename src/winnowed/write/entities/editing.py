@@ -1,6 +1,6 @@
 """List, explore, merge and split entities."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Annotated
 
@@ -16,10 +16,9 @@ from winnowed.errors import ConflictError, InputError, NotFoundError
 from winnowed.store import entities as stored
 from winnowed.store import memories
 from winnowed.store.schema import entities as tables
-from winnowed.store.schema.memories import HAS_ENDED
 from winnowed.store.schema.memories import memories as memory_table
 from winnowed.store.transaction import Condition, Transaction, in_chunks
-from winnowed.text.aliases import alias_key
+from winnowed.text.aliases import alias_key, possible_keys
 from winnowed.workspace import Workspace
 from winnowed.write.entities.standing import sorted_by_standing
 
@@ -37,7 +36,7 @@ def entities(
 ) -> list[Entity]:
     """The entities that active memories name, the most mentioned first. `name` may be a part.
 
-    With `past`, memories that were changed or ended count too.
+    With `past`, memories that were changed, ended or archived count too.
     """
     with workspace.read() as tx:
         conditions: list[Condition] = [tables.entities.c.kind == kind] if kind else []
@@ -54,12 +53,12 @@ def entity_memories(
 ) -> list[Memory]:
     """The newest active memories that name an entity, given by id or by name.
 
-    With `past`, those that were changed or ended, in their place.
+    With `past`, those that were changed, ended or archived, in their place.
     """
     with workspace.read() as tx:
         named = tx.select(tables.mentions, tables.mentions.c.memory_id)
         named = named.where(tables.mentions.c.entity_id == _find(tx, entity).id)
-        standing = HAS_ENDED if past else memory_table.c.status == "active"
+        standing = stored.ONCE_HELD if past else memory_table.c.status == "active"
         found = memories.find(
             tx, memory_table.c.id.in_(named), standing, limit=limit, newest_first=True
         )
@@ -117,39 +116,65 @@ def merge_entities(workspace: Workspace, keep: str, other: str) -> Entity:
             raise InputError(f"{keep!r} and {other!r} are already the same entity.")
         if OWNER in (kept.id, merged.id):
             raise InputError("The owner cannot be merged. List the name in `owner_names` instead.")
-        _move(tx, stored.mentions_where(tx, tables.mentions.c.entity_id == merged.id), kept.id)
+        named = stored.mentions_where(tx, tables.mentions.c.entity_id == merged.id)
+        _move(tx, named, merged.id, kept.id)
         if kept.kind == "thing":
             stored.describe(tx, kept.id, kept.name, merged.kind)
         return _find(tx, kept.id)
 
 
 def split_entity(
-    workspace: Workspace, entity: str, *, alias: str | None = None, memory_ids: Sequence[str] = ()
+    workspace: Workspace,
+    entity: str,
+    *,
+    alias: str | Sequence[str] | None = None,
+    memory_ids: Sequence[str] = (),
+    kind: EntityKind | None = None,
 ) -> Entity:
-    """Give a new entity the mentions that use `alias`, or those in `memory_ids`. Returns it."""
+    """Give a new entity the mentions that use an `alias`, or those in `memory_ids`. Returns it.
+
+    It is of the same kind, unless `kind` is given.
+    """
+    names = [alias] if isinstance(alias, str) else list(alias or ())
     with workspace.write() as tx:
         whole = _find(tx, entity)
         named = stored.mentions_where(tx, tables.mentions.c.entity_id == whole.id)
         chosen = {memories.get(tx, each).id for each in memory_ids}
-        moving = [each for each in named if each.memory_id in chosen or _is_named(each, alias)]
-        if not moving or len(moving) == len(named):
+        leaving = {name.casefold() for name in names}
+        moving = [m for m in named if m.memory_id in chosen or m.name.casefold() in leaving]
+        staying = set(named) - set(moving)
+        part_id = new_id("ent")
+        shared = _also_naming(tx, staying, names, part_id)
+        if not (moving or shared) or not staying:
             raise InputError(
                 f"A split must take some mentions of {whole.name!r} and leave some. "
                 "Name one of its aliases, or some of its memories."
             )
-        part = Entity(new_id("ent"), max((each.name for each in moving), key=len), whole.kind)
+        name = max((each.name for each in (*moving, *shared)), key=len)
+        part = Entity(part_id, name, kind or whole.kind)
         stored.insert(tx, [part], utc_now())
-        _move(tx, moving, part.id)
+        stored.link(tx, shared, ())
+        _move(tx, moving, whole.id, part.id)
         return next(iter(stored.listing(tx, tables.entities.c.id == part.id)), part)
 
 
-def _is_named(mention: Mention, alias: str | None) -> bool:
-    return alias is not None and mention.name.casefold() == alias.casefold()
+def _also_naming(
+    tx: Transaction, named: Collection[Mention], names: Sequence[str], entity_id: str
+) -> list[Mention]:
+    """A memory that named both of two merged entities has only one mention left."""
+    if not names:
+        return []
+    texts = {row.id: row.text for row in memories.rows_by_ids(tx, (m.memory_id for m in named))}
+    found = []
+    for mention in named:
+        rest = possible_keys(texts[mention.memory_id].replace(mention.name, " "))
+        if name := next((name for name in names if alias_key(name) in rest), None):
+            found.append(Mention(entity_id, mention.memory_id, name))
+    return found
 
 
-def _move(tx: Transaction, named: Sequence[Mention], to: str) -> None:
+def _move(tx: Transaction, named: Sequence[Mention], source: str, to: str) -> None:
     """Hand mentions of one entity to another, with the relations that their memories state."""
-    source = named[0].entity_id
 
     def moved(end: str) -> str:
         return to if end == source else end
@@ -158,7 +183,8 @@ def _move(tx: Transaction, named: Sequence[Mention], to: str) -> None:
         mentions = stored.mentions_where(tx, tables.mentions.c.memory_id.in_(chunk))
         by_key = {
             (moved(m.entity_id), m.memory_id): replace(m, entity_id=moved(m.entity_id))
-            for m in mentions
+            # Where a memory names both, the name of the one that is kept comes last, and stays.
+            for m in sorted(mentions, key=lambda each: each.entity_id == to)
         }
         relations = {
             Relation(moved(each.subject_id), each.predicate, moved(each.object_id), each.memory_id)

@@ -1,14 +1,16 @@
 // The frame around every view.
 import * as icons from "./vendor/lucide.js";
 import { html, useErrorBoundary, useLayoutEffect, useRef } from "./vendor/preact.js";
-import { call, chosenScope, scope, session, signOut } from "./lib/api.js";
-import { number } from "./lib/format.js";
-import { address, go, route } from "./lib/router.js";
+import { drawn } from "./lib/acting.js";
+import { call, scope, signOut } from "./lib/api.js";
+import { count, number } from "./lib/format.js";
+import { address, place, route } from "./lib/router.js";
 import { switchTheme, theme } from "./lib/theme.js";
-import { Button, Empty, Field, Header, Icon, Problem } from "./parts/basics.js";
-import { ask, Dialogs } from "./parts/dialogs.js";
+import { Button, Empty, Header, Icon, Problem } from "./parts/basics.js";
+import { Dialogs } from "./parts/dialogs.js";
 import { useLoad } from "./parts/loading.js";
-import { Notices, reportFailure } from "./parts/notices.js";
+import { Notices } from "./parts/notices.js";
+import { Landing, ScopeButton } from "./parts/scopes.js";
 import { Artifacts } from "./views/artifacts.js";
 import { Entities } from "./views/entities.js";
 import { Episode, Episodes } from "./views/episodes.js";
@@ -33,33 +35,14 @@ const VIEWS = new Map([
   ["health", { title: "Health", icon: icons.Activity, page: Health }],
   ["import", { title: "Import", icon: icons.Upload, page: Import }],
 ]);
-const SCOPE_FIELDS = { user_id: "User", space: "Shared space, instead of a user", agent_id: "Agent", project: "Project" };
 
 const Missing = () =>
   html`<${Header} title="Not found" /><${Empty} title="There is no such page">Choose a view from the menu.<//>`;
 
-function scopeName() {
-  const { user_id, space, agent_id, project } = scope();
-  const owner = space ? `Space ${space}` : (user_id ?? session.get().grant.user_id ?? "default");
-  return [owner, agent_id, project].filter(Boolean).join(" · ");
-}
-
-const chooseScope = () =>
-  ask({
-    title: "Whose memory?",
-    body: Object.entries(SCOPE_FIELDS).map(
-      ([name, label]) => html`<${Field} label=${label} name=${name} defaultValue=${scope()[name] ?? ""} />`,
-    ),
-    confirm: "Show",
-    async submit(fields) {
-      await call("count_reviews", {}, fields); // Refused, if the key does not reach it.
-      go(address(route.get().view));
-      chosenScope.set(fields);
-    },
-  });
-
 function Menu({ current }) {
-  const waiting = useLoad(() => call("count_reviews"), [scope(), current]).data;
+  const reviews = useLoad(() => call("count_reviews"), [current]).data;
+  // When the last job ends, this is what makes every view load again.
+  const jobs = useLoad(() => call("count_jobs"), [current], ({ waiting }) => waiting > 0).data;
   const ref = useRef();
   useLayoutEffect(() => {
     ref.current.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
@@ -68,7 +51,8 @@ function Menu({ current }) {
     ${[...VIEWS].map(
       ([name, { title, icon }]) => html`<a href=${address(name)} aria-current=${name === current ? "page" : null}>
         <${Icon} of=${icon} />${title}
-        ${name === "review" && waiting > 0 && html`<span class="badge">${number(waiting)}</span>`}
+        ${name === "review" && reviews > 0 && html`<span class="badge">${number(reviews)}</span>`}
+        ${name === "health" && jobs?.failed > 0 && html`<span class="badge bad" title=${count(jobs.failed, "failed job")}>${number(jobs.failed)}</span>`}
       </a>`,
     )}
   </nav>`;
@@ -80,30 +64,33 @@ function Guarded({ page, ...props }) {
 }
 
 export function Shell() {
-  const { view, id, query } = route.use();
+  const { view, id, query, entry } = route.use();
   const { title = "Not found", page = Missing, detail } = VIEWS.get(view) ?? {};
   const isDark = theme.use() === "dark";
   const main = useRef();
-  chosenScope.use();
-  const place = JSON.stringify([view, detail && id, scope()]);
+  const shown = JSON.stringify([view, detail && id]);
   useLayoutEffect(() => {
     document.title = `${title} · Winnowed`;
     main.current.focus({ preventScroll: true });
-  }, [place]);
-  useLayoutEffect(() => void scrollTo(0, 0), [place, id]);
+  }, [shown]);
+  useLayoutEffect(() => void scrollTo(0, 0), [view, id]);
+  useLayoutEffect(() => {
+    const { top } = place();
+    if (top) drawn().then(() => route.get().entry === entry && scrollTo(0, top));
+  }, [entry]);
   return html`<div class="shell">
     <header class="side">
       <${Button} kind="skip" onClick=${() => main.current.focus()}>Skip to the content<//>
       <a class="brand" href=${address("profile")}><img src="/console/static/icon.svg" alt="" />Winnowed</a>
-      <${Menu} current=${view} />
+      ${scope() ? html`<${Menu} current=${view} />` : html`<div class="menu" />`}
       <div class="account">
-        <${Button} icon=${icons.UserRound} kind="scope" title="Choose whose memory to show" onClick=${chooseScope}><span>${scopeName()}</span><//>
+        ${scope() && html`<${ScopeButton} />`}
         <${Button} icon=${isDark ? icons.Sun : icons.Moon} label=${isDark ? "Light theme" : "Dark theme"} onClick=${switchTheme} />
-        <${Button} icon=${icons.LogOut} label="Sign out" onClick=${() => signOut().catch(reportFailure)} />
+        <${Button} icon=${icons.LogOut} label="Sign out" onClick=${() => void signOut()} />
       </div>
     </header>
     <main ref=${main} tabindex="-1">
-      <${Guarded} key=${place} page=${(id && detail) || page} id=${id} query=${query} />
+      <${Guarded} key=${shown} page=${scope() ? (id && detail) || page : Landing} id=${id} query=${query} />
     </main>
     <${Dialogs} /><${Notices} />
   </div>`;

@@ -3,35 +3,33 @@ import { useLayoutEffect, useState } from "../vendor/preact.js";
 
 export function store(value) {
   const listeners = new Set();
+  function watch(listener) {
+    listeners.add(listener);
+    return () => listeners.delete(listener);
+  }
   return {
     get: () => value,
     set(next) {
       value = next;
       for (const listener of listeners) listener({});
     },
+    watch,
     /** The value, as a hook. */
     use() {
       const [, redraw] = useState();
-      useLayoutEffect(() => {
-        listeners.add(redraw);
-        return () => listeners.delete(redraw);
-      }, []);
+      useLayoutEffect(() => watch(redraw), []);
       return value;
     },
   };
 }
 
-/** A store that is also kept between visits. */
-export function savedStore(name, fallback) {
+/** A value in the browser's storage: `localStorage` for all tabs, or `sessionStorage` for this one. */
+export function saved(name, storage = localStorage) {
   const key = `winnowed.${name}`;
-  const read = () => JSON.parse(localStorage.getItem(key)) ?? fallback;
-  const inner = store(read());
-  addEventListener("storage", (event) => event.key === key && inner.set(read()));
   return {
-    ...inner,
-    set(next) {
-      localStorage.setItem(key, JSON.stringify(next));
-      inner.set(next);
-    },
+    get: () => JSON.parse(storage.getItem(key)),
+    set: (next) => (next === null ? storage.removeItem(key) : storage.setItem(key, JSON.stringify(next))),
+    /** Called when another tab changes it. */
+    watch: (listener) => addEventListener("storage", (event) => [key, null].includes(event.key) && listener()),
   };
 }

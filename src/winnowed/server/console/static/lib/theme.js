@@ -1,7 +1,7 @@
-import { savedStore, store } from "./store.js";
+import { saved, store } from "./store.js";
 
 const system = matchMedia("(prefers-color-scheme: dark)");
-const chosen = savedStore("theme", null);
+const chosen = saved("theme");
 export const theme = store();
 
 function apply() {
@@ -18,4 +18,5 @@ export function switchTheme() {
 }
 
 system.addEventListener("change", apply);
+chosen.watch(apply);
 apply();

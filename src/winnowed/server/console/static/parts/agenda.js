@@ -5,11 +5,8 @@ import { canWrite } from "../lib/api.js";
 import { count, day, period } from "../lib/format.js";
 import { address } from "../lib/router.js";
 import { Button, Card, Chip } from "./basics.js";
-import { act } from "./notices.js";
+import { change } from "./changes.js";
 import { Rivals } from "./rivals.js";
-
-// The second click of a double click would land on the item that has moved up.
-const singleClicks = (event) => event.detail > 1 && event.stopPropagation();
 
 function Item({ item }) {
   const { id, text, form, when, overdue, hedged, at, moved_from } = item;
@@ -24,9 +21,9 @@ function Item({ item }) {
       </div>
     </div>
     ${canWrite() &&
-    html`<div class="closers" onClickCapture=${singleClicks}>
-      <${Button} icon=${Check} label="Done" onClick=${() => act("complete", { id }, "Marked as done.", id)} />
-      <${Button} icon=${X} label="Cancelled" onClick=${() => act("cancel", { id }, "Marked as cancelled.", id)} />
+    html`<div class="closers">
+      <${Button} icon=${Check} label="Done" onClick=${() => change("complete", item, "Marked as done")} />
+      <${Button} icon=${X} label="Cancelled" onClick=${() => change("cancel", item, "Marked as cancelled")} />
     </div>`}
   </li>`;
 }

@@ -1,23 +1,33 @@
+import { ArrowLeft } from "../vendor/lucide.js";
 import { h, html, useId, useLayoutEffect, useRef, useState } from "../vendor/preact.js";
-import { percent } from "../lib/format.js";
+import { once, underWay } from "../lib/acting.js";
+import { endOf, percent, startOf } from "../lib/format.js";
+import { address, refine, returnTo } from "../lib/router.js";
 
 export const Icon = ({ of }) =>
   html`<svg class="icon" viewBox="0 0 24 24" aria-hidden="true">${of.map((part) => h(...part))}</svg>`;
 
-/** It takes no second click while `onClick` is at work. With no children, `label` names it. */
-export function Button({ icon, label, kind = "", onClick, children, ...rest }) {
-  const [busy, setBusy] = useState(false);
-  async function click() {
-    if (busy) return;
-    const result = onClick?.();
-    if (!(result instanceof Promise)) return;
-    setBusy(true);
-    await result.finally(() => setBusy(false));
+/** It acts once for a double click, unless it `repeats`. With no children, `label` names it. */
+export function Button({ icon, label, kind = "", onClick, repeats, children, ...rest }) {
+  const name = label ?? [children].flat().find((child) => typeof child === "string");
+  function click(event) {
+    if (event.detail > 1 && !repeats) event.preventDefault();
+    else if (onClick) once(name, onClick);
   }
   return html`<button type="button" class="button ${kind} ${children ? "" : "bare"}" title=${label}
-    aria-label=${label} aria-disabled=${busy} onClick=${click} ...${rest}>
+    aria-label=${label} aria-disabled=${underWay.use().includes(name)} onClick=${click} ...${rest}>
     ${icon && html`<${Icon} of=${icon} />`}${children}
   </button>`;
+}
+
+/** The link from a record to the list that it was opened from. */
+export function Back({ to, children }) {
+  function click(event) {
+    if (event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    returnTo(to);
+  }
+  return html`<a class="back" href=${address(to)} onClick=${click}><${Icon} of=${ArrowLeft} />${children}</a>`;
 }
 
 export const Chip = ({ tone = "", children }) => html`<span class="chip ${tone}">${children}</span>`;
@@ -76,6 +86,22 @@ export function SearchField({ value = "", onSearch, ...rest }) {
   return html`<${Field} type="search" value=${typed} onInput=${type} ...${rest} />`;
 }
 
+/** A date that is kept in the address, under `name`. */
+export const DateFilter = ({ name, query, ...rest }) =>
+  html`<${Field} type="date" max="8999-12-31" value=${query[name] ?? ""} onChange=${({ target }) => refine({ [name]: target.value })} ...${rest} />`;
+
+/** Words and a span of days. `searched` turns them into an operation's arguments. */
+export const SearchBar = ({ query, placeholder }) =>
+  html`<div class="toolbar" role="search">
+    <${SearchField} label="Search" placeholder=${placeholder} value=${query.q} onSearch=${(q) => refine({ q })} />
+    <${DateFilter} label="From" name="from" query=${query} /><${DateFilter} label="To" name="to" query=${query} />
+  </div>`;
+
+export const searched = ({ q, from, to }) => ({ contains: q, since: startOf(from), until: endOf(to) });
+
+/** Text in which backticks mark the names of settings and commands. */
+export const withCode = (text) => text.split("`").map((part, at) => (at % 2 ? html`<code>${part}</code>` : part));
+
 /** Pairs of a name and a value. Those with no value are left out. */
 export const Facts = ({ of }) =>
   html`<dl class="facts">${of.map(([name, value]) => !!value && html`<dt>${name}</dt><dd>${value}</dd>`)}</dl>`;
@@ -89,10 +115,11 @@ export const Tabs = ({ label, links }) =>
 export const Code = ({ label, children }) =>
   html`<pre class="code" tabindex="0" role="group" aria-label=${label}>${children}</pre>`;
 
-/** A submit handler that is given the form's fields. */
+/** A submit handler that is given the form's fields, and its data for any that has several values. */
 export const withFields = (handle) => (event) => {
   event.preventDefault();
-  handle(Object.fromEntries(new FormData(event.target)));
+  const data = new FormData(event.target);
+  handle(Object.fromEntries(data), data);
 };
 
 /** A ref, and the width in pixels of the element that has it. */

@@ -2,14 +2,16 @@
 import { html } from "../vendor/preact.js";
 import { call, changed } from "../lib/api.js";
 import { capital, count } from "../lib/format.js";
-import { go } from "../lib/router.js";
+import { Problem } from "./basics.js";
 import { ask } from "./dialogs.js";
 import { notify, reportFailure } from "./notices.js";
 
+const CHANGED = "What would go changed while you were looking, so nothing was erased. This is the plan now.";
 const LINKS = { version: "an earlier version", source: "its source", echo: "repeats it", copy: "a copy" };
 
 const tally = ({ memories, messages }) =>
   `${count(memories, "memory", "memories")}, and text from ${count(messages, "message")}`;
+const staying = ({ elsewhere }) => `Left under other agents or projects: ${count(elsewhere, "record")}.`;
 const label = ({ kind, action, link }) =>
   [capital(kind), LINKS[link], action === "cut" && "in part"].filter(Boolean).join(", ");
 
@@ -30,24 +32,27 @@ const Plan = ({ plan }) =>
         )}
       </ul>`}
     ${plan.elsewhere > 0 &&
-    html`<p>${count(plan.elsewhere, "more record")} under other agents or projects will stay. To reach them, choose the whole user.</p>`}`;
+    html`<p><strong>${staying(plan)}</strong> To reach them, choose every project and agent at the foot of the menu.</p>`}`;
 
-/** `target` is what the `forget` operation takes. `leaveFor` is where to go once it is gone. */
-export async function forget({ title, what, target, leaveFor }) {
+/** `target` is what `operation` takes. `then` runs once it is gone, before the screen loads again. */
+export async function forget(asked, hasChanged) {
+  const { title, what, target, then, operation = "forget", confirm = "Forget for good" } = asked;
   const opened = location.href;
-  const plan = await call("forget", { ...target, dry_run: true }).catch(reportFailure);
+  const plan = await call(operation, { ...target, dry_run: true }).catch(reportFailure);
   if (!plan || location.href !== opened) return;
-  ask({
-    title,
-    body: html`${what}<${Plan} plan=${plan} />`,
-    confirm: "Forget for good",
-    danger: true,
-    async submit(fields) {
-      const include = plan.unsure.map(({ id }) => id).filter((id) => fields[id]);
-      const erased = await call("forget", { ...target, include, confirm: plan.digest });
-      if (leaveFor) go(leaveFor, { replace: true });
+  async function submit(fields) {
+    const include = plan.unsure.map(({ id }) => id).filter((id) => fields[id]);
+    try {
+      const erased = await call(operation, { ...target, ...(include.length && { include }), confirm: plan.digest });
+      then?.();
+      notify(`Erased ${tally(erased)}.${erased.elsewhere ? ` ${staying(erased)}` : ""}`);
+    } catch (error) {
+      if (error.kind !== "ConflictError") throw error;
+      await forget(asked, true);
+    } finally {
       changed();
-      notify(`Erased ${tally(erased)}.`);
-    },
-  });
+    }
+  }
+  const body = html`<${Problem} error=${hasChanged && { message: CHANGED }} /><blockquote>${what}</blockquote><${Plan} plan=${plan} />`;
+  ask({ title, body, confirm, danger: true, submit });
 }

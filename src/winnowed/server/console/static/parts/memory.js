@@ -1,13 +1,13 @@
 // A memory as it appears in any view, and what can be done to it.
 import { Ban, Pencil, Pin, Trash2 } from "../vendor/lucide.js";
 import { html } from "../vendor/preact.js";
-import { canWrite, session, write } from "../lib/api.js";
-import { capital, day, daysSince } from "../lib/format.js";
-import { address, go, route } from "../lib/router.js";
+import { canWrite, session } from "../lib/api.js";
+import { boundary, capital, day, daysSince, local, today } from "../lib/format.js";
+import { address, go, returnTo, route } from "../lib/router.js";
 import { Button, Chip, Choice, Field, Meter } from "./basics.js";
+import { admit, pin, retract, save } from "./changes.js";
 import { ask } from "./dialogs.js";
 import { forget } from "./forgetting.js";
-import { act, notify } from "./notices.js";
 import { Rivals } from "./rivals.js";
 
 export const typeNames = () =>
@@ -17,12 +17,11 @@ const freshness = (memory) =>
   2 ** (-daysSince(memory.last_said_at) / session.get().half_life_days[memory.type]);
 const isShown = (memory) => route.get().id === memory.id;
 const listed = (text) => text.split(",").map((tag) => tag.trim()).filter(Boolean);
-export const maskedIn = ({ masked }) => (masked.length ? ` Masked: ${masked.join(", ")}.` : "");
 
 export const standing = ({ progress, status }) => progress ?? status;
 
 export const validity = ({ valid_from, valid_to }) =>
-  valid_to ? `${day(valid_from)} to ${day(valid_to)}` : `Since ${day(valid_from)}`;
+  valid_to ? `${boundary(valid_from)} to ${boundary(valid_to)}` : `Since ${boundary(valid_from)}`;
 
 export const Labels = ({ memory }) =>
   html`<div class="meta">
@@ -52,59 +51,70 @@ export const MemoryRow = ({ memory, children }) =>
 
 export const memoryRow = (memory) => html`<${MemoryRow} key=${memory.id} memory=${memory} />`;
 
-const fields = (memory, types) =>
+const fields = (memory, types, date) =>
   html`<${Field} as="textarea" label="Statement" name="text" rows="3" required defaultValue=${memory.text} />
-    <${Choice} label="Type" name="type" choices=${types} value=${memory.type} />
+    <div class="split even">
+      <${Choice} label="Type" name="type" choices=${types} value=${memory.type} />
+      <${Field} label="Date said" name="date" type="date" min="1000-01-01" max=${date > today() ? date : today()} required defaultValue=${date} />
+    </div>
     <${Field} label="Tags, with commas between" name="tags" defaultValue=${memory.tags.join(", ")} />`;
 
-export const add = () =>
+// With no offset, the server reads it in this browser's zone.
+const saidOn = (date) => (date === today() ? local(new Date().toISOString()) : `${date}T12:00:00`);
+
+export function add() {
+  const opened = today();
   ask({
     title: "Add a memory",
-    body: fields({ text: "", type: "", tags: [] }, { "": "Work it out", ...typeNames() }),
+    body: fields({ text: "", type: "", tags: [] }, { "": "Work it out", ...typeNames() }, opened),
     confirm: "Remember",
-    async submit({ text, type, tags }) {
-      const memory = await write("remember", { content: text, type: type || null, tags: listed(tags) });
-      notify(`${memory.repetitions ? "Already known, and reinforced." : "Remembered."}${maskedIn(memory)}`);
-    },
+    submit: ({ text, type, tags, date }) =>
+      admit("remember", { content: text, type: type || null, tags: listed(tags), at: date === opened ? null : saidOn(date) }),
   });
+}
 
-const edit = (memory) =>
+export function edit(memory) {
+  const date = local(memory.said_at).slice(0, 10);
   ask({
     title: "Edit this memory",
-    body: html`${fields(memory, typeNames())}
-      <p class="muted">New wording makes a new version. The old one stays in its history.</p>`,
+    body: html`${fields(memory, typeNames(), date)}
+      <p class="muted">This mends the wording, and the old stays in its history. If it has changed since, add the new value as a memory.</p>`,
     confirm: "Save",
-    async submit({ text, type, tags }) {
-      const saved = await write("update", { id: memory.id, text, type, tags: listed(tags) });
-      notify(`Saved.${maskedIn(saved)}`, { undo: saved.id !== memory.id && saved.id });
-      if (isShown(memory)) go(address("memories", saved.id));
+    async submit(given) {
+      // What is left as it was is not sent, so that new words can give their own type and tags.
+      const [edits, before] = [{ text: given.text }, {}];
+      if (given.type !== memory.type) [edits.type, before.type] = [given.type, memory.type];
+      if (given.tags !== memory.tags.join(", ")) [edits.tags, before.tags] = [listed(given.tags), memory.tags];
+      if (given.date !== date) [edits.at, before.at] = [saidOn(given.date), memory.said_at];
+      const saved = await save(memory.id, edits, before);
+      if (isShown(memory)) go(address("memories", saved.id), { replace: true });
     },
+  });
+}
+
+export const erase = (memory) =>
+  forget({
+    title: "Forget this memory?",
+    what: memory.text,
+    target: { id: memory.id },
+    then: () => isShown(memory) && returnTo("memories", { replace: true }),
   });
 
 /** As icons alone, unless `named`. */
 export function Actions({ memory, named }) {
-  const { id, pinned, status, text } = memory;
+  const { pinned, status } = memory;
   const isCurrent = !["superseded", "retracted", "withdrawn"].includes(status) && !(status === "expired" && ["ended", "done"].includes(memory.ending));
   const action = (name, icon, onClick, kind) =>
     html`<${Button} icon=${icon} kind=${kind} onClick=${onClick} label=${named ? null : name}>${named && name}<//>`;
-  const pin = () => act("pin", { id, pinned: !pinned }, pinned ? "Unpinned." : "Pinned. Nothing replaces it unreviewed.");
-  const retract = () => act("retract", { id }, "Retracted, as never having been true.", id);
-  const erase = () =>
-    forget({
-      title: "Forget this memory?",
-      what: html`<blockquote>${text}</blockquote>`,
-      target: { id },
-      leaveFor: isShown(memory) && address("memories"),
-    });
   return (
     canWrite() &&
     html`<div class="actions tight">
       ${isCurrent && [
         action("Edit", Pencil, () => edit(memory)),
-        action(pinned ? "Unpin" : "Pin", Pin, pin, pinned ? "on" : ""),
-        action("Retract", Ban, retract),
+        action(pinned ? "Unpin" : "Pin", Pin, () => pin(memory), pinned ? "on" : ""),
+        action("Retract", Ban, () => retract(memory)),
       ]}
-      ${action("Forget", Trash2, erase)}
+      ${action("Forget", Trash2, () => erase(memory))}
     </div>`
   );
 }

@@ -1,45 +1,32 @@
 import { Trash2, Waypoints } from "../vendor/lucide.js";
 import { html } from "../vendor/preact.js";
-import { call, canWrite, changed } from "../lib/api.js";
+import { call, canWrite } from "../lib/api.js";
 import { capital, count, number } from "../lib/format.js";
 import { address, go, refine } from "../lib/router.js";
-import { Button, Card, Empty, Field, Header, importAction, SearchField } from "../parts/basics.js";
-import { ask } from "../parts/dialogs.js";
+import { Button, Card, Empty, Header, importAction, SearchField } from "../parts/basics.js";
 import { Graph } from "../parts/graph.js";
 import { Loaded, Pages, useLoad } from "../parts/loading.js";
 import { forget } from "../parts/forgetting.js";
 import { memoryRow } from "../parts/memory.js";
-import { notify } from "../parts/notices.js";
+import { merge, split } from "../parts/merging.js";
 
 const OWNER = "owner";
 const KINDS = ["person", "animal", "place", "organisation", "thing"];
 const PAGE = 15;
 const nodesThatFit = () => (innerWidth < 700 ? 12 : 30);
 
-const merge = (entity) =>
-  ask({
-    title: "Merge two entities",
-    body: html`<blockquote>${entity.name}</blockquote><${Field} label="The name of another entity that is the same one" name="other" required />`,
-    confirm: "Merge",
-    async submit({ other }) {
-      const kept = await call("merge_entities", { keep: entity.id, other });
-      go(address("entities", kept.id), { replace: true });
-      changed();
-      notify("Merged.");
-    },
-  });
-
 function About({ entity }) {
   const erase = () =>
     forget({
       title: "Forget all about this entity?",
-      what: html`<blockquote>${entity.name}, named in ${count(entity.mentions, "memory", "memories")}</blockquote>`,
+      what: `${entity.name}, named in ${count(entity.mentions, "memory", "memories")}`,
       target: { entity: entity.id },
-      leaveFor: address("entities"),
+      then: () => go(address("entities"), { replace: true }),
     });
   const actions =
     canWrite() &&
-    html`<${Button} kind="small" onClick=${() => merge(entity)}>Merge<//><${Button} kind="small" icon=${Trash2} onClick=${erase}>Forget<//>`;
+    html`<${Button} kind="small" onClick=${() => merge(entity)}>Merge<//><${Button} kind="small" onClick=${() => split(entity)}>Split<//>
+      <${Button} kind="small" icon=${Trash2} onClick=${erase}>Forget<//>`;
   const load = (past) => async ({ limit, offset }) =>
     (await call("entity_memories", { entity: entity.id, past, limit: offset + limit })).slice(offset);
   const none = (text) => html`<p class="muted">${text}</p>`;
@@ -53,7 +40,7 @@ function About({ entity }) {
 }
 
 function Directory({ id, q }) {
-  const load = ({ limit, offset }) => call("entities", { name: q, past: !!q, limit, offset });
+  const load = ({ limit, offset }) => call("entities", { name: q, past: true, limit, offset });
   return html`<div class="card stack">
     <${SearchField} label="Find an entity" placeholder="A name" value=${q} onSearch=${(name) => refine({ q: name })} />
     <${Pages} from=${load} size=${PAGE} inputs=${q} list="choices" empty=${html`<p class="muted">No entity has that name.</p>`}>
@@ -67,8 +54,12 @@ function Directory({ id, q }) {
 }
 
 export function Entities({ id, query }) {
-  const found = useLoad(async () => ({ focus: id, graph: await call("entity_map", { entity: id, limit: nodesThatFit() }) }), [id]);
-  const isEmpty = !id && found.data?.graph.entities.length === 0 && found.data.graph.past_entities.length === 0;
+  async function load() {
+    const graph = await call("entity_map", { entity: id, limit: nodesThatFit() });
+    const isBare = graph.entities.length + graph.past_entities.length === 0;
+    return { focus: id, graph, isEmpty: isBare && (await call("entities", { past: true, limit: 1 })).length === 0 };
+  }
+  const found = useLoad(load, [id]);
   function draw({ focus, graph }) {
     const entity = [...graph.entities, ...graph.past_entities].find((each) => each.id === focus);
     const aside = focus ? html`<a href=${address("entities")}>Show the most named</a>` : "Choose one to explore around it";
@@ -84,7 +75,7 @@ export function Entities({ id, query }) {
     </div>`;
   }
   return html`<${Header} title="Entities" about="The people, places and things that memories name." />
-    ${isEmpty
+    ${found.data?.isEmpty
       ? html`<div class="card"><${Empty} icon=${Waypoints} title="No entities yet" action=${importAction}>
           They appear when a memory names someone or something, as in “My manager is Sarah”.
         <//></div>`

@@ -3,7 +3,7 @@ import { html } from "../vendor/preact.js";
 import { call, canWrite } from "../lib/api.js";
 import { capital, count, day, daysSince, endOf, moment, number, sum } from "../lib/format.js";
 import { address, refine } from "../lib/router.js";
-import { Button, Card, Chip, Choice, Empty, Header, Icon, importAction } from "../parts/basics.js";
+import { Button, Card, Chip, Choice, Empty, Header, Icon, importAction, withCode } from "../parts/basics.js";
 import { Chart } from "../parts/chart.js";
 import { Load, Loaded, useLoad } from "../parts/loading.js";
 import { act } from "../parts/notices.js";
@@ -15,9 +15,10 @@ const DRIFTS = {
   vocabulary: "Whether the common words have changed",
 };
 const JOB_TONES = { done: "good", failed: "bad" };
-const MOST_FAILURES = 50;
+const MOST_FAILURES = 20;
 const RECENT_JOBS = 5;
 
+const isOpen = ({ status }) => !JOB_TONES[status];
 const windows = (inUse) => Object.fromEntries([7, 30, 90, inUse].map((days) => [days, count(days, "day")]));
 
 function Totals({ stats: { memories, messages, sessions, jobs } }) {
@@ -29,6 +30,7 @@ function Totals({ stats: { memories, messages, sessions, jobs } }) {
     ${tile("Conversations", sessions, address("episodes"))}
     ${tile("Messages", messages, address("episodes"))}
     ${tile("Jobs waiting", (jobs.queued ?? 0) + (jobs.running ?? 0))}
+    ${tile("Jobs failed", jobs.failed ?? 0)}
   </div>`;
 }
 
@@ -69,7 +71,7 @@ const Findings = ({ report }) =>
         ({ summary, advice, measurement }) => html`<li class="row finding">
           <${Icon} of=${TriangleAlert} />
           <div class="grow">
-            <span class="statement">${summary}</span><p>${advice}</p>
+            <span class="statement">${summary}</span><p>${withCode(advice)}</p>
             <div class="meta"><span>${capital(measurement.kind)} drift</span><span>in the ${report.window_days} days to ${day(measurement.at.slice(0, 10))}</span></div>
           </div>
         </li>`,
@@ -78,31 +80,58 @@ const Findings = ({ report }) =>
   <//>`;
 
 async function loadJobs() {
-  const [failed, recent] = await Promise.all([call("jobs", { status: "failed", limit: MOST_FAILURES }), call("jobs", { limit: RECENT_JOBS })]);
-  return [...failed, ...recent.filter((job) => job.status !== "failed")];
+  const [counts, failed, recent] = await Promise.all([
+    call("count_jobs"),
+    call("jobs", { status: "failed", limit: MOST_FAILURES }),
+    call("jobs", { limit: RECENT_JOBS }),
+  ]);
+  const jobs = [...failed, ...recent.filter(({ id }) => !failed.some((each) => each.id === id))];
+  const conversations = await call("conversations", { ids: jobs.map((job) => job.session_id) });
+  return { counts, jobs, titles: new Map(conversations.map(({ id, title }) => [id, title])) };
 }
 
-const Job = ({ job }) =>
+const Job = ({ job, title }) =>
   html`<li class="row">
     <div class="grow">
-      <a class="statement" href=${address("episodes", job.session_id)}>${job.session_id}</a>
+      <a class="statement" href=${title && address("episodes", job.session_id)}>${title ?? "A conversation that is no longer kept"}</a>
       <div class="meta">
         <${Chip} tone=${JOB_TONES[job.status]}>${capital(job.status)}<//>
         <span>${count(job.stored, "message")}</span><span>${moment(job.created_at)}</span>
         ${job.attempts > 0 && html`<span>${count(job.attempts, "failed attempt")}</span>`}
       </div>
-      ${job.error && html`<p class="failure">${job.error}</p>`}
+      ${job.error && html`<p class="failure">${withCode(job.error)}</p>`}
     </div>
     ${job.status === "failed" && canWrite() && html`<${Button} kind="small" onClick=${() => act("retry", { id: job.id }, "Queued again.")}>Retry<//>`}
   </li>`;
+
+function Jobs({ counts: { failed }, jobs, titles }) {
+  const retryAll = () => act("retry_failed", {}, (queued) => `Queued ${count(queued, "job")} again.`);
+  const aside = failed ? html`${number(failed)} failed${canWrite() && html`<${Button} kind="small" onClick=${retryAll}>Retry all<//>`}` : "The latest";
+  return html`<${Card} title="Jobs" aside=${aside}>
+    ${jobs.length
+      ? html`<ul class="rows">${jobs.map((job) => html`<${Job} key=${job.id} job=${job} title=${titles.get(job.session_id)} />`)}</ul>`
+      : html`<p class="muted">None yet. Each conversation that is stored makes one.</p>`}
+  <//>`;
+}
+
+/** The report also holds what earlier checks found, so only a point for `now` shows that this one measured. */
+function measured({ series, findings }, now) {
+  const kinds = series.filter(({ points }) => points.some(({ at }) => at.slice(0, 10) === now.slice(0, 10))).length;
+  const found = count(findings.length, "finding");
+  if (kinds > 0) return `Measured ${kinds} of the ${series.length} kinds of drift: ${found}.`;
+  const earlier = series.some(({ points }) => points.length > 0) ? `Earlier windows have ${found}.` : "Try a longer window.";
+  return `Nothing could be measured in the latest window: it, or the one before, has too few memories. ${earlier}`;
+}
 
 export function Health({ query }) {
   const window_days = query.window;
   const growth = useLoad(() => call("growth"));
   const latest = growth.data?.at(-1)?.day;
   // Imported chats can end long ago, and the windows since then would all be empty.
-  const measure = () =>
-    act("drift", { window_days, now: daysSince(latest) > 2 ? endOf(latest) : null }, (report) => `Measured: ${count(report.findings.length, "finding")}.`);
+  function measure() {
+    const now = daysSince(latest) > 2 ? endOf(latest) : new Date().toISOString();
+    return act("drift", { window_days, now }, (report) => measured(report, now));
+  }
   return html`<${Header} title="Health" about="How the memory grows, and whether it is changing under you.">
       <a class="button" href=${address("import")}>Import chats</a>
     <//>
@@ -119,10 +148,5 @@ export function Health({ query }) {
         <${Findings} report=${report} />
         <div class="split even sides">${report.series.map((series) => html`<${Drift} series=${series} />`)}</div>
       </div>`}<//>
-    <${Card} title="Jobs" aside="Failures, then the latest">
-      <${Load} from=${loadJobs}>${(jobs) =>
-        jobs.length
-          ? html`<ul class="rows">${jobs.map((job) => html`<${Job} key=${job.id} job=${job} />`)}</ul>`
-          : html`<p class="muted">None yet. Each conversation that is stored makes one.</p>`}<//>
-    <//>`;
+    <${Load} from=${loadJobs} isUnfinished=${({ counts, jobs }) => counts.waiting > 0 || jobs.some(isOpen)}>${(data) => html`<${Jobs} ...${data} />`}<//>`;
 }

@@ -3,7 +3,7 @@ import { html } from "../vendor/preact.js";
 import { call, canWrite } from "../lib/api.js";
 import { day, endOf } from "../lib/format.js";
 import { address, refine } from "../lib/router.js";
-import { Button, Choice, Empty, Field, Header, importAction, SearchField } from "../parts/basics.js";
+import { Button, Choice, DateFilter, Empty, Header, importAction, SearchField } from "../parts/basics.js";
 import { Pages } from "../parts/loading.js";
 import { Actions, add, MemoryRow, Meters, typeNames } from "../parts/memory.js";
 
@@ -22,7 +22,7 @@ const SHOWN = {
 function filters({ q, type, show, on, tag }) {
   const byShown = { pinned: { pinned: true }, flagged: { flagged: true }, all: { status: null } };
   const standing = endOf(on) ? { as_of: endOf(on) } : (byShown[show] ?? { status: show });
-  return { contains: q, type, tags: tag && [tag], ...standing };
+  return { contains: q?.replace(/(^|\s)#(?=\S)/g, "$1"), search_tags: true, type, tags: tag && [tag], ...standing };
 }
 
 function Nothing({ query }) {
@@ -48,10 +48,10 @@ export function Memories({ query }) {
       ${canWrite() && html`<${Button} icon=${Plus} kind="primary" onClick=${add}>Add a memory<//>`}
     <//>
     <div class="toolbar" role="search">
-      <${SearchField} label="Search" placeholder="Words in a memory" value=${query.q} onSearch=${(q) => refine({ q })} />
+      <${SearchField} label="Search" placeholder="Words in a memory or its tags" value=${query.q} onSearch=${(q) => refine({ q })} />
       <${Choice} label="Type" choices=${{ "": "Any", ...typeNames() }} value=${query.type ?? ""} onChange=${set("type")} />
       <${Choice} label="Show" choices=${SHOWN} value=${query.show ?? ""} disabled=${isDated} onChange=${set("show")} />
-      <${Field} label="True on" type="date" max="8999-12-31" value=${query.on ?? ""} onChange=${set("on")} />
+      <${DateFilter} label="True on" name="on" query=${query} />
     </div>
     ${(isDated || query.tag) &&
     html`<div class="actions">

@@ -1,16 +1,27 @@
-import { ArrowLeft, Undo2 } from "../vendor/lucide.js";
+import { Undo2 } from "../vendor/lucide.js";
 import { html } from "../vendor/preact.js";
 import { call, canWrite } from "../lib/api.js";
-import { capital, count, moment, period } from "../lib/format.js";
+import { capital, count, moment, number, period } from "../lib/format.js";
 import { address } from "../lib/router.js";
-import { Button, Card, Chip, Facts, Icon } from "../parts/basics.js";
+import { Back, Button, Card, Chip, Facts } from "../parts/basics.js";
 import { Turns } from "../parts/conversation.js";
 import { Loaded, useLoad } from "../parts/loading.js";
 import { Actions, Labels, Meters, standing, validity } from "../parts/memory.js";
-import { undo } from "../parts/notices.js";
+import { act } from "../parts/notices.js";
 import { Rivals } from "../parts/rivals.js";
 
 const AUTHORITIES = { stated: "Stated directly", reported: "Reported by someone else", inferred: "Inferred by a model" };
+const CHANGES = {
+  supersede: "replacement",
+  correct: "correction",
+  end: "ending",
+  retract: "retraction",
+  withdraw: "withdrawal",
+  update: "edit",
+  review: "review's verdict",
+  consolidate: "consolidation",
+  reread: "rereading",
+};
 const MOST_LINKS = 8;
 
 async function loadLinks(id) {
@@ -19,7 +30,7 @@ async function loadLinks(id) {
   const [episodes, artifacts] = await Promise.all([links.episode_ids, links.artifact_ids].map(fetched));
   return [
     ...entities.map((entity) => [entity.kind, entity.name, address("entities", entity.id), entity]),
-    ...episodes.map((episode) => ["episode", episode.title || episode.session_id, address("episodes", episode.session_id)]),
+    ...episodes.map((episode) => ["episode", episode.title || "Its conversation", address("episodes", episode.session_id)]),
     ...artifacts.map((each) => ["artifact", `${each.title}, version ${each.version}`, address("artifacts", each.id)]),
   ];
 }
@@ -60,6 +71,14 @@ const Versions = ({ versions, id }) =>
     )}
   </ol>`;
 
+function Undoing({ change }) {
+  const what = `the ${CHANGES[change.kind]} of ${moment(change.at)}`;
+  const reach = change.memory_ids.length > 2 ? `, in ${number(change.memory_ids.length)} memories` : "";
+  return html`<${Button} icon=${Undo2} kind="small" onClick=${() => act("undo", { id: change.id }, `Undid ${what}.`)}>
+    Undo ${what}${reach}
+  <//>`;
+}
+
 const details = (memory, fate) => [
   ["Category", capital(memory.category)],
   ["Authority", AUTHORITIES[memory.authority]],
@@ -74,13 +93,13 @@ const details = (memory, fate) => [
   ["Id", html`<code>${memory.id}</code>`],
 ];
 
-// The graph holds only what active memories name, so a past memory's entities lead to a search.
+// The graph holds what was true at some time, so the entities of any other memory lead to a search.
 const everyMention = ({ name }) => address("memories", null, { q: name, show: "all" });
 
-const Links = ({ links, isPast }) =>
+const Links = ({ links, isInGraph }) =>
   links.length === 0
     ? html`<p class="muted">It names no entity, and is part of no episode yet.</p>`
-    : html`<${Facts} of=${links.map(([kind, name, href, entity]) => [capital(kind), html`<a href=${isPast && entity ? everyMention(entity) : href}>${name}</a>`])} />`;
+    : html`<${Facts} of=${links.map(([kind, name, href, entity]) => [capital(kind), html`<a href=${entity && !isInGraph ? everyMention(entity) : href}>${name}</a>`])} />`;
 
 export function Memory({ id }) {
   const page = useLoad(() =>
@@ -95,7 +114,7 @@ export function Memory({ id }) {
   function draw([versions, evidence, fates, changes, links]) {
     const memory = versions.find((version) => version.id === id);
     const change = canWrite() && changes.find((each) => !each.undone_at);
-    const undoing = change && html`<${Button} icon=${Undo2} kind="small" onClick=${() => undo(change.id)}>Undo the last change<//>`;
+    const undoing = change && html`<${Undoing} change=${change} />`;
     return html`<div class="stack">
       <header class="header">
         <div><${Rivals} of=${memory}><h1 dir="auto">${memory.text}</h1><//><${Labels} memory=${memory} /></div>
@@ -108,11 +127,11 @@ export function Memory({ id }) {
         </div>
         <div class="stack">
           <${Card} title="Details"><${Meters} memory=${memory} /><${Facts} of=${details(memory, fates.at(-1))} /><//>
-          <${Card} title="Links"><${Links} links=${links} isPast=${memory.status !== "active"} /><//>
+          <${Card} title="Links"><${Links} links=${links} isInGraph=${["active", "expired", "archived"].includes(memory.status) || ["changed", "ended"].includes(memory.ending)} /><//>
         </div>
       </div>
     </div>`;
   }
-  return html`<a class="back" href=${address("memories")}><${Icon} of=${ArrowLeft} />Memories</a>
+  return html`<${Back} to="memories">Memories<//>
     <${Loaded} from=${page}>${draw}<//>`;
 }

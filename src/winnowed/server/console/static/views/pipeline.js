@@ -1,11 +1,12 @@
 import { Funnel } from "../vendor/lucide.js";
 import { html, useState } from "../vendor/preact.js";
-import { call, canWrite, request } from "../lib/api.js";
+import { call, canWrite, refresh, request } from "../lib/api.js";
 import { capital, count, day, number, percent, sum } from "../lib/format.js";
 import { address } from "../lib/router.js";
-import { Bar, Button, Card, Chip, Empty, Field, Header, importAction, Tabs, withFields } from "../parts/basics.js";
+import { Bar, Button, Card, Chip, Empty, Field, Header, importAction, SearchBar, searched, Tabs, withFields } from "../parts/basics.js";
+import { admit } from "../parts/changes.js";
 import { Load, Pages } from "../parts/loading.js";
-import { act } from "../parts/notices.js";
+import { reportFailure } from "../parts/notices.js";
 
 const STAGES = {
   screen: "Prompts, pastes and tool output",
@@ -31,6 +32,9 @@ User: Can you suggest a quick dinner? I'm allergic to peanuts.`;
 
 const total = (rows) => sum(rows.map((row) => row.count));
 const isRejected = (fate) => fate.outcome === "rejected";
+const takesBack = (fate) => ["retracts", "withdraws"].includes(fate.outcome);
+const isKept = (fate) => !isRejected(fate) && !takesBack(fate);
+const takenBack = (n) => (n ? `, with ${count(n, "request")} to forget or take back` : "");
 
 function Stages({ rows }) {
   const all = total(rows);
@@ -46,7 +50,8 @@ function Stages({ rows }) {
     </li>`;
   };
   const stages = Object.entries(STAGES).map(stage);
-  const summary = `${number(left)} of ${count(all, "candidate")} kept (${percent(left / all)})`;
+  const kept = total(rows.filter(isKept));
+  const summary = `${number(kept)} of ${count(all, "candidate")} kept (${percent(kept / all)})${takenBack(left - kept)}`;
   return html`<${Card} title="Stage by stage" aside=${summary}><ol class="funnel">${stages}</ol><//>`;
 }
 
@@ -55,7 +60,7 @@ function Tally({ rows, query }) {
   const line = (row) => {
     const chosen = { stage: row.stage, ...(isRejected(row) ? { reason: row.reason } : { outcome: row.outcome }) };
     const isCurrent = Object.entries(chosen).every(([name, value]) => query[name] === value);
-    return html`<a href=${address("pipeline", null, isCurrent ? {} : chosen)} aria-current=${isCurrent ? "true" : null}>
+    return html`<a href=${address("pipeline", null, { q: query.q, from: query.from, to: query.to, ...(!isCurrent && chosen) })} aria-current=${isCurrent ? "true" : null}>
       <span>${isRejected(row) ? capital(row.reason) : OUTCOMES[row.outcome]}</span>
       <${Bar} share=${row.count / most} tone=${isRejected(row) ? "wheat" : ""} /><b>${number(row.count)}</b>
     </a>`;
@@ -66,9 +71,9 @@ function Tally({ rows, query }) {
 const Fate = ({ fate, children }) =>
   html`<li class="row">
     <div class="grow">
-      <a class="statement clamped" dir="auto" href=${fate.memory_id && address("memories", fate.memory_id)}>${fate.text}</a>
+      <a class="statement clamped" dir="auto" href=${fate.memory_id && address("memories", fate.memory_id)}>${fate.text || html`<i class="muted">Its words are not kept.</i>`}</a>
       <div class="meta">
-        <${Chip} tone=${isRejected(fate) ? "" : "good"}>${isRejected(fate) ? `Dropped at ${fate.stage}` : OUTCOMES[fate.outcome]}<//>
+        <${Chip} tone=${isKept(fate) ? "good" : takesBack(fate) ? "warning" : ""}>${isRejected(fate) ? `Dropped at ${fate.stage}` : OUTCOMES[fate.outcome]}<//>
         <span>${capital(fate.reason)}</span>
         ${fate.score !== null && html`<span>score ${fate.score.toFixed(2)}</span>`}
         ${children && fate.session_id && html`<a href=${address("episodes", fate.session_id)}>${day(fate.at)}</a>`}
@@ -77,15 +82,17 @@ const Fate = ({ fate, children }) =>
     ${children}
   </li>`;
 
-function Decisions({ query: { stage, reason, outcome = "rejected" } }) {
-  const load = ({ limit, last }) => call("decisions", { stage, reason, outcome, limit, before: last?.id });
-  const rescue = (fate) => act("rescue", { fate_id: fate.id }, (memory) => `Rescued: ${memory.text}`);
+function Decisions({ query }) {
+  const { stage, reason, outcome = "rejected" } = query;
+  const load = ({ limit, last }) => call("decisions", { stage, reason, outcome, ...searched(query), limit, before: last?.id });
+  const rescue = (fate) => admit("rescue", { fate_id: fate.id }).catch(reportFailure);
   const title = outcome === "rejected" ? `Dropped${reason ? `: ${reason}` : stage ? ` at ${stage}` : ""}` : OUTCOMES[outcome];
   const reset = (stage || outcome !== "rejected") && html`<a href=${address("pipeline")}>All that was dropped</a>`;
   return html`<${Card} title=${title} aside=${reset}>
-    <${Pages} from=${load} size=${20} inputs=${[stage, reason, outcome]} empty=${html`<p class="muted">Nothing here.</p>`}>
+    <${SearchBar} query=${query} placeholder="Words that were said" />
+    <${Pages} from=${load} size=${20} inputs=${query} empty=${html`<p class="muted">Nothing here.</p>`}>
       ${(fate) => html`<${Fate} key=${fate.id} fate=${fate}>
-        <div>${isRejected(fate) && canWrite() && html`<${Button} kind="small" onClick=${() => rescue(fate)}>Rescue<//>`}</div>
+        <div>${isRejected(fate) && fate.text && canWrite() && html`<${Button} kind="small" onClick=${() => rescue(fate)}>Rescue<//>`}</div>
       <//>`}
     <//>
   <//>`;
@@ -110,12 +117,16 @@ const Overview = ({ query }) =>
 
 function Preview() {
   const [text, setText] = useState();
-  const load = async () => call("preview", { messages: await (await request("/console/messages", { body: text })).json() });
+  const load = async () => call("preview", { messages: await request("/console/messages", { body: text }) });
+  function submit(fields) {
+    setText(fields.text.trim() || EXAMPLE);
+    refresh();
+  }
   const draw = (fates) =>
-    html`<p class="muted">${number(fates.filter((fate) => !isRejected(fate)).length)} of ${count(fates.length, "candidate")} would be kept.</p>
+    html`<p class="muted">${number(fates.filter(isKept).length)} of ${count(fates.length, "candidate")} would be kept${takenBack(fates.filter(takesBack).length)}.</p>
       <ul class="rows">${fates.map((fate) => html`<${Fate} fate=${fate} />`)}</ul>`;
   return html`<div class="split even">
-    <form class="card stack" onSubmit=${withFields((fields) => setText(fields.text.trim() || EXAMPLE))}>
+    <form class="card stack" onSubmit=${withFields(submit)}>
       <${Field} as="textarea" label="A conversation, as text or JSON" name="text" rows="14" placeholder=${EXAMPLE} />
       <div class="actions"><${Button} type="submit" kind="primary">See what is kept<//><span class="muted">Nothing is stored.</span></div>
     </form>

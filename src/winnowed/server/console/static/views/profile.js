@@ -1,15 +1,14 @@
 import { Ban, History, Pencil, Plus, Trash2, UserRound } from "../vendor/lucide.js";
 import { html, useState } from "../vendor/preact.js";
-import { call, canWrite, write } from "../lib/api.js";
-import { capital, count, day } from "../lib/format.js";
+import { call, canWrite } from "../lib/api.js";
+import { boundary, capital, count, day } from "../lib/format.js";
 import { address, refine } from "../lib/router.js";
 import { Agenda } from "../parts/agenda.js";
-import { Button, Card, Chip, Empty, Field, Header, importAction } from "../parts/basics.js";
-import { ask } from "../parts/dialogs.js";
-import { forget } from "../parts/forgetting.js";
+import { Button, Card, Chip, Empty, Header, importAction } from "../parts/basics.js";
+import { change, decide, retract } from "../parts/changes.js";
 import { Loaded, useLoad } from "../parts/loading.js";
-import { add, maskedIn } from "../parts/memory.js";
-import { act, notify } from "../parts/notices.js";
+import { add, edit, erase } from "../parts/memory.js";
+import { reportFailure } from "../parts/notices.js";
 import { Rivals } from "../parts/rivals.js";
 
 const SECTIONS = {
@@ -28,40 +27,25 @@ const NAMES = { screen: "Films and TV", "reply-language": "Language" };
 const FEW = { values: 5, items: 15 };
 const MANY = { values: 200, items: 1000 };
 
-const edit = ({ id, text }) =>
-  ask({
-    title: "Edit this line",
-    body: html`<${Field} as="textarea" label="Statement" name="text" rows="3" required defaultValue=${text} />
-      <p class="muted">This mends the wording. If it has changed since, add the new value as a memory.</p>`,
-    confirm: "Save",
-    async submit(fields) {
-      const saved = await write("update", { id, text: fields.text });
-      notify(`Saved.${maskedIn(saved)}`, { undo: saved.id !== id && saved.id });
-    },
-  });
-
-function Corrections({ entry }) {
-  const { id, text } = entry;
-  const erase = () => forget({ title: "Forget this memory?", what: html`<blockquote>${text}</blockquote>`, target: { id } });
-  return html`<div class="actions corrections">
-    <${Button} kind="small" icon=${Pencil} onClick=${() => edit(entry)}>Edit<//>
-    <${Button} kind="small" icon=${History} onClick=${() => act("end", { id }, "Marked as no longer true.", id)}>No longer true<//>
-    <${Button} kind="small" icon=${Ban} onClick=${() => act("retract", { id }, "Retracted, as never having been true.", id)}>Never true<//>
-    <${Button} kind="small" icon=${Trash2} onClick=${erase}>Forget<//>
+const Corrections = ({ entry }) =>
+  html`<div class="actions corrections">
+    <${Button} kind="small" icon=${Pencil} onClick=${() => call("get", { id: entry.id }).then(edit, reportFailure)}>Edit<//>
+    <${Button} kind="small" icon=${History} onClick=${() => change("end", entry, "Marked as no longer true")}>No longer true<//>
+    <${Button} kind="small" icon=${Ban} onClick=${() => retract(entry)}>Never true<//>
+    <${Button} kind="small" icon=${Trash2} onClick=${() => erase(entry)}>Forget<//>
   </div>`;
-}
 
 const Decision = ({ review_id }) =>
   html`<div class="actions">
-    <${Button} kind="small" onClick=${() => act("accept", { review_id }, "The later one replaces the earlier.", review_id)}>It changed<//>
-    <${Button} kind="small" onClick=${() => act("keep_both", { review_id }, "Both are kept.", review_id)}>Both are true<//>
+    <${Button} kind="small" onClick=${() => decide("accept", review_id)}>It changed<//>
+    <${Button} kind="small" onClick=${() => decide("keep_both", review_id)}>Both are true<//>
   </div>`;
 
 const Earlier = ({ values }) =>
   html`<ul class="earlier" aria-label="Earlier values">
     ${values.map(
       ({ id, text, since, until }) => html`<li>
-        Earlier: <a dir="auto" href=${address("memories", id)}>${text}</a> ${until ? `Until ${day(until)}` : day(since)}
+        Earlier: <a dir="auto" href=${address("memories", id)}>${text}</a> ${until ? `Until ${boundary(until)}` : boundary(since)}
       </li>`,
     )}
   </ul>`;

@@ -1,8 +1,8 @@
 import { FlaskConical, Search } from "../vendor/lucide.js";
 import { html } from "../vendor/preact.js";
-import { call } from "../lib/api.js";
+import { call, refresh } from "../lib/api.js";
 import { capital, count, day, endOf, percent, sum } from "../lib/format.js";
-import { address, refine } from "../lib/router.js";
+import { address, go } from "../lib/router.js";
 import { Bar, Button, Card, Chip, Choice, Code, Empty, Facts, Field, Header, Meter, withFields } from "../parts/basics.js";
 import { Loaded, useLoad } from "../parts/loading.js";
 import { notify, reportFailure } from "../parts/notices.js";
@@ -120,9 +120,15 @@ function Question({ q, on, kind, budget }) {
   return html`<${Loaded} from=${useLoad(load, [asked, budget])}>${(found) => html`<${Results} ...${found} />`}<//>`;
 }
 
+/** The same question is asked anew, and makes no new entry in the history. */
+function recall(fields) {
+  if (address("recall", null, fields) === location.hash) refresh();
+  else go(address("recall", null, fields));
+}
+
 export const Recall = ({ query }) =>
   html`<${Header} title="Recall lab" about="Ask as an agent would, and see why it gets what it gets." />
-    <form class="toolbar" role="search" onSubmit=${withFields((fields) => refine(fields, { replace: false }))}>
+    <form class="toolbar" role="search" onSubmit=${withFields(recall)}>
       <${Field} label="Question" name="q" type="search" placeholder="Where do I live?" required value=${query.q ?? ""} />
       <${Choice} label="Among" name="kind" choices=${KINDS} value=${query.kind ?? ""} />
       <${Field} label="As of" name="on" type="date" max="8999-12-31" value=${query.on ?? ""} />
