@@ -21,7 +21,7 @@ from mcp import Client, StdioServerParameters
 
 from benchmarks.datasets import read_histories
 from winnowed import Brain
-from winnowed.integrations.connect.entries import HOOK_MODULE
+from winnowed.integrations.connect import HOOK_COMMAND
 
 STARTS = 10
 HANDSHAKE = {
@@ -99,7 +99,7 @@ async def overhead(brain: Brain, command: Sequence[str], queries: Sequence[str])
 
 def hook_times(folder: Path, store: Path, queries: Sequence[str]) -> tuple[list[float], int]:
     """The seconds that each prompt hook took, and how many gave context."""
-    command = [sys.executable, "-P", "-m", HOOK_MODULE, f"--store={store}"]
+    command = [*HOOK_COMMAND, f"--store={store}"]
     env = os.environ | {"XDG_RUNTIME_DIR": str(folder), "WINNOWED_HOOK_IDLE": "5"}
     times, answered = [], 0
     for query in queries:

@@ -20,7 +20,7 @@ from tests.importers.samples import (
     telegram_message,
 )
 from winnowed import Brain, WinnowedError
-from winnowed.exchange.importers.claude_code import read_transcript
+from winnowed.exchange.importers.formats import read_transcript
 from winnowed.exchange.importers.generic import read_capture
 from winnowed.exchange.importing import import_path
 

@@ -165,6 +165,8 @@ def _edit(client: str, options: dict[str, str] | None, dry_run: bool, as_json: b
             say(f"{client} is already {'disconnected' if options is None else 'connected'}.")
         else:
             say("Nothing was written." if dry_run else f"Restart {client} to finish.")
+            if client == "codex" and options is not None and not dry_run:
+                say("Codex runs a hook only once you have trusted it: type /hooks there.")
 
     files = [{"path": str(edit.path), "diff": edit.diff} for edit in edits]
     emit({"client": client, "dry_run": dry_run, "files": files}, as_json, show)

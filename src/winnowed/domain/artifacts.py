@@ -7,6 +7,8 @@ from typing import Literal
 ArtifactKind = Literal["code", "design", "plan", "document"]
 Action = Literal["creates", "updates", "refers", "shapes"]
 """What a message does to a version. One that `shapes` it was said in the run-up to it."""
+EDITOR = "assistant, by an edit"
+"""The author of a version that was made by applying an edit to the one before it."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -23,6 +23,7 @@ from winnowed.workspace import Workspace
 from winnowed.write.abridging import abridged, left_unread, texts_to_embed
 from winnowed.write.extraction import CONTEXT_MESSAGES, extract_findings
 from winnowed.write.intake import conversation_policy
+from winnowed.write.lessons import with_lessons
 from winnowed.write.privacy.key import trace_key
 from winnowed.write.reconcile import Briefing, brief, settle
 
@@ -99,6 +100,7 @@ def analyse(workspace: Workspace, batch: Sequence[Message], earlier: Sequence[Me
 
         findings, tokens = rewrite_findings(workspace, findings)
     on_record = [message for message in batch if message.key not in private]
+    findings = with_lessons(workspace, findings, on_record, earlier)
     retained = [message for message in kept if message.key not in private]
     discarded = {message.key for message in batch} - {message.key for message in retained}
     return Analysis(

@@ -10,7 +10,7 @@ from winnowed.domain.episodes import Episode
 from winnowed.domain.time import utc_now
 from winnowed.engine.ingest import work_now
 from winnowed.lifecycle.derived import refresh_derived
-from winnowed.lifecycle.episodes import extractive
+from winnowed.lifecycle.episodes import coding
 from winnowed.lifecycle.episodes.reading import get_episode
 from winnowed.lifecycle.episodes.writing import Summariser, write_episode
 from winnowed.store import episodes, jobs
@@ -57,7 +57,7 @@ def reflect_idle(
 def summariser(workspace: Workspace) -> Summariser:
     """Who writes the account."""
     if not workspace.settings.llm:
-        return extractive.summarise
+        return partial(coding.summarise, workspace)
     from winnowed.lifecycle.episodes import generated
 
     return partial(generated.summarise, workspace.settings)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 
-from winnowed.domain.artifacts import Version
+from winnowed.domain.artifacts import EDITOR, Version
 from winnowed.domain.documents import Chunk, Document
 from winnowed.domain.erasure import Link, RecordKind
 from winnowed.forget import labels
@@ -23,10 +23,24 @@ def follow_messages(tx: Transaction, plan: Plan) -> None:
             title = version.heading or version.label or version.text
             shown = title if plan.sees(version) else ""
             plan.note("artifact", version.id, "cut" if kept else "erase", "drawn", shown)
+    _follow_edits(tx, plan)
     # A label or rationale is clipped, so it may hold just a part of a forgotten sentence.
     for version in erasure.versions_by(tx, "request_key", plan.cuts):
         if kept := plan.artifacts.get(version.id, version):
             plan.artifacts[version.id] = replace(kept, label="", rationale="", request_key=None)
+
+
+def _follow_edits(tx: Transaction, plan: Plan) -> None:
+    """A file that was rebuilt from an edit holds the words of the version before it."""
+    roots = {each.root_id for each in erasure.versions_by(tx, "id", plan.artifacts)}
+    versions = sorted(erasure.versions_by(tx, "root_id", roots), key=lambda v: (v.at, v.id))
+    touched: dict[str, bool] = {}
+    for version in versions:
+        if version.author == EDITOR and touched.get(version.root_id):
+            plan.artifacts[version.id] = None
+            shown = version.heading if plan.sees(version) else ""
+            plan.note("artifact", version.id, "erase", "drawn", shown)
+        touched[version.root_id] = version.id in plan.artifacts
 
 
 def _remainder(plan: Plan, version: Version) -> Version | None:

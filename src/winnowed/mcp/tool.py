@@ -1,6 +1,8 @@
 """A tool is a typed function: its signature gives the schemas, its docstring the description."""
 
+import json
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, Any, get_type_hints
@@ -60,7 +62,7 @@ class Tool:
     def check(self, given: Mapping[str, Any]) -> dict[str, Any]:
         check_breadth(given)
         try:
-            return dict(self.arguments.model_validate(given))
+            return dict(self.arguments.model_validate(self._unpacked(given)))
         except ValidationError as error:
             found = error.errors(include_url=False, include_context=False, include_input=False)
             problems = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in found[:5])
@@ -70,6 +72,16 @@ class Tool:
                 f"{', '.join(names) or 'nothing'}."
             ) from None
 
+    def _unpacked(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Some clients send a list as JSON in a string, and some models write "a, b"."""
+        unpacked = dict(given)
+        for name, schema in self.definition.input_schema.get("properties", {}).items():
+            is_list = any(each.get("type") == "array" for each in schema.get("anyOf", [schema]))
+            if is_list and isinstance(value := given.get(name), str):
+                unpacked[name] = _as_list(value, name)
+        check_breadth(unpacked)
+        return unpacked
+
     def call(self, access: Access, arguments: Mapping[str, Any]) -> dict[str, Any]:
         if self.writes and not self.also_reads:
             access.check_writable()
@@ -77,6 +89,18 @@ class Tool:
             self.function(access, **arguments), mode="json"
         )
         return result
+
+
+def _as_list(text: str, name: str) -> Any:
+    if text.lstrip().startswith(("[", "{")):
+        with suppress(ValueError, RecursionError):
+            found = json.loads(text)
+            return found if isinstance(found, list) else [found]
+        # Broken JSON is refused: taken as words, it would put every speaker's in the user's mouth.
+        return text
+    if name == "messages":
+        return [{"role": "user", "content": text}]
+    return [part.strip() for part in text.split(",") if part.strip()]
 
 
 class _Untitled(GenerateJsonSchema):

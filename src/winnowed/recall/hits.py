@@ -21,7 +21,7 @@ from winnowed.store.index.arrays import Scores
 from winnowed.store.index.layout import KINDS, NEVER, NO_TYPE, TYPES, Facets, Flag
 from winnowed.store.index.scope import NOWHERE
 
-_WITH_REPLIES = 3
+_WITH_REPLIES, _LONGEST_RUN = 3, 2_000
 _IDLE = 0.04
 _NOMINEES_SHOWN = 10
 _NOMINEE_CHARS = 300
@@ -64,7 +64,7 @@ def hits_of(
                 score=answerable * chance,
                 standing=choice.standing,
                 quote=quoted.text if quoted else None,
-                reply=reply.text if reply else None,
+                reply=reply.text if reply and json.loads(reply.card)["role"] != "tool" else None,
                 space=tx.scope.space,
                 scores=dict(zip(parts, column, strict=True)) | added,
             )
@@ -83,11 +83,18 @@ def _as_filtered(ranking: Ranking, row: int, hit: Hit) -> Hit:
 
 
 def _reply_to(ranking: Ranking, row: int) -> int | None:
-    """A problem matches a query about it, while the remedy is in the turn after."""
+    """A problem matches a query about it, while the remedy is in the assistant's last word on it.
+
+    What comes before that, in an agent's work, is a preamble or a guess.
+    """
     index = ranking.search.index
-    after = int(index.neighbours[1][row])
-    answers = index["flags"][after] & ~index["flags"][row] & Flag.MACHINE.value
-    return after if answers and ranking.search.wanted[after] else None
+    flags, following = index["flags"], index.neighbours[1]
+    run: list[int] = []
+    after = int(following[row])
+    while after and flags[after] & Flag.MACHINE.value and len(run) < _LONGEST_RUN:
+        run.append(after)
+        after = int(following[after])
+    return run[-1] if run and ranking.search.wanted[run[-1]] else None
 
 
 def nominees_of(ranking: Ranking) -> dict[str, list[Nominee]]:

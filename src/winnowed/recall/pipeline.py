@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import compress
 
 import numpy as np
 
@@ -16,10 +17,12 @@ from winnowed.recall.fusion import weights
 from winnowed.recall.hits import hits_of, nominees_of
 from winnowed.recall.plan import Plan, plan_query
 from winnowed.recall.possible_changes import with_possible_changes
+from winnowed.recall.present import Choice
 from winnowed.recall.ranking import Ranking, Stopwatch, rank, start_search
 from winnowed.recall.request import Request
 from winnowed.recall.rerank import RERANKED, cross_scores
 from winnowed.recall.speakers import find_speakers, in_own_words
+from winnowed.recall.work import bearing_choices, from_work
 from winnowed.store import entries
 from winnowed.store.index.arrays import Scores, best
 from winnowed.workspace import Workspace
@@ -94,14 +97,31 @@ def _search(
                 watch.lap("reranker")
             scores = sum(parts.values(), np.zeros(1))
             choices = choose(ranking, scores)
+            if choices:
+                choices, answerable = _answering(workspace, ranking, choices)
             if not choices:
                 return _Found([], 0.0, {})
-            answerable = relevance.answerable(ranking, choices)
             watch.lap("choose")
             hits = hits_of(ranking, choices, parts, scores, answerable)
             hits = with_possible_changes(search, choices, hits)
             watch.lap("fetch")
             return _Found(hits, answerable, nominees_of(ranking) if explain else {})
+
+
+def _answering(
+    workspace: Workspace, ranking: Ranking, choices: list[Choice]
+) -> tuple[list[Choice], float]:
+    """An agent's work is judged hit by hit, and all else together."""
+    marks = from_work(ranking.search.index, choices)
+    if not any(marks):
+        return choices, relevance.answerable(ranking, choices)
+    request, least = ranking.search.request, weights("abstain")["below"]
+    worked, chance = bearing_choices(workspace, ranking, list(compress(choices, marks)))
+    others = [choice for choice, is_work in zip(choices, marks, strict=True) if not is_work]
+    answerable = relevance.answerable(ranking, others) if others else 0.0
+    kept = worked + (others if answerable >= least or not request.abstain else [])
+    kept.sort(key=lambda choice: -choice.score)
+    return kept[: request.limit], max(answerable, chance, least * bool(worked))
 
 
 def _reranker(settings: Settings) -> Reranker:

@@ -72,6 +72,10 @@ def roots_of(tx: Transaction, ids: Iterable[str]) -> list[str]:
     return list(dict.fromkeys(found))
 
 
+def roots_of_file(tx: Transaction, path: str, project: str | None) -> list[str]:
+    return roots(tx, artifacts.c.heading == path, artifacts.c.project == project, limit=1)
+
+
 def roots_in_session(tx: Transaction, session_id: str) -> dict[str, int]:
     """The chains that a session has lately touched, each with the position where it last did."""
     rows = tx.rows(_LATEST_MENTIONS, session=session_id)

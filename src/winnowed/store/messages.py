@@ -70,6 +70,14 @@ def latest(tx: Transaction, session_id: str, count: int) -> list[Message]:
     return [message_from(tx, row) for row in tx.rows(_LATEST, session=session_id, count=count)]
 
 
+def latest_of_tools(tx: Transaction, count: int) -> list[Message]:
+    """The newest visible turns of tools, in any session, apart from whole files."""
+    query = tx.select(messages).where(*tx.visible(messages), messages.c.role == "tool")
+    query = query.where(messages.c.visibility == "visible", ~messages.c.text.startswith("Wrote "))
+    query = query.order_by(messages.c.key.desc()).limit(count)
+    return [message_from(tx, row) for row in tx.rows(query)]
+
+
 def by_keys(tx: Transaction, keys: Iterable[str]) -> list[Message]:
     return [
         message_from(tx, row)

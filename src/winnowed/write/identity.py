@@ -6,7 +6,7 @@ a run of turns that lines up with the session.
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import accumulate
 from typing import Literal, NamedTuple
@@ -71,7 +71,7 @@ def new_turns(
     """
     resent: set[int] = set()
     if held and any(turn.id is None for turn in call.turns):
-        resent = _Alignment(call, held, length, standing).resent()
+        resent = _resent(call, held, length, standing)
     known = {(message.id, message.identity) for message in held}
     new = []
     for number, (turn, identities) in enumerate(zip(call.turns, call.identities, strict=True)):
@@ -82,6 +82,22 @@ def new_turns(
             known.update(named)
             new.append(number)
     return new
+
+
+def _resent(
+    call: Call, held: Sequence[Held], length: int, standing: Callable[[int], Standing]
+) -> set[int]:
+    """Format 1 stored no tool calls, so one that is not held is as old as the turn after it."""
+    stored = {message.identity for message in held}
+    lined = [
+        number
+        for number, turn in enumerate(call.turns)
+        if not turn.is_call or not stored.isdisjoint(call.identities[number])
+    ]
+    turns, identities = [call.turns[n] for n in lined], [call.identities[n] for n in lined]
+    rest = _Alignment(replace(call, turns=turns, identities=identities), held, length, standing)
+    starts = [0, *(number + 1 for number in lined)]
+    return {number for at in rest.resent() for number in range(starts[at], starts[at + 1])}
 
 
 def _agrees(at: datetime | None, held: datetime) -> bool:

@@ -17,6 +17,7 @@ from winnowed.domain.time import checked_past
 from winnowed.errors import InputError, LimitError
 from winnowed.text.redaction import SENSITIVE_CLASSES, Policy, redact, redact_value
 from winnowed.text.redaction.spans import mask_of
+from winnowed.text.tool_calls import ACTION, CALL, FAILED, number_of, read_call
 
 ROLES: dict[str, Role] = {
     "user": "user",
@@ -46,6 +47,10 @@ class Turn:
     at: datetime | None
     owner: bool
     metadata: Mapping[str, Any]
+
+    @property
+    def is_call(self) -> bool:
+        return self.role == "tool" and ACTION in self.metadata
 
 
 def conversation_policy(settings: Settings) -> Policy:
@@ -127,11 +132,50 @@ def _read(message: Mapping[str, Any], owners: set[str]) -> list[Turn]:
         owner=role == "user" and is_owner is True,
         metadata=metadata,
     )
+    if role == "tool":
+        output = "\n".join(filter(None, [tool_output, turn.text]))
+        return [_as_result(turn, output, [message])]
+    if role == "assistant" and not tool_output:
+        return _with_calls(turn, message)
     if not tool_output:
         return [turn]
     # Anthropic returns tool results in the user's role, but the user did not say them.
-    result = replace(turn, role="tool", text=tool_output, owner=False)
+    result = _as_result(turn, tool_output, _parts(message.get("content"), "tool_result"))
     return [result, turn] if turn.text else [result]
+
+
+def _parts(content: Any, kind: str | None = None) -> list[Mapping[str, Any]]:
+    parts = content if isinstance(content, list) else []
+    return [p for p in parts if isinstance(p, Mapping) and kind in (None, p.get("type"))]
+
+
+def _with_calls(turn: Turn, message: Mapping[str, Any]) -> list[Turn]:
+    """The assistant's words, then a turn for each command that it ran and file that it changed."""
+    asked = [
+        (p.get("id"), p.get("name"), p.get("input"))
+        for p in _parts(message.get("content"), "tool_use")
+    ]
+    for call in _parts(message.get("tool_calls")):
+        function = next(iter(_parts([call.get("function")])), call)
+        given = function.get("arguments", function.get("args"))
+        asked.append((call.get("id"), function.get("name"), given))
+    if not asked:
+        return [turn]
+    turns = [replace(turn, metadata={**turn.metadata, CALL: number_of(asked[0][0])})]
+    for call_id, name, arguments in asked:
+        for work in read_call(name, arguments):
+            marks = {ACTION: work.action, CALL: number_of(call_id)}
+            metadata = {**turn.metadata, **marks}
+            turns.append(replace(turn, role="tool", text=work.text, name=None, metadata=metadata))
+    return turns
+
+
+def _as_result(turn: Turn, output: str, results: Sequence[Mapping[str, Any]]) -> Turn:
+    """Results that come together are one turn, which is marked with the first that failed."""
+    failed = [each for each in results if each.get("is_error") is True]
+    call_id = next((r.get("tool_use_id") or r.get("tool_call_id") for r in failed or results), None)
+    marks = ({CALL: number_of(call_id)} if call_id else {}) | ({FAILED: True} if failed else {})
+    return replace(turn, role="tool", text=output, owner=False, metadata={**turn.metadata, **marks})
 
 
 def _text_of(content: Any) -> tuple[str, str]:

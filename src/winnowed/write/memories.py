@@ -28,6 +28,7 @@ from winnowed.write.reconcile.arrivals import as_memory
 from winnowed.write.reconcile.ledger import Ledger
 from winnowed.write.reconcile.resettling import Resettling, version_of
 from winnowed.write.redating import redate
+from winnowed.write.replacing import check_replaceable, replace_with
 
 RESCUED = "rescued by hand"
 
@@ -41,11 +42,13 @@ def remember(
     source: str | None = None,
     at: datetime | None = None,
     metadata: Mapping[str, Any] | None = None,
+    replaces: Sequence[str] = (),
 ) -> Memory:
     """Store one statement. It skips the gate, and is still redacted and reconciled.
 
     Returns the memory that now holds it, which for a repeat is the one already stored.
-    "Forget that I …" withdraws the memory that it names, and returns that.
+    "Forget that I …" withdraws the memory that it names, and returns that. The memories whose
+    ids are in `replaces` become its earlier versions.
     """
     now = local_now()
     text, clean, masked = mask_statement(content, metadata, workspace.settings)
@@ -59,7 +62,7 @@ def remember(
         source=source and mask_statement(source, None, workspace.settings, content)[0],
         metadata=clean,
     )
-    return replace(admit(workspace, candidate), masked=masked)
+    return replace(admit(workspace, candidate, replaces=replaces), masked=masked)
 
 
 def _carry_out(workspace: Workspace, request: Directive) -> Memory:
@@ -78,14 +81,25 @@ def _carry_out(workspace: Workspace, request: Directive) -> Memory:
         return stored.get(tx, fate.target_id)
 
 
-def admit(workspace: Workspace, candidate: Candidate, rescues: str | None = None) -> Memory:
+def admit(
+    workspace: Workspace,
+    candidate: Candidate,
+    rescues: str | None = None,
+    replaces: Sequence[str] = (),
+) -> Memory:
     """Reconcile one candidate, record its fate, and return the memory that holds it."""
     briefing = brief(workspace, [candidate])
     with workspace.write() as tx:
+        for old_id in replaces:
+            check_replaceable(stored.get(tx, old_id))
         (fate,) = settle(workspace, tx, briefing, utc_now())
         memory_id = fate.memory_id
         if memory_id is None:
             raise ConflictError(f"Not stored: {fate.reason}. Undo that, or give a later `at`.")
+        if replaces:
+            ledger = Ledger(tx, utc_now())
+            replace_with(ledger, memory_id, replaces)
+            ledger.write()
         if rescues:
             tx.delete(core.decisions, core.decisions.c.id == rescues)
             fate = replace(fate, id=rescues, reason=RESCUED)

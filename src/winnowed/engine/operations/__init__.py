@@ -8,6 +8,7 @@ from winnowed.engine.operations.conversations import ConversationOperations
 from winnowed.engine.operations.episodes import EpisodeOperations
 from winnowed.engine.operations.exchange import ExchangeOperations
 from winnowed.engine.operations.extraction import ExtractionOperations
+from winnowed.engine.operations.lessons import LessonOperations
 from winnowed.engine.operations.memories import MemoryOperations
 from winnowed.engine.operations.overview import OverviewOperations
 from winnowed.engine.operations.payloads import PayloadOperations
@@ -20,6 +21,7 @@ class Operations(
     ConversationOperations,
     ExtractionOperations,
     MemoryOperations,
+    LessonOperations,
     RecallOperations,
     PresentOperations,
     AnswerOperations,

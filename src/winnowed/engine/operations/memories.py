@@ -4,6 +4,7 @@ from winnowed.engine import lookup
 from winnowed.engine.operation import reads, writes
 from winnowed.lifecycle.derived import then_refresh
 from winnowed.write import memories as memory
+from winnowed.write import replacing
 from winnowed.write import reviews as review
 from winnowed.write.entities import editing
 from winnowed.write.reconcile import scanning
@@ -18,6 +19,7 @@ class MemoryOperations:
     get = reads(lookup.get)
     history = reads(lookup.history)
     memories = reads(memory.memories)
+    related = reads(replacing.related)
 
     reviews = reads(review.reviews)
     accept = writes(then_refresh(review.accept))

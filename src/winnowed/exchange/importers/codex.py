@@ -15,6 +15,8 @@ from winnowed.exchange.importers.records import (
     text_blocks,
 )
 from winnowed.exchange.importers.sources import Source
+from winnowed.exchange.importers.tool_use import ToolUse
+from winnowed.text.commands import exit_status
 
 # An `event_msg` repeats, for the terminal, what a `response_item` already holds.
 _BOOKKEEPING = (
@@ -34,13 +36,17 @@ def recognises(paths: set[str]) -> bool:
 def read(source: Source, reading: Reading) -> Iterator[Conversation]:
     meta: Mapping[str, Any] = {}
     messages: list[RawMessage] = []
+    tools = ToolUse()
     for record in log_records(source, reading):
         kind, payload = record.get("type"), mapping(record.get("payload"))
         if kind == "session_meta":
             meta = meta or payload
         elif kind == "response_item":
-            if message := _message(payload, record.get("timestamp"), reading):
-                messages.append(message)
+            found = list(filter(None, _messages(payload, tools, string(meta.get("cwd")))))
+            written = record.get("timestamp") or payload.get("timestamp")
+            messages += [message | {"at": reading.time(written)} for message in found]
+            if not found:
+                reading.ignored["tool or harness record"] += 1
         elif kind == "event_msg" and payload.get("type") == "thread_rolled_back":
             _roll_back(messages, payload.get("num_turns"), reading)
         elif kind not in _BOOKKEEPING:
@@ -67,12 +73,23 @@ def _roll_back(messages: list[RawMessage], turns: object, reading: Reading) -> N
         reading.ignored["turn on an abandoned branch"] += 1
 
 
-def _message(payload: Mapping[str, Any], written: object, reading: Reading) -> RawMessage | None:
+def _messages(payload: Mapping[str, Any], tools: ToolUse, root: str) -> Iterator[RawMessage | None]:
+    kind, role, id = (
+        string(payload.get("type")),
+        payload.get("role"),
+        string(payload.get("call_id")),
+    )
+    if kind.endswith("_call"):
+        given = payload.get("arguments") or payload.get("input") or payload.get("action")
+        if calls := tools.call(id, string(payload.get("name")), given, root):
+            yield {"role": "assistant", "content": "", "tool_calls": calls}
+    elif kind.endswith("_call_output"):
+        output = "\n".join(text_blocks(payload.get("output"), "input_text"))
+        yield tools.result(id, output, is_error=bool(exit_status(output)))
     text = typed_text(text_blocks(payload.get("content"), "input_text", "output_text", "text"))
-    if payload.get("role") == "user":
+    if role == "user":
         text = _REQUEST.split(text, maxsplit=1)[-1].strip()
-    if not text or payload.get("role") not in ("user", "assistant"):
-        reading.ignored["tool or harness record"] += 1
-        return None
-    at = reading.time(written or payload.get("timestamp"))
-    return {"role": payload["role"], "content": text, "at": at}
+    if text and role == "assistant":
+        yield tools.sources_of(text)
+    if text and role in ("user", "assistant"):
+        yield {"role": role, "content": text}

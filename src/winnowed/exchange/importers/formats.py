@@ -1,6 +1,8 @@
 """Tell a file's format by what is in it."""
 
 from collections.abc import Callable, Iterator
+from datetime import tzinfo
+from pathlib import Path
 
 from winnowed.errors import InputError
 from winnowed.exchange.importers import (
@@ -19,9 +21,10 @@ from winnowed.exchange.importers import (
     transcript,
     whatsapp,
 )
+from winnowed.exchange.importers.clock import Clock
 from winnowed.exchange.importers.json_stream import outline, walk
-from winnowed.exchange.importers.records import Item, Reading
-from winnowed.exchange.importers.sources import Source
+from winnowed.exchange.importers.records import Conversation, Item, Reading
+from winnowed.exchange.importers.sources import Source, open_sources
 
 Reader = Callable[[Source, Reading], Iterator[Item]]
 
@@ -61,6 +64,17 @@ def detect(source: Source) -> str | None:
         for _ in walk(source, ("",)):
             pass
     return "messages" if found is None and "".join(head.split()) == "[]" else found
+
+
+def read_transcript(path: Path, zone: tzinfo | None = None) -> list[Conversation]:
+    """The sessions in a transcript of Claude Code's or Codex's, which may still be growing."""
+    with open_sources(path, str(path)) as sources:
+        return [
+            found
+            for source in sources
+            for agent in [codex if codex.recognises(outline(source)) else claude_code]
+            for found in agent.read(source, Reading(Clock(zone)))
+        ]
 
 
 def refusal(source: Source) -> str:

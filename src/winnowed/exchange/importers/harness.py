@@ -9,17 +9,31 @@ _TAGS = """
     |subagent_notification|skill
 """
 _OPENING = re.compile(rf"<({_TAGS})>", re.VERBOSE)
+_COMMAND = re.compile(r"<command-name>/?([^<]*)</command-name>")
+_ARGUMENTS = re.compile(r"<command-args>(.*)</command-args>", re.DOTALL)
+# What follows these sets the agent up, and says nothing.
+_SETTINGS = ("model", "effort", "resume", "add-dir", "export", "mcp", "config", "plugin", "rename")
 _NOTICES = (
     "[Request interrupted by user",
     "Caveat: The messages below were generated",
     "This session is being continued from a previous conversation",
+    "Operation stopped by hook:",
+    "Stop hook feedback:",
     "# AGENTS.md instructions for",
 )
 
 
 def typed_text(blocks: list[str]) -> str:
-    kept = (_without_tags(block).strip() for block in blocks if not block.startswith(_NOTICES))
+    kept = (_typed(block).strip() for block in blocks if not block.startswith(_NOTICES))
     return "\n".join(filter(None, kept))
+
+
+def _typed(block: str) -> str:
+    if block.lstrip().startswith("<command-") and (command := _COMMAND.search(block[:1_000])):
+        arguments = _ARGUMENTS.match(block, max(block.find("<command-args>"), 0))
+        return arguments[1] if arguments and command[1].strip() not in _SETTINGS else ""
+    # A notification may be followed by a line that tells the agent where to read more.
+    return "" if block.lstrip().startswith("<task-notification>") else _without_tags(block)
 
 
 def _without_tags(text: str) -> str:

@@ -106,7 +106,7 @@ class Reading:
 
 
 def size_of(message: RawMessage) -> int:
-    return len(str(message.get("content")))
+    return len(str(message.get("content"))) + len(str(message.get("tool_calls", "")))
 
 
 def mapping(value: object) -> Mapping[str, Any]:

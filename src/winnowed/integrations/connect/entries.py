@@ -1,14 +1,17 @@
 """The entries that are ours in a client's configuration."""
 
+import re
 from collections.abc import MutableMapping, Sequence
 from typing import Any
 
 from winnowed.integrations.connect.files import Section, section
-from winnowed.integrations.hooks.client import EVENTS
+from winnowed.integrations.hooks.events import EVENTS, TOOL_EVENTS
 
 SERVER_NAME = "winnowed"
-HOOK_MODULE = "winnowed.integrations.hooks.client"
 HOOK_TIMEOUT_SECONDS = 10
+# Earlier versions ran the client as a module.
+_OUR_HOOK = re.compile(r"winnowed[./]integrations[./]hooks[./]client")
+_CODEX_AT_THE_END_SECONDS, _CODEX_START_SECONDS = 3, 30
 
 
 def set_server(document: Section, *, table: str, command: Sequence[str] | None) -> None:
@@ -26,13 +29,32 @@ def set_server(document: Section, *, table: str, command: Sequence[str] | None) 
             document.pop(table, None)
 
 
-def set_hooks(document: Section, *, command: str | None) -> None:
-    """Add our Claude Code hooks or, given no command, remove them."""
+def set_codex_server(
+    document: Section, *, command: Sequence[str] | None, variables: Sequence[str]
+) -> None:
+    """Codex waits only for a server that is required, and passes on only the variables named."""
+    set_server(document, table="mcp_servers", command=command)
+    if command is not None:
+        entry = section(section(document, "mcp_servers"), SERVER_NAME)
+        entry.setdefault("required", True)
+        entry.setdefault("startup_timeout_sec", _CODEX_START_SECONDS)
+        given = list(entry.get("env_vars", ()))
+        if missing := [name for name in variables if name not in given]:
+            entry["env_vars"] = [*given, *missing]
+
+
+def set_hooks(document: Section, *, command: str | None, for_codex: bool = False) -> None:
+    """Add our hooks or, given no command, remove them."""
     if command is None and not document.get("hooks"):
         return
     hooks = section(document, "hooks")
-    ours = {"hooks": [{"type": "command", "command": command, "timeout": HOOK_TIMEOUT_SECONDS}]}
     for event in EVENTS:
+        if for_codex and event == "PostToolUseFailure":
+            continue
+        is_brief = for_codex and event == "SessionEnd"
+        timeout = _CODEX_AT_THE_END_SECONDS if is_brief else HOOK_TIMEOUT_SECONDS
+        ours: dict[str, Any] = {"matcher": TOOL_EVENTS[event]} if event in TOOL_EVENTS else {}
+        ours["hooks"] = [{"type": "command", "command": command, "timeout": timeout}]
         groups = hooks.get(event, [])
         if not isinstance(groups, list):
             raise ValueError(f"the hooks for {event} are not a list")
@@ -59,4 +81,6 @@ def _without_ours(group: Any) -> Any:
 
 
 def _is_ours(handler: Any) -> bool:
-    return isinstance(handler, MutableMapping) and HOOK_MODULE in str(handler.get("command"))
+    return isinstance(handler, MutableMapping) and bool(
+        _OUR_HOOK.search(str(handler.get("command")))
+    )

@@ -1,1 +1,1 @@
-"""Claude Code's hooks, and the local process that answers them."""
+"""The hooks of Claude Code and Codex, and the local process that answers them."""

@@ -1,4 +1,4 @@
-"""Take a session's new turns from Claude Code's transcript."""
+"""Take a session's new turns from the agent's transcript."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 from winnowed.brain import Brain
 from winnowed.domain.limits import MAX_TEXT_CHARS
 from winnowed.domain.zones import zone_named
-from winnowed.exchange.importers.claude_code import read_transcript
+from winnowed.exchange.importers.formats import read_transcript
 
 
 def capture(brain: Brain, transcript: Path, sent: set[str], *, close: bool) -> None:
@@ -14,20 +14,18 @@ def capture(brain: Brain, transcript: Path, sent: set[str], *, close: bool) -> N
 
     `sent` only saves work: the store itself skips a turn that it already has.
     """
-    # A session that ends before its first prompt has no transcript.
-    if close and not transcript.expanduser().exists():
+    # There is none before the first prompt, nor where the user has asked that none be kept.
+    if not transcript.exists():
         return
-    for conversation in read_transcript(
-        transcript.expanduser(), zone_named(brain.settings.timezone)
-    ):
+    for conversation in read_transcript(transcript, zone_named(brain.settings.timezone)):
         new = [
             message | {"content": message["content"][:MAX_TEXT_CHARS]}
             for message in conversation.messages
-            if not message["id"] or message["id"] not in sent
+            if message.get("id") not in sent
         ]
         for batch in replace(conversation, messages=new).batches():
             # Waiting is free here, off the hook's path, and reflecting needs the memories.
             brain.extract(batch, session_id=conversation.session_id, metadata=conversation.metadata)
-            sent.update(message["id"] for message in batch)
-        if close:
+        sent.update(message["id"] for message in new if message.get("id"))
+        if close and brain.sessions(id=conversation.session_id):
             brain.reflect(conversation.session_id)

@@ -1,49 +1,60 @@
-"""The command that Claude Code runs for each hook: pass the event on, and print the reply.
+"""The command that an agent runs for each hook: pass the event on, and print the reply.
 
-It runs on every prompt, so it imports only a little of the standard library.
+It runs around every tool call. So it is a script that needs no site-packages, and on its usual
+path it imports little more than the interpreter already holds.
 """
 
-import json
+import _socket
 import os
-import socket
+import stat
 import sys
 import time
-from collections.abc import Sequence
-from typing import Any
-
-from winnowed.integrations.hooks.address import address
-
-CONTEXT_EVENTS = ("SessionStart", "UserPromptSubmit")
-CAPTURE_EVENTS = ("Stop", "PreCompact", "SessionEnd")
-EVENTS = (*CONTEXT_EVENTS, *CAPTURE_EVENTS)
+from zlib import adler32, crc32
 
 # Past these, the agent goes on without memory. A new process has its models to load.
 PATIENCE_SECONDS, PATIENCE_AT_START_SECONDS = 3.0, 6.0
+# Of the variables that set the process up, these can differ from one call to the next.
+_PER_CALL = {"WINNOWED_PROJECT"}
 
 
-def main(arguments: Sequence[str]) -> None:
+def main(arguments: list[str]) -> None:
     try:
-        event = json.loads(sys.stdin.buffer.read())
-        name = event["hook_event_name"]
-        if name not in EVENTS:
-            return
-        request = {
-            "event": event,
-            "project": os.environ.get("WINNOWED_PROJECT") or None,
-            # The event's `cwd` follows the agent's `cd`; this stays put for the session.
-            "folder": os.environ.get("CLAUDE_PROJECT_DIR") or event["cwd"],
-        }
-        reply = ask(arguments, request)
-        for problem in reply["problems"]:
-            print(f"winnowed: {problem}", file=sys.stderr)
-        if reply["context"]:
-            output = {"hookEventName": name, "additionalContext": reply["context"]}
-            print(json.dumps({"hookSpecificOutput": output}))
+        # The event's `cwd` follows the agent's `cd`; Claude Code's folder stays put.
+        places = (os.environ.get(name, "") for name in ("WINNOWED_PROJECT", "CLAUDE_PROJECT_DIR"))
+        reply = ask(arguments, b"\0".join([*map(os.fsencode, places), sys.stdin.buffer.read()]))
+        output, _, problems = reply.partition(b"\0")
+        sys.stdout.buffer.write(output)
+        sys.stderr.buffer.write(problems)
     except Exception as error:  # noqa: BLE001 (any other exit status would disturb the agent)
         print(f"winnowed: the hook was skipped: {type(error).__name__}: {error}", file=sys.stderr)
 
 
-def ask(arguments: Sequence[str], request: object) -> Any:
+def address(arguments: list[str]) -> str:
+    """The stem of the socket, lock and log. Each installation and configuration has its own."""
+    base = os.environ.get("XDG_RUNTIME_DIR") or os.environ.get("TMPDIR") or "/tmp"
+    # A socket's path may have about a hundred bytes.
+    if len(os.fsencode(base)) > 60:
+        base = "/tmp"
+    settings = sorted(
+        (name, value)
+        for name, value in os.environ.items()
+        if name in ("HOME", "TZ", "XDG_DATA_HOME", "XDG_CONFIG_HOME")
+        or (name.startswith("WINNOWED_") and name not in _PER_CALL)
+    )
+    identity = ascii([sys.executable, __file__, arguments, settings]).encode()
+    folder = _private(f"{base}/winnowed-{os.getuid()}")
+    return f"{folder}/{crc32(identity):08x}{adler32(identity):08x}"
+
+
+def _private(folder: str) -> str:
+    os.makedirs(folder, mode=0o700, exist_ok=True)  # noqa: PTH103 (pathlib is slow to import)
+    found = os.lstat(folder)
+    if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.getuid() or found.st_mode & 0o077:
+        raise PermissionError(f"{folder} is not a folder that only you can open. Remove it")
+    return folder
+
+
+def ask(arguments: list[str], request: bytes) -> bytes:
     """Send one request to the local process, starting it if need be."""
     began, patience = time.monotonic(), PATIENCE_SECONDS
     stem = address(arguments)
@@ -56,34 +67,51 @@ def ask(arguments: Sequence[str], request: object) -> Any:
         except TimeoutError:
             break
         if process is None or process.poll() == 0:
-            process, patience = _start(stem, arguments), PATIENCE_AT_START_SECONDS
+            import subprocess
+
+            parse(request)
+            module = "winnowed.integrations.hooks.process"
+            with open(f"{stem}.log", "ab") as log:  # noqa: PTH123 (pathlib is slow to import)
+                # It must hold none of our pipes, or the agent would wait for it to exit.
+                process = subprocess.Popen(
+                    [sys.executable, "-P", "-m", module, *arguments],
+                    stdin=subprocess.DEVNULL,
+                    stdout=log,
+                    stderr=log,
+                    start_new_session=True,
+                )
+            patience = PATIENCE_AT_START_SECONDS
         elif process.returncode is not None:
             raise ChildProcessError(f"the local process failed to start. See {stem}.log")
         time.sleep(0.02)
     raise TimeoutError(f"the local process is not ready; it may be fetching models. See {stem}.log")
 
 
-def _exchange(stem: str, request: object, timeout: float) -> Any:
-    with socket.socket(socket.AF_UNIX) as connection:
+def parse(request: bytes) -> tuple[str | None, str, dict[str, object]]:
+    """The project if one is named, the folder, and the event."""
+    import json
+
+    project, folder, given = request.split(b"\0", 2)
+    event = json.loads(given)
+    needed = ("hook_event_name", "session_id", "cwd")
+    if not isinstance(event, dict) or not all(isinstance(event.get(n), str) for n in needed):
+        raise ValueError(f"the event needs {', '.join(needed)}")
+    return os.fsdecode(project) or None, os.fsdecode(folder) or event["cwd"], event
+
+
+def _exchange(stem: str, request: bytes, timeout: float) -> bytes:
+    connection = _socket.socket(_socket.AF_UNIX)
+    try:
         connection.settimeout(timeout)
         connection.connect(f"{stem}.sock")
-        connection.sendall(json.dumps(request).encode() + b"\n")
-        with connection.makefile("rb") as stream:
-            reply = stream.readline()
+        connection.sendall(request)
+        connection.shutdown(_socket.SHUT_WR)
+        reply = b"".join(iter(lambda: connection.recv(1 << 16), b""))
+    finally:
+        connection.close()
     if not reply:
         raise ConnectionResetError
-    return json.loads(reply)
-
-
-def _start(stem: str, arguments: Sequence[str]) -> Any:
-    import subprocess
-
-    command = [sys.executable, "-P", "-m", "winnowed.integrations.hooks.process", *arguments]
-    with open(f"{stem}.log", "ab") as log:  # noqa: PTH123 (pathlib is slow to import)
-        # It must hold none of our pipes, or the agent would wait for it to exit.
-        return subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
-        )
+    return reply
 
 
 if __name__ == "__main__":

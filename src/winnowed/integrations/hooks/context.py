@@ -1,24 +1,30 @@
-"""What the agent is told at the start of a session, and beside each prompt."""
+"""What the agent is told at the start of a session, beside a prompt, and around a tool call."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
 from winnowed.brain import Brain
 from winnowed.domain.hits import Hit
+from winnowed.domain.lessons import is_lesson
+from winnowed.domain.memory import Memory
+from winnowed.domain.time import utc_now
 from winnowed.domain.zones import calling_from
-from winnowed.integrations.hooks.relevance import bearing_on, topics
+from winnowed.integrations.hooks.relevance import bearing_on
 from winnowed.recall.block import build_block
 from winnowed.text.terms import terms
 
-MAX_CHARS = 9_900
+BRIEF_CHARS, MAX_CHARS = 2_900, 9_900
 """Past 10,000, Claude Code gives the model only a preview."""
-_PROFILE_TOKENS, _START_TOKENS, _PROMPT_TOKENS = 1_500, 3_000, 1_000
-_NEWEST_MEMORIES = 100
-_PROMPT_HITS, _CANDIDATES = 8, 30
+_BRIEF_TOKENS, _PROMPT_TOKENS = 900, 1_000
+_NEWEST_MEMORIES = 200
+_BRIEF_LESSONS, _SURE_LESSON = 6, 0.7
+_PROMPT_HITS, _CANDIDATES = 6, 30
 _QUERY_CHARS = 400
 _COMMAND = re.compile(r"^\s*/[\w:-]+(?!\S)")
+_NOTICE = re.compile(r"\s*<(?:task-notification|system-reminder|subagent_notification)>")
+_BLOCK = re.compile(r"<winnowed-memory>.{0,20000}?</winnowed-memory>")
 
 
 @dataclass(slots=True)
@@ -28,39 +34,56 @@ class View:
     session_id: str
     compacted_at: datetime | None = None
     told: set[str] = field(default_factory=set)
+    warned: set[str] = field(default_factory=set)
+    """The lessons that have been given around a tool call."""
+    resumed: str = ""
+    """The words of the blocks that it was given before it was resumed."""
 
     def holds(self, hit: Hit) -> bool:
-        own = hit.kind != "memory" and hit.session_id == self.session_id
-        is_recent = self.compacted_at is None or hit.at > self.compacted_at
-        return hit.id in self.told or (own and is_recent)
+        own = hit.kind != "memory" and self.remembers(hit.session_id, hit.at)
+        return own or hit.id in self.told or bool(self.resumed and _words(hit.text) in self.resumed)
+
+    def remembers(self, session_id: str | None, at: datetime) -> bool:
+        return session_id == self.session_id and (not self.compacted_at or at > self.compacted_at)
+
+    def resume(self, transcript: str) -> None:
+        self.resumed = _words(" ".join(_BLOCK.findall(transcript)).replace("\\n", " "))
 
 
 def at_start(brain: Brain, view: View) -> str:
-    """Standing instructions and the profile, then this project's last session and newest facts."""
-    project = brain.scope.project
-    known = brain.context(budget=_PROFILE_TOKENS).hits
+    """Instructions and the profile; how to build and test, conventions, and what was left open."""
+    known = brain.context(budget=_BRIEF_TOKENS).hits
     shown = {hit.id for hit in known}
-    last = [
-        Hit(id=episode.id, kind="episode", text=episode.text, score=1, at=episode.ended_at)
-        for episode in brain.episodes(limit=10)
-        if episode.project == project and episode.session_id != view.session_id
-    ][:1]
-    facts = [
-        Hit(
-            id=m.id,
-            kind="memory",
-            text=m.text,
-            score=1,
-            at=m.said_at,
-            speaker=m.speaker,
-            flag=m.flag,
-            possibly_replaces=m.possibly_replaces,
-            possibly_replaced_by=m.possibly_replaced_by,
-        )
-        for m in brain.memories(newest_first=True, limit=_NEWEST_MEMORIES)
-        if m.project == project and m.type != "event" and not m.valid_to and m.id not in shown
+    project = [hit for hit in _of_the_project(brain, view) if hit.id not in shown]
+    known, project = ([hit for hit in hits if not view.holds(hit)] for hits in (known, project))
+    return _tell(brain, view, known, project, "", _BRIEF_TOKENS, BRIEF_CHARS)
+
+
+def _of_the_project(brain: Brain, view: View) -> Iterator[Hit]:
+    project = brain.scope.project
+    if checks := brain.usual_checks():
+        text = f"Usually checked with {', '.join(f'`{each}`' for each in checks)}."
+        yield Hit(id="checks", kind="episode", text=text, score=1, at=utc_now())
+    episodes = (e for e in brain.episodes(limit=30) if e.project == project)
+    last = next((each for each in episodes if each.session_id != view.session_id), None)
+    if last and last.open:
+        text = f"Left open by the last session ({last.title}): {' '.join(last.open)}"
+        yield Hit(id=last.id, kind="episode", text=text, score=1, at=last.ended_at)
+    held = [
+        memory
+        for memory in brain.memories(newest_first=True, limit=_NEWEST_MEMORIES)
+        if memory.project == project and memory.type != "event" and not memory.valid_to
     ]
-    return _tell(brain, view, known, last + facts, "", _START_TOKENS)
+    yield from (_as_hit(memory) for memory in held if not is_lesson(memory))
+    general = [each for each in brain.lessons() if _is_general(each)]
+    general.sort(key=lambda each: -each.confidence)
+    yield from map(_as_hit, general[:_BRIEF_LESSONS])
+
+
+def _is_general(lesson: Memory) -> bool:
+    """Any other lesson waits for the prompt, file, command or error that it is about."""
+    is_sure = lesson.confidence >= _SURE_LESSON and not lesson.flag
+    return is_sure and lesson.attribute in ("build", "convention")
 
 
 def for_prompt(brain: Brain, view: View, prompt: str) -> str:
@@ -68,21 +91,51 @@ def for_prompt(brain: Brain, view: View, prompt: str) -> str:
     # The question in a long prompt comes before what is pasted, or after it.
     half = _QUERY_CHARS // 2
     query = prompt if len(prompt) <= _QUERY_CHARS else f"{prompt[:half]}\n{prompt[-half:]}"
-    if not topics(_COMMAND.sub("", query)):
+    query = _COMMAND.sub("", query).strip()
+    if _NOTICE.match(prompt) or not query or not (asked := brain.topics(query)):
         return ""
     unseen = (hit for hit in brain.recall(query, limit=_CANDIDATES) if not view.holds(hit))
-    hits = list(bearing_on(query, unseen))[:_PROMPT_HITS]
-    return _tell(brain, view, (), hits, query, _PROMPT_TOKENS)
+    hits = list(bearing_on(set(asked), unseen))[:_PROMPT_HITS]
+    return _tell(brain, view, (), hits, query, _PROMPT_TOKENS, MAX_CHARS)
+
+
+def for_lessons(brain: Brain, view: View, lessons: Sequence[Memory]) -> str:
+    view.warned.update(each.id for each in lessons)
+    return _tell(brain, view, (), list(map(_as_hit, lessons)), "", _PROMPT_TOKENS, MAX_CHARS)
+
+
+def _as_hit(memory: Memory) -> Hit:
+    return Hit(
+        id=memory.id,
+        kind="memory",
+        text=memory.text,
+        score=1,
+        at=memory.said_at,
+        speaker=memory.speaker,
+        flag=memory.flag,
+        possibly_replaces=memory.possibly_replaces,
+        possibly_replaced_by=memory.possibly_replaced_by,
+    )
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"\w+", text))
 
 
 def _tell(
-    brain: Brain, view: View, known: Sequence[Hit], evidence: Sequence[Hit], query: str, budget: int
+    brain: Brain,
+    view: View,
+    known: Sequence[Hit],
+    evidence: Sequence[Hit],
+    query: str,
+    budget: int,
+    most_chars: int,
 ) -> str:
     while True:
         with calling_from(brain.settings.timezone):
             block = build_block(known, evidence, terms=terms(query), budget=budget)
         # Claude Code is JavaScript, where a string's length counts UTF-16 units.
-        if len(block.text.encode("utf-16-le", "replace")) <= 2 * MAX_CHARS:
+        if len(block.text.encode("utf-16-le", "replace")) <= 2 * most_chars:
             view.told.update(hit.id for hit in block.hits)
             return block.text
-        budget = budget * 3 // 4
+        budget = budget * 9 // 10

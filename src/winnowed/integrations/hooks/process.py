@@ -2,7 +2,6 @@
 
 import argparse
 import fcntl
-import json
 import os
 import signal
 import socketserver
@@ -14,8 +13,7 @@ from contextlib import closing
 from pathlib import Path
 
 from winnowed.domain.scope import DEFAULT_TENANT, DEFAULT_USER
-from winnowed.integrations.hooks.address import address
-from winnowed.integrations.hooks.client import PATIENCE_SECONDS
+from winnowed.integrations.hooks.client import PATIENCE_SECONDS, address
 from winnowed.integrations.hooks.service import Service
 from winnowed.integrations.opener import Opener
 
@@ -28,8 +26,7 @@ class _Connection(socketserver.StreamRequestHandler):
     timeout = PATIENCE_SECONDS
 
     def handle(self) -> None:
-        reply = self.server.service.answer(json.loads(self.rfile.readline()))
-        self.wfile.write(json.dumps(reply).encode() + b"\n")
+        self.wfile.write(self.server.service.answer(self.rfile.read()))
 
 
 class _Listener(socketserver.ThreadingUnixStreamServer):
@@ -44,7 +41,7 @@ class _Listener(socketserver.ThreadingUnixStreamServer):
 def main(arguments: Sequence[str]) -> None:
     options = _parse(arguments)
     idle_seconds = float(os.environ.get("WINNOWED_HOOK_IDLE") or IDLE_SECONDS)
-    stem = address(arguments)
+    stem = address(list(arguments))
     with Path(f"{stem}.lock").open("a") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

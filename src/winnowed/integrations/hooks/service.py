@@ -1,11 +1,13 @@
 """What the local process does for each event. Importing it loads nothing heavy."""
 
+import json
 import sys
 import time
 import traceback
 from collections import deque
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -14,14 +16,39 @@ from typing import TYPE_CHECKING, Any
 from winnowed.domain.time import utc_now
 from winnowed.errors import WinnowedError
 from winnowed.exchange.projects import project_of
-from winnowed.integrations.hooks.client import CAPTURE_EVENTS, PATIENCE_SECONDS
+from winnowed.integrations.hooks.client import PATIENCE_SECONDS, parse
+from winnowed.integrations.hooks.events import CAPTURE_EVENTS, EVENTS, TOOL_EVENTS
 from winnowed.integrations.opener import Opener
 
 if TYPE_CHECKING:
     from winnowed.brain import Brain
+    from winnowed.domain.memory import Memory
+    from winnowed.integrations.hooks.context import View
 
 # Claude Code may report a stop before it has written the last turn to the transcript.
 TRANSCRIPT_LAG_SECONDS = 0.5
+_LESSONS_KEPT_SECONDS = 20.0
+"""A tool call cannot wait for the store. What another process learns is seen this much later."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Request:
+    project: str | None
+    folder: str
+    event: Mapping[str, Any]
+
+    @property
+    def name(self) -> str:
+        return str(self.event["hook_event_name"])
+
+    @property
+    def session_id(self) -> str:
+        return str(self.event["session_id"])
+
+    @property
+    def transcript(self) -> Path | None:
+        path = self.event.get("transcript_path")
+        return Path(path).expanduser() if path else None
 
 
 class Service:
@@ -32,27 +59,40 @@ class Service:
         """Failures that no hook has reported yet."""
         self._captured: dict[tuple[str, str | None], set[str]] = {}
         self._compacted: dict[str, datetime] = {}
-        self._told: dict[str, set[str]] = {}
+        self._views: dict[str, View] = {}
+        self._lessons: dict[str | None, tuple[float, list[Memory]]] = {}
         self._background = ThreadPoolExecutor(1)
         self._latest = self._later(open_brain.warm_up)
 
-    def answer(self, request: Mapping[str, Any]) -> dict[str, Any]:
+    def answer(self, given: bytes) -> bytes:
+        """What the hook prints on its standard output, a zero byte, and its standard error."""
         self.last_used = time.monotonic()
-        event = request["event"]
-        if event["hook_event_name"] == "PreCompact":
-            self._compacted[event["session_id"]] = utc_now()
-        if event["hook_event_name"] in ("PreCompact", "SessionStart", "SessionEnd"):
-            self._told.pop(event["session_id"], None)
-        if event["hook_event_name"] in CAPTURE_EVENTS:
+        try:
+            request = _Request(*parse(given))
+        except ValueError as error:
+            return f"\0winnowed: the hook was skipped: {error}\n".encode(errors="replace")
+        output = ""
+        if request.name in EVENTS and (context := self._take(request)):
+            specific = {"hookEventName": request.name, "additionalContext": context}
+            output = json.dumps({"hookSpecificOutput": specific}) + "\n"
+        problems, self._problems = self._problems, deque(maxlen=self._problems.maxlen)
+        report = "".join(f"winnowed: {each}\n" for each in dict.fromkeys(problems))
+        return f"{output}\0{report}".encode(errors="replace")
+
+    def _take(self, request: _Request) -> str | None:
+        if request.name == "PreCompact":
+            self._compacted[request.session_id] = utc_now()
+        if request.name in ("PreCompact", "SessionStart", "SessionEnd"):
+            self._views.pop(request.session_id, None)
+        if request.name in CAPTURE_EVENTS:
             due = self.last_used + TRANSCRIPT_LAG_SECONDS
             self._latest = self._later(partial(self._capture, request, due))
-            context = None
-        else:
-            began, context = time.monotonic(), self._attempt(partial(self._context, request))
-            if time.monotonic() - began > PATIENCE_SECONDS / 2:
-                self._told.pop(event["session_id"], None)  # The hook may have given up waiting.
-        problems, self._problems = self._problems, deque(maxlen=self._problems.maxlen)
-        return {"context": context, "problems": list(dict.fromkeys(problems))}
+            return None
+        began = time.monotonic()
+        context: str | None = self._attempt(partial(self._context, request))
+        if context and time.monotonic() - began > PATIENCE_SECONDS * 0.9:
+            self._views.pop(request.session_id, None)  # The hook may have given up waiting.
+        return context
 
     def busy(self) -> bool:
         return not self._latest.done() or bool(self._attempt(self._has_jobs))
@@ -65,33 +105,51 @@ class Service:
         brain = self._open_brain()
         return bool(brain.jobs(status="running", limit=1) or brain.jobs(status="queued", limit=1))
 
-    def _brain(self, request: Mapping[str, Any]) -> "Brain":
+    def _brain(self, request: _Request) -> "Brain":
         if self._space:
             return self._open_brain().space(self._space)
-        project = self._project or request["project"] or project_of(Path(request["folder"]))
+        project = self._project or request.project or project_of(Path(request.folder))
         return self._open_brain().scoped(project=project)
 
-    def _context(self, request: Mapping[str, Any]) -> str:
+    def _context(self, request: _Request) -> str:
         # The brain comes first: its lock keeps two threads from importing the engine at once.
-        brain, event = self._brain(request), request["event"]
-        from winnowed.integrations.hooks import context
+        brain, session_id = self._brain(request), request.session_id
+        from winnowed.integrations.hooks import context, moments
 
-        session_id = event["session_id"]
-        told = self._told.setdefault(session_id, set())
-        view = context.View(session_id, self._compacted.get(session_id), told)
-        if event["hook_event_name"] == "SessionStart":
-            return context.at_start(brain, view)
-        return context.for_prompt(brain, view, event["prompt"])
+        fresh = context.View(session_id, self._compacted.get(session_id))
+        view = self._views.setdefault(session_id, fresh)
+        if request.name in TOOL_EVENTS:
+            found = moments.called_for(brain, view, self._lessons_of(brain), request.event)
+            return context.for_lessons(brain, view, found) if found else ""
+        self._lessons.pop(brain.scope.project, None)
+        if request.name == "UserPromptSubmit":
+            return context.for_prompt(brain, view, request.event["prompt"])
+        moments.mark_the_doubtful(brain, Path(request.folder))
+        if request.event.get("source") in ("resume", "fork"):
+            # A fork's transcript is not written yet, but it holds all that its parent was told.
+            if not (request.transcript and request.transcript.exists()):
+                context.at_start(brain, view)
+                return ""
+            view.resume(request.transcript.read_text(encoding="utf-8", errors="replace"))
+        return context.at_start(brain, view)
 
-    def _capture(self, request: Mapping[str, Any], due: float) -> None:
+    def _lessons_of(self, brain: "Brain") -> "list[Memory]":
+        until, lessons = self._lessons.get(brain.scope.project, (0.0, []))
+        if until < time.monotonic():
+            lessons = brain.lessons()
+            self._lessons[brain.scope.project] = time.monotonic() + _LESSONS_KEPT_SECONDS, lessons
+        return lessons
+
+    def _capture(self, request: _Request, due: float) -> None:
         time.sleep(max(0, due - time.monotonic()))
-        brain, event = self._brain(request), request["event"]
+        brain = self._brain(request)
         from winnowed.integrations.hooks.capture import capture
 
-        key = event["session_id"], brain.scope.project
-        ended = event["hook_event_name"] == "SessionEnd"
+        key, ended = (request.session_id, brain.scope.project), request.name == "SessionEnd"
         sent = self._captured.pop(key, set()) if ended else self._captured.setdefault(key, set())
-        capture(brain, Path(event["transcript_path"]), sent, close=ended)
+        if request.transcript:
+            capture(brain, request.transcript, sent, close=ended)
+        self._lessons.pop(brain.scope.project, None)
         self.last_used = time.monotonic()
 
     def _later(self, task: Callable[[], object]) -> Future[Any]:

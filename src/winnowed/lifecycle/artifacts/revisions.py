@@ -1,7 +1,8 @@
 """The artifact stage of `extract`: plan a batch's new versions, then write them."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from winnowed.domain.artifacts import Action, Mention, Version
 from winnowed.domain.findings import Vector
@@ -9,17 +10,23 @@ from winnowed.domain.ids import new_id
 from winnowed.domain.messages import Message
 from winnowed.lifecycle.artifacts import chains
 from winnowed.lifecycle.artifacts.detection import Draft, Turn, drafts_in
+from winnowed.lifecycle.artifacts.files import file_changes, kind_of, text_after
 from winnowed.lifecycle.artifacts.linking import Known, link, named_by
+from winnowed.lifecycle.artifacts.requests import Request
+from winnowed.lifecycle.wording import clip
 from winnowed.store import artifacts, entries
 from winnowed.store.derived import whole_user
 from winnowed.store.transaction import Transaction
 from winnowed.text.terms import terms
+from winnowed.text.tool_calls import ToolCall
 from winnowed.workspace import Workspace
+from winnowed.write.lessons import is_coding
 
 RUN_UP = 12
 """How many messages back a version's request and reasons are looked for."""
 SESSION_CANDIDATES = 12
 OTHER_CANDIDATES = 8
+_REASON_CHARS = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,15 +88,23 @@ class _Planner:
         self.chains: dict[str, list[Version]] = {}
         self.versions: list[Version] = []
         self.mentions: dict[Mention, None] = {}
+        self.changes = {step.message.key: step.call for step in file_changes(messages)}
         self._phrases: dict[str, chains.Phrases] = {}
 
     def consider(self, place: int) -> None:
         turn = self.turns[place]
         message = turn.message
         if message.role == "tool":
+            if change := self.changes.get(message.key):
+                self._place_file(change, place)
             return
         before = self._run_up(place)
         drafts = drafts_in(turn, before)
+        if drafts and is_coding(
+            each.message for each in self.turns[max(0, place - RUN_UP) : place]
+        ):
+            # The work is in the files. What is shown beside them is a snippet, or a report.
+            drafts = [d for d in drafts if d.kind != "code" and not self._has_changed(place)]
         for phrase in turn.request.mentions[:5]:
             words = set(terms(phrase))
             keys = chains.term_keys(words) if len(words) > 1 else set()
@@ -97,6 +112,11 @@ class _Planner:
                 self._mention(known.chain[-1], "refers", message)
         for draft in drafts:
             self._place(draft, before)
+
+    def _has_changed(self, place: int) -> bool:
+        """Whether a file was changed since the user last spoke."""
+        since = takewhile(lambda t: t.message.role != "user", reversed(self.turns[: place + 1]))
+        return any(turn.message.key in self.changes for turn in since)
 
     def _place(self, draft: Draft, before: Sequence[Turn]) -> None:
         keys: set[int] = set()
@@ -111,18 +131,51 @@ class _Planner:
         if found.action == "refers" and found.target:
             self._mention(found.target, "refers", draft.message)
             return
-        version = _version(draft, found.target)
+        self._add(_version(draft, found.target), found.target, draft.message, before)
+
+    def _place_file(self, call: ToolCall, place: int) -> None:
+        message, path = self.turns[place].message, call.target
+        chain = self._chain_of_file(path, message.project)
+        parent = chain[-1] if chain else None
+        text, author = text_after(call, parent)
+        if parent and parent.text == text:
+            return
+        asked = next((t for t in reversed(self.turns[:place]) if t.message.role == "user"), None)
+        draft = Draft(
+            message=message,
+            text=text,
+            kind=kind_of(path),
+            standalone=True,
+            heading=path,
+            request=Request(reason=clip(asked.message.text, _REASON_CHARS) if asked else ""),
+            asked_in=asked.message if asked else message,
+        )
+        version = replace(_version(draft, parent), author=author)
+        self._add(version, parent, message, [asked] if asked else [])
+
+    def _chain_of_file(self, path: str, project: str | None) -> list[Version]:
+        for chain in self.chains.values():
+            if chain and (chain[-1].heading, chain[-1].project) == (path, project):
+                return chain
+        roots = artifacts.roots_of_file(self.tx, path, project)
+        self.chains |= artifacts.chains(
+            self.tx, [root for root in roots if root not in self.chains]
+        )
+        return self.chains.get(roots[0], []) if roots else []
+
+    def _add(
+        self, version: Version, parent: Version | None, said: Message, before: Sequence[Turn]
+    ) -> None:
         chain = self.chains.setdefault(version.root_id, [])
         chain.append(version)
         # Conversation time, not arrival order: an old chat that is imported late is not the newest.
         chain.sort(key=lambda each: (each.at, each.id))
         self.versions.append(version)
-        parent = found.target
         since = parent.position if parent and parent.session_id == version.session_id else -1
         for earlier in before:
             if earlier.message.role == "user" and earlier.message.position > since:
                 self._mention(version, "shapes", earlier.message)
-        self._mention(version, found.action, draft.message)
+        self._mention(version, "updates" if parent else "creates", said)
 
     def _candidates(self, keys: set[int]) -> list[Known]:
         by_recency = sorted(self.touched, key=lambda root: (self.touched[root], root))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from winnowed.domain.episodes import Account, account_text
 from winnowed.domain.ids import digest
@@ -9,7 +10,7 @@ from winnowed.domain.messages import Message
 from winnowed.domain.passages import Passage
 from winnowed.domain.time import in_offset, offset_seconds, utc_now
 from winnowed.errors import ConflictError, NotFoundError
-from winnowed.lifecycle.episodes import extractive
+from winnowed.lifecycle.episodes import coding
 from winnowed.lifecycle.episodes.material import Material, gather
 from winnowed.store import entries, episodes, messages
 from winnowed.store.schema.episodes import episodes as table
@@ -36,8 +37,9 @@ def rewrite_stale(workspace: Workspace) -> int:
     """Rebuild, from what is still visible, the episodes that a withdrawal or erasure wiped."""
     with workspace.read() as tx:
         stale = episodes.find(tx, table.c.state == "stale")
+    summarise = partial(coding.summarise, workspace)
     for row in stale:
-        _write(workspace, row.message_keys, row.message_count, extractive.summarise, row.id)
+        _write(workspace, row.message_keys, row.message_count, summarise, row.id)
     return len(stale)
 
 

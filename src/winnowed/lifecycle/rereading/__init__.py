@@ -23,6 +23,7 @@ from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
 from winnowed.write.abridging import abridged, texts_to_embed
 from winnowed.write.extraction import CONTEXT_MESSAGES, extract_findings
+from winnowed.write.lessons import is_coding, lasting
 from winnowed.write.reconcile import brief
 
 MOST_LISTED = 1_000
@@ -130,6 +131,8 @@ def _findings(workspace: Workspace, past: Past, batch: Sequence[Message]) -> Seq
     encodings = workspace.encoder.start_encoding(spoken)
     found = extract_findings(workspace, abridged(said), encodings, abridged(earlier))
     findings = [each for each in found if each.span and each.span.message.key in past.readable]
+    if is_coding(visible):
+        findings = lasting(workspace, findings)
     if workspace.settings.llm:
         from winnowed.write.llm import rewrite_findings
 

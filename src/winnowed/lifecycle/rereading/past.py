@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import Row
 
+from winnowed.domain.lessons import is_lesson
 from winnowed.domain.memory import Memory
 from winnowed.domain.messages import Message
 from winnowed.store import changes, erasure, memories, messages, rereading
@@ -75,6 +76,7 @@ def by_hand(tx: Transaction, stored: Sequence[Memory]) -> set[str]:
         for memory in stored
         if memory.pinned
         or memory.session_id is None
+        or is_lesson(memory)
         or any(t.message_key is None or t.reason == RESCUED for t in tellings.get(memory.id, ()))
         or any(each.kind in ("update", "end") or each.is_undone for each in touches[memory.id])
         or _was_amended(memory, touches[memory.id])

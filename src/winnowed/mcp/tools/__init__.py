@@ -9,6 +9,7 @@ TOOLS = {
         Tool(reading.search, "Search memory"),
         Tool(reading.recall, "Recall for a session"),
         Tool(reading.ask, "Ask memory"),
+        Tool(present.context, "Context for a task"),
         Tool(present.profile, "Who the user is now"),
         Tool(present.agenda, "Open tasks and coming plans"),
         Tool(present.mark, "Mark as done or ended", writes=True),

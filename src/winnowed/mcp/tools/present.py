@@ -32,6 +32,19 @@ def profile(access: Access, brain: BrainName = None) -> Listing:
         return Listing(brain_id=brain_id(chosen), content=found.as_text(ids=True))
 
 
+def context(
+    access: Access,
+    query: Annotated[str, Field(max_length=8192, description="The task, if there is one.")] = "",
+    budget: Annotated[int, Field(ge=100, le=20_000, description="In tokens.")] = 1_500,
+    brain: BrainName = None,
+) -> Listing:
+    """Get one block of standing instructions, the profile, and what bears on a task. Call it when
+    you start on something, unless a <winnowed-memory> block is already before you.
+    """
+    chosen = access.project(brain)
+    return Listing(brain_id=brain_id(chosen), content=chosen.context(query, budget=budget).text)
+
+
 def agenda(
     access: Access,
     now: Annotated[datetime | None, Field(description="Usually leave it out.")] = None,

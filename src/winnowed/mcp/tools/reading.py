@@ -190,6 +190,7 @@ def _shown(hit: Hit, query: str) -> dict[str, Any]:
         "occurred": hit.occurred and hit.occurred.start.date().isoformat(),
         "shortened": len(hit.text) > _CONTENT_CHARS,
         "title": hit.metadata.get("title"),
+        "reply": hit.reply and excerpt(hit.reply, terms(query), _PREVIEW_CHARS),
         "citation": hit.citation,
         "tags": hit.tags,
         "flag": hit.flag,

@@ -41,9 +41,16 @@ class Doc(TypedDict):
     deleted_at: datetime | None
 
 
+class Kept(TypedDict):
+    id: str
+    content: str
+
+
 class Remembered(Doc):
     content: str | None
     """As stored, after masking. None for a document."""
+    replaced: list[Kept]
+    maybe_outdated: list[Kept]
 
 
 class Said(TypedDict):
@@ -60,11 +67,6 @@ class Stored(TypedDict):
     role: str
     content: str
     created_at: datetime
-
-
-class Kept(TypedDict):
-    id: str
-    content: str
 
 
 class Extracted(TypedDict):
@@ -99,22 +101,45 @@ def remember(
     title: str | None = None,
     tags: list[str] | None = None,
     path: Annotated[str | None, Field(description="A label that hits repeat; not a file.")] = None,
+    replaces: Annotated[
+        list[str] | None, Field(description="Ids of memories that this makes untrue.")
+    ] = None,
+    lesson: Annotated[
+        bool, Field(description="You found it out; the user did not say it.")
+    ] = False,
+    files: Annotated[list[str] | None, Field(description="For a lesson: its files.")] = None,
+    command: Annotated[str | None, Field(description="For a lesson: a command to warn of.")] = None,
+    error: Annotated[str | None, Field(description="For a lesson: the error's text.")] = None,
     brain: BrainName = None,
 ) -> Remembered:
-    """Keep a lasting fact, preference or decision. Call it when the user states one, or asks you
-    to remember. It replaces an older memory that it contradicts. Secrets are masked.
+    """Keep a lasting fact, preference or decision of the user's, or a lesson of your own work.
+    Secrets are masked. If it makes any of `maybe_outdated` untrue, call again with the same content
+    and their ids in `replaces`.
     """
-    chosen = access.project(brain, create=True)
+    chosen, old_ids = access.project(brain, create=True), replaces or ()
     labels = {name: value for name, value in {"title": title, "path": path}.items() if value}
-    if len(content) > MAX_STATEMENT_CHARS:
+    if lesson or files or command or error:
+        cites: dict[str, Any] = {"files": files or (), "command": command, "error": error}
+        memory = chosen.learn(content, replaces=old_ids, **cites)
+    elif len(content) <= MAX_STATEMENT_CHARS or old_ids:
+        memory = chosen.remember(content, tags=tags or (), metadata=labels, replaces=old_ids)
+    else:
         long = chosen.ingest(content, name=path, tags=tags or (), metadata=labels).document
         times, shown = (long.created_at, long.updated_at), {"title": long.title, **_labels(long)}
         doc = _doc(long.id, "document", brain_id(chosen), content, times, shown)
-        return Remembered(**doc, content=None)
-    memory = chosen.remember(content, tags=tags or (), metadata=labels)
+        return Remembered(**doc, content=None, replaced=[], maybe_outdated=[])
     times = memory.recorded_at, memory.changed_at
     doc = _doc(memory.id, "memory", brain_id(chosen), memory.text, times, _labels(memory))
-    return Remembered(**doc, content=memory.text)
+    versions = (each for each in chosen.history(memory.id) if isinstance(each, Memory))
+    related = chosen.related(memory.id) if memory.status == "active" else []
+    doubted = {each.id: each.text for each in memory.possibly_replaces}
+    doubted |= {each.id: each.text for each in related}
+    return Remembered(
+        **doc,
+        content=memory.text,
+        replaced=[Kept(id=v.id, content=v.text) for v in versions if v.superseded_by == memory.id],
+        maybe_outdated=[Kept(id=id, content=text) for id, text in doubted.items()],
+    )
 
 
 def extract(

@@ -29,6 +29,7 @@ from winnowed.store.index.layout import (
 from winnowed.text.cues import has_cue, names_in
 from winnowed.text.dates import Tense, find_dates
 from winnowed.text.terms import terms, word_spans
+from winnowed.text.tool_calls import ACTION
 from winnowed.text.topics import implied_terms
 
 Entry = dict[str, Any]
@@ -49,6 +50,8 @@ def wants_vector(message: Message) -> bool:
 
 def message_entry(message: Message) -> Entry:
     text, talk = message.text, wants_vector(message)
+    if message.role == "tool" and message.metadata.get(ACTION) in ("write", "edit"):
+        text = text.partition("\n")[0]  # What it wrote is found as an artifact.
     person = message.role == "user" or (talk and message.name is not None)
     dates = find_dates(text[:_CUE_CHARS], message.at, Tense.PAST) if person else []
     names = names_in(text, opening=False) if talk else []

@@ -29,16 +29,29 @@ def stored_near(
     index: ScopeIndex, scope: Scope, candidate: Candidate, withdrawn: bool
 ) -> dict[str, Vector | None]:
     """Ids of memories that held when it was said or later, with their topics where they have any."""
+    meaning = candidate.statement, candidate.vector, candidate.topic
+    return near_to(index, scope, *meaning, candidate.at, withdrawn)
+
+
+def near_to(
+    index: ScopeIndex,
+    scope: Scope,
+    statement: str,
+    vector: Vector,
+    topic: Vector,
+    at: datetime,
+    withdrawn: bool = False,
+) -> dict[str, Vector | None]:
     with index.lock:
         rows = index.topics.rows
-        possible = _held(index, rows, candidate.at, withdrawn) & index.visible(scope)[rows]
+        possible = _held(index, rows, at, withdrawn) & index.visible(scope)[rows]
         if not possible.any():
             return {}
-        cosines = np.where(possible, index.topics.cosines(candidate.topic), -1)
-        found = [int(rows[at]) for at in best(cosines, SHORTLIST) if cosines[at] > 0.1]
-        alike = index.similar_memories(candidate.vector, candidate.statement, _BY_WORDS, scope)
+        cosines = np.where(possible, index.topics.cosines(topic), -1)
+        found = [int(rows[each]) for each in best(cosines, SHORTLIST) if cosines[each] > 0.1]
+        alike = index.similar_memories(vector, statement, _BY_WORDS, scope)
         worded = np.array([index.row_of[memory_id] for memory_id, _ in alike], np.intp)
-        found += worded[_held(index, worded, candidate.at, withdrawn)].tolist()
+        found += worded[_held(index, worded, at, withdrawn)].tolist()
         return {
             index.ids[row]: None if row in index.topics.unread else index.topics.of(row)
             for row in found

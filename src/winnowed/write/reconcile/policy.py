@@ -6,8 +6,10 @@ from datetime import timedelta
 from winnowed.config import Settings
 from winnowed.domain.attributes import PERSONAL_CATEGORIES
 from winnowed.domain.entities import OWNER
+from winnowed.domain.lessons import is_lesson
 from winnowed.domain.memory import Memory
 from winnowed.text.cues import has_cue
+from winnowed.text.terms import terms
 from winnowed.write.reconcile.labelling import difference
 from winnowed.write.reconcile.verdicts import AGREEING, REPLACING, Verdict
 
@@ -16,6 +18,8 @@ _SURE = 0.9
 """An event can start a state, as a move does. Only a sure judge may take it for one."""
 _ONE_CLAIM = 300
 """In characters. A longer memory is a note, which one new statement must not retire."""
+_ONE_SUBJECT = 0.4
+"""The share of their terms that two lessons about one thing have in common."""
 _HISTORY = timedelta(days=365)
 
 
@@ -34,6 +38,8 @@ def rule(verdict: Verdict, old: Memory, new: Memory, settings: Settings) -> Verd
         return verdict
     if not covers(old, new) and not covers(new, old):
         return _apart(verdict, "they belong to different agents or projects")
+    if is_lesson(old) and is_lesson(new):
+        return _between_lessons(verdict, old, new)
     if verdict.relation in AGREEING:
         if _distinct_times(old, new):
             return _apart(verdict, "they happened at different times")
@@ -59,6 +65,21 @@ def rule(verdict: Verdict, old: Memory, new: Memory, settings: Settings) -> Verd
     if verdict.relation == "uncertain" and settings.conflicts == "auto_supersede":
         return replace(verdict, relation="changes")
     return verdict
+
+
+def _between_lessons(verdict: Verdict, old: Memory, new: Memory) -> Verdict:
+    """All faults sound alike to the judge, so two lessons must be seen to be about one thing."""
+    first, second = set(terms(old.text)), set(terms(new.text))
+    shared = len(first & second) / min(len(first), len(second))
+    if verdict.score < 1 and (shared < _ONE_SUBJECT or verdict.relation == "uncertain"):
+        return _apart(verdict, "they are lessons about different things")
+    if verdict.relation in AGREEING:
+        return verdict
+    if old.pinned:
+        return _doubt(verdict, "disagrees with a pinned memory")
+    if _said_together(old, new) or not covers(new, old):
+        return _apart(verdict, "a lesson replaces only an earlier one of its project")
+    return Verdict("changes", verdict.score, "later work replaces it")
 
 
 def _apart(verdict: Verdict, reason: str) -> Verdict:

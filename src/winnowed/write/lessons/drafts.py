@@ -1,0 +1,50 @@
+"""A lesson before it is reconciled."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+
+from winnowed.domain.findings import Candidate, Resolves, Span
+from winnowed.domain.lessons import AGENT, LESSON_TAG, Citations, LessonKind
+from winnowed.domain.time import Timing
+from winnowed.workspace import Workspace
+from winnowed.write.extraction import describe_statement
+
+_ATTRIBUTES: dict[LessonKind, str] = {"dead-end": "fault", "quirk": "project"}
+_STRENGTH = 0.8
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Draft:
+    text: str
+    kind: LessonKind
+    chance: float = 1.0
+    spans: tuple[Span, ...] = ()
+    """Where it was said, and then the turns that it rests on."""
+    cites: Citations = field(default_factory=Citations)
+    replaces: str | None = None
+
+
+def as_candidate(workspace: Workspace, draft: Draft, at: datetime) -> Candidate:
+    """It is the agent's finding, so it never instructs, and never outranks what the user said."""
+    span = draft.spans[0] if draft.spans else None
+    given = span.message.metadata if span else {}
+    inherited = {key: value for key, value in given.items() if not key.startswith("tool_")}
+    return replace(
+        describe_statement(workspace, draft.text, at),
+        text=f"{AGENT}: {draft.text}",
+        type="fact",
+        category="decision" if draft.kind == "decision" else "project",
+        attribute=_ATTRIBUTES.get(draft.kind, draft.kind),
+        form="lesson",
+        subject=AGENT,
+        speaker=AGENT,
+        authority="inferred",
+        strength=_STRENGTH,
+        quality=draft.chance,
+        timing=Timing(),
+        tags=(LESSON_TAG,),
+        span=span,
+        context=draft.spans[1:],
+        resolves=Resolves(draft.replaces, "supersede") if draft.replaces else None,
+        metadata={**inherited, "lesson": draft.kind, **draft.cites.as_metadata()},
+    )

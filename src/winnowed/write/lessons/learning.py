@@ -1,0 +1,97 @@
+"""The lesson stage of `extract`."""
+
+from collections.abc import Iterator, Sequence
+from itertools import zip_longest
+
+from winnowed.domain.attributes import PERSONAL_CATEGORIES
+from winnowed.domain.findings import Candidate, Finding, Rejection
+from winnowed.domain.lessons import AGENT
+from winnowed.domain.memory import Memory
+from winnowed.domain.messages import Message
+from winnowed.nlp.work import read_askings
+from winnowed.store import memories, messages
+from winnowed.store.schema.memories import memories as table
+from winnowed.store.transaction import Transaction
+from winnowed.text.commands import added_words
+from winnowed.workspace import Workspace
+from winnowed.write.lessons.accounts import told_lessons
+from winnowed.write.lessons.citing import cited
+from winnowed.write.lessons.drafts import Draft, as_candidate
+from winnowed.write.lessons.exchanges import Exchange, exchanges_in, is_coding
+from winnowed.write.lessons.outdating import overcome, with_replaced
+from winnowed.write.lessons.retries import retried_commands
+
+_LOOK_BACK = 400
+# The least chance that a user's statement outlasts the task: about themselves, about the work,
+# and inside a plan or a log that they pasted.
+_PERSONAL, _OF_THE_WORK, _PASTED = 0.15, 0.4, 0.9
+_PASTED_CHARS = 1_200
+
+
+def with_lessons(
+    workspace: Workspace,
+    findings: Sequence[Finding],
+    batch: Sequence[Message],
+    earlier: Sequence[Message],
+) -> list[Finding]:
+    """A batch's findings and, where an agent used tools, the lessons of the work that it ends."""
+    near = [*earlier, *batch]
+    if not batch or not (is_coding(near) or any(each.role == "tool" for each in near)):
+        return list(findings)
+    with workspace.read() as tx:
+        start = batch[0].position
+        before = messages.between(tx, batch[0].session_id, start - _LOOK_BACK, start)
+        known = lessons_in(tx)
+    talk = [*(each for each in before if each.visibility == "visible"), *batch]
+    if is_coding(talk):
+        findings = lasting(workspace, findings)
+    drafts = [d for each in _ended(talk, start) for d in _lessons(workspace, each, known)]
+    teaching = {draft.spans[0].message.key for draft in drafts}
+    rest = [each for each in findings if not each.span or each.span.message.key not in teaching]
+    found = [*rest, *(as_candidate(workspace, each, each.spans[0].message.at) for each in drafts)]
+    return sorted(found, key=lambda each: each.span.message.position if each.span else 0)
+
+
+def lessons_in(tx: Transaction) -> list[Memory]:
+    """The active ones, the newest first."""
+    chosen = (table.c.status == "active", table.c.form == "lesson", table.c.speaker == AGENT)
+    return memories.find(tx, *chosen, newest_first=True)
+
+
+def lasting(workspace: Workspace, findings: Sequence[Finding]) -> list[Finding]:
+    """Most of what a user tells a coding agent is about the task in hand."""
+    stated = {at: each for at, each in enumerate(findings) if isinstance(each, Candidate)}
+    askings = read_askings(workspace.reader_base, [each.statement for each in stated.values()])
+    kept = list(findings)
+    for (at, candidate), chances in zip(stated.items(), askings, strict=True):
+        if span := candidate.span:
+            least = _PERSONAL if candidate.category in PERSONAL_CATEGORIES else _OF_THE_WORK
+            is_pasted = len(span.message.text) > _PASTED_CHARS
+            if span.message.role != "user":
+                kept[at] = Rejection(span, "screen", "the assistant's own words")
+            elif chances["lasting"] < (_PASTED if is_pasted else least):
+                kept[at] = Rejection(span, "gate", "about the task in hand", chances["lasting"])
+    return kept
+
+
+def _ended(talk: Sequence[Message], start: int) -> Iterator[Exchange]:
+    """The exchanges that end at or after `start`: by their closing account, or the next prompt."""
+    found = exchanges_in(talk)
+    for exchange, following in zip_longest(found, found[1:]):
+        last = exchange.closing or (following.prompt if following else None)
+        if last and last.position >= start:
+            yield exchange
+
+
+def _lessons(workspace: Workspace, exchange: Exchange, known: Sequence[Memory]) -> list[Draft]:
+    told = [cited(each, exchange) for each in told_lessons(workspace.reader_base, exchange)]
+    retried = [each for each in retried_commands(exchange) if not _is_told(each, told)]
+    drafts = [with_replaced(each, known) for each in (*told, *retried)]
+    if all(each.kind != "dead-end" for each in drafts):
+        drafts += overcome(workspace, exchange, known)
+    return drafts
+
+
+def _is_told(retry: Draft, told: Sequence[Draft]) -> bool:
+    added = added_words(retry.cites.before[0], retry.cites.works[0])
+    return any(all(word in each.text for word in added) for each in told)

@@ -1,0 +1,124 @@
+"""Fit the heads that read an agent's sentences and a user's prompts. It takes under a minute."""
+
+import random
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import torch
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
+
+from training.weights import save_weights
+from winnowed.config import load_settings
+from winnowed.models.encoder import Encoder, load_encoder
+from winnowed.nlp.bearing import routine_chance, signs, topic_weights, word_vectors
+from winnowed.nlp.weights import FOLDER
+from winnowed.nlp.work import ASKINGS, BUCKETS, TELLINGS, features, head_weights
+from winnowed.text.terms import terms
+
+DATA = Path(__file__).parent / "data" / "work"
+_WORDS_WEIGHT, _STRENGTH = 1.0, 10.0
+_PROJECT = 25
+
+
+def labelled(pattern: str) -> Iterator[tuple[str, str]]:
+    for path in sorted(DATA.glob(pattern)):
+        kind = ""
+        for line in path.read_text(encoding="utf-8").splitlines():
+            if line.startswith("## "):
+                kind = line[3:]
+            elif line:
+                yield kind, line
+
+
+def fit(name: str, rows: np.ndarray, wanted: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+    model = LogisticRegression(C=_STRENGTH, max_iter=300)
+    folds = StratifiedKFold(4, shuffle=True, random_state=0)
+    right = np.mean(cross_val_predict(model, rows, wanted, cv=folds) == wanted)
+    print(f"{name}: {right:.3f} of {len(rows)} unseen cases are labelled rightly")
+    model.fit(rows, wanted)
+    if len(model.classes_) > 2:
+        return model.coef_, model.intercept_
+    return np.vstack([0 * model.coef_, model.coef_]), np.array([0, *model.intercept_])
+
+
+def prompts() -> Iterator[tuple[str, set[str], str]]:
+    """Each prompt, its topical words, and words of the sentence that bears on it."""
+    for _, line in labelled("prompts-*.txt"):
+        marked, _, answer = line.partition(" | ")
+        topical = " ".join(re.findall(r"\*(.+?)\*", marked))
+        yield marked.replace("*", ""), set(terms(topical)), answer
+
+
+def topical_words(encoder: Encoder, routine: Sequence[str]) -> tuple[np.ndarray, list[int]]:
+    rows, wanted = [], []
+    for prompt, topical in [*(each[:2] for each in prompts()), *((p, set()) for p in routine)]:
+        spans, vectors = word_vectors(encoder, prompt)
+        rows += list(vectors)
+        wanted += [int(terms(prompt[a:b])[0] in topical) for a, b in spans]
+    return np.array(rows), wanted
+
+
+def pairs(
+    encoder: Encoder, known: Sequence[str], routine: Sequence[str]
+) -> tuple[np.ndarray, list[int]]:
+    """A prompt meets what bears on it, and the best few of a project's worth of other texts."""
+    chance = random.Random(0)
+    vectors = np.array([each.pool() for each in encoder.encode(known)])
+    words = [set(terms(text)) for text in known]
+    rows, wanted = [], []
+    for prompt, _, answer in [*prompts(), *((each, None, "") for each in routine)]:
+        weights, is_routine = topic_weights(encoder, prompt), routine_chance(encoder, prompt)
+        cosines = vectors @ encoder.encode_query(prompt)
+        near = np.maximum((cosines - encoder.unrelated) / (1 - encoder.unrelated), 0)
+        right = [at for at, text in enumerate(known) if answer and answer in text][:1]
+        if answer and not right:
+            raise ValueError(f"No sentence holds {answer!r}.")
+        others = set(chance.sample(range(len(known)), _PROJECT)) - set(right)
+        for at in [*right, *sorted(others, key=lambda at: -near[at])[:2]]:
+            held = [term in words[at] for term in weights]
+            rows.append(signs(list(weights.values()), held, near[at], is_routine))
+            wanted.append(int(at in right))
+    return np.array(rows), wanted
+
+
+def save(fitted: dict[str, np.ndarray]) -> None:
+    tensors = {name: torch.tensor(values) for name, values in fitted.items()}
+    save_weights(tensors, FOLDER / "work.safetensors")
+    head_weights.cache_clear()
+
+
+def main() -> None:
+    settings = load_settings()
+    encoder = load_encoder(settings.reader_base, cache=settings.model_cache, threads=1)
+    told, asked = list(labelled("agent-*.txt")), list(labelled("user-*.txt"))
+    found = features(encoder, [line.removeprefix("^") for _, line in (*told, *asked)])
+    centre = found.mean(axis=0)
+    # Each of the three pooled vectors weighs as much as the words do.
+    spread = found[:, :-BUCKETS].std(axis=0) * np.sqrt(encoder.dimensions)
+    scale = np.concatenate([1 / spread, np.full(BUCKETS, _WORDS_WEIGHT)]).astype(np.float32)
+    tellings, askings = np.split((found - centre) * scale, [len(told)])
+    teaching = [kind not in ("none", "open") for kind, _ in told]
+    leans = [int(line[0] == "^") for kind, line in told if kind not in ("none", "open")]
+    heads = {
+        "telling": (tellings, [TELLINGS.index(kind) for kind, _ in told]),
+        "leaning": (tellings[teaching], leans),
+        "asking": (askings, [ASKINGS.index(kind) for kind, _ in asked]),
+    }
+    fitted = {"centre": centre}
+    for name, (rows, wanted) in heads.items():
+        weights, fitted[f"{name}.bias"] = fit(name, rows, wanted)
+        fitted[name] = weights * scale
+    routine = [line for kind, line in asked if kind == "routine"]
+    fitted["topical"], fitted["topical.bias"] = fit("topical", *topical_words(encoder, routine))
+    # The last head is fitted on what the others give.
+    save(fitted)
+    known = [line for kind, line in (*told, *asked) if kind != "routine" and line[0] != "^"]
+    fitted["bearing"], fitted["bearing.bias"] = fit("bearing", *pairs(encoder, known, routine))
+    save(fitted)
+
+
+if __name__ == "__main__":
+    main()
