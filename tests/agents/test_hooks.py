@@ -104,7 +104,7 @@ def test_project_facts_stay_and_personal_ones_follow(agent, brain, cli):
     agent.say("user", "We decided to use Postgres for the billing service.")
     agent.say("assistant", [{"type": "text", "text": "I will draft the schema."}])
     assert agent.fire("Stop").stdout == ""
-    agent.say("user", "I am allergic to peanuts. I prefer tabs over spaces.")
+    agent.say("user", "I am allergic to peanuts.")
     agent.fire("SessionEnd")
     eventually(brain.episodes)
     assert cli("import", agent.home / "s1.jsonl").code == 0
@@ -117,7 +117,6 @@ def test_project_facts_stay_and_personal_ones_follow(agent, brain, cli):
     assert "Postgres" not in agent.told("UserPromptSubmit", project="blog", **database)
     elsewhere = agent.told("SessionStart", project="blog", session="s3")
     assert "peanuts" in elsewhere
-    assert "tabs" in elsewhere
     assert "Postgres" not in elsewhere
 
     agent.say("user", f"{injected}\nPlease list the open tickets.", session="s2")

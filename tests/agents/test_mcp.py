@@ -71,7 +71,7 @@ async def test_what_connect_installs_serves_the_official_client(store, home, mod
     async with Client(server, mode=mode) as client:
         assert (await call(client, "list_brains"))["current"] == str(folder)
         tools = (await client.list_tools()).tools
-        assert len(tools) == 17
+        assert len(tools) == 18
         assert all(t.description and t.output_schema and t.annotations for t in tools)
         await call(client, "remember", content="I am allergic to peanuts.")
         assert "peanuts" in await found(client, "What am I allergic to?")

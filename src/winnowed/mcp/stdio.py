@@ -15,6 +15,8 @@ from winnowed.mcp.greeting import greet
 if TYPE_CHECKING:
     from winnowed.mcp.access import Access
 
+_LAST_WAIT_SECONDS = 5
+
 
 def serve_stdio(access: Callable[[], "Access"], warm_up: Callable[[], None]) -> None:
     """Greet the client at once, load the library and the models behind that, and serve."""
@@ -83,9 +85,12 @@ async def _serve(
     from winnowed.mcp.server import build_server
 
     server = build_server(lambda _: access())
-    threading.Thread(target=_try, args=[warm_up], daemon=True).start()
+    warming = threading.Thread(target=_try, args=[warm_up], daemon=True)
+    warming.start()
     async with stdio_server(incoming, outgoing) as (reading, writing):
         await server.run(reading, writing, server.create_initialization_options())
+    # Leaving while a model is being loaded aborts the process.
+    warming.join(_LAST_WAIT_SECONDS)
 
 
 def _try(warm_up: Callable[[], None]) -> None:

@@ -1,4 +1,4 @@
-"""Recall among an agent's past work: a lesson speaks for its turns, and the rest must earn a place."""
+"""Recall among an agent's work: a lesson speaks for its turns, and the rest must earn a place."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -72,9 +72,13 @@ def read_transcript(path: Path, zone: tzinfo | None = None) -> list[Conversation
         return [
             found
             for source in sources
-            for agent in [codex if codex.recognises(outline(source)) else claude_code]
-            for found in agent.read(source, Reading(Clock(zone)))
+            for found in _agent_of(source)(source, Reading(Clock(zone)))
         ]
+
+
+def _agent_of(source: Source) -> Reader:
+    """Its last line may be half written, so only the first is looked at."""
+    return codex.read if '"session_meta"' in _head(source)[:200] else claude_code.read
 
 
 def refusal(source: Source) -> str:
