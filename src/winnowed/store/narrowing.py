@@ -7,7 +7,10 @@ import re
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from sqlalchemy import JSON, ColumnElement, Text, cast, false, func, or_, true
+from sqlalchemy import JSON, ColumnElement, Integer, Text, cast, false, func, or_, true
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import FunctionElement
 
 from winnowed.store.transaction import Condition
 from winnowed.text.terms import STOP_WORDS, fold, stem
@@ -15,6 +18,23 @@ from winnowed.text.terms import STOP_WORDS, fold, stem
 _MOST_WORDS = 40
 # SQLite refuses a pattern of over 50,000 bytes.
 _LONGEST_WORD = 100
+
+
+class _ByteLength(FunctionElement[int]):
+    type = Integer()
+    inherit_cache = True
+
+
+@compiles(_ByteLength)
+def _byte_length(element: _ByteLength, compiler: SQLCompiler, **options: Any) -> str:
+    text = compiler.process(element.clauses, **options)
+    # SQLite has had `octet_length` only since 3.43.
+    is_sqlite = compiler.dialect.name == "sqlite"
+    return f"length(CAST({text} AS BLOB))" if is_sqlite else f"octet_length({text})"
+
+
+def is_beyond_ascii(text: ColumnElement[str]) -> Condition:
+    return _ByteLength(text) != func.length(text)
 
 
 def holding(columns: Iterable[ColumnElement[Any]], words: Collection[str]) -> Condition:
@@ -27,7 +47,7 @@ def holding(columns: Iterable[ColumnElement[Any]], words: Collection[str]) -> Co
         text = cast(column, Text)
         ways += [text.icontains(word, autoescape=True) for word in plain]
         # SQL can fold only ASCII, and JSON holds other letters as escapes.
-        ways.append(func.octet_length(text) != func.length(text))
+        ways.append(is_beyond_ascii(text))
         if isinstance(column.type, JSON):
             ways.append(text.contains("\\u", autoescape=True))
     return or_(false(), *ways)

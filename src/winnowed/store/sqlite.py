@@ -8,18 +8,17 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
-# The standard library's SQLite may be older than 3.51.3, which fixed a race between WAL writers.
-import pysqlite3
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, create_engine, event
 
 from winnowed import forks
 from winnowed.errors import StoreError
 from winnowed.store.database import Database
+from winnowed.store.sqlite_driver import check_version, sqlite3
 
 FILE_NAME = "winnowed.db"
 _PRAGMAS = ("synchronous = FULL", "fullfsync = ON", "secure_delete = ON", "temp_store = MEMORY")
-_CHECKPOINT_WAIT_MS, _RETRY_SECONDS = 50, 0.25
+_CHECKPOINT_WAIT_MS, _RETRY_SECONDS, _TURN_POLL_SECONDS = 50, 0.25, 0.002
 _DAMAGED = "the database is damaged, or is not a Winnowed store. Restore it from a backup."
 _UNWRITABLE = "the store cannot be written. Check the folder's permissions, or choose another."
 _REMEDIES = {
@@ -36,17 +35,19 @@ log = logging.getLogger(__name__)
 
 class SqliteDatabase(Database):
     def __init__(self, folder: Path, timeout: float) -> None:
+        check_version()
         self.folder = folder
         self.path = folder / FILE_NAME
         self.name = str(self.path)
         # Threads queue here, since SQLite's own busy handler polls and would starve some of them.
         self._writing = threading.RLock()
+        self._turns = FileLock(self.path.with_suffix(".lock"), timeout=timeout)
         self._timeout = timeout
         self._closed = threading.Event()
         self._trying: threading.Thread | None = None
         self.engine = create_engine(
             URL.create("sqlite", database=self.name),
-            module=pysqlite3.dbapi2,
+            module=sqlite3,
             connect_args={"timeout": timeout, "isolation_level": None},
             max_overflow=-1,
             hide_parameters=True,
@@ -57,22 +58,22 @@ class SqliteDatabase(Database):
         try:
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not self.path.exists():
-                self._create(timeout)
+                self._create()
             self._file = self._identity()
         except OSError as error:
             raise StoreError(
                 f"Cannot use {folder} as a store: {error.strerror}. Choose a writable folder."
             ) from error
-        except pysqlite3.Error as error:
+        except sqlite3.Error as error:
             raise StoreError(f"{self.name}: {self.explain(error)}") from error
 
-    def _create(self, timeout: float) -> None:
+    def _create(self) -> None:
         """Put the file in place already in WAL mode: the switch does not wait for other openers."""
-        with FileLock(self.path.with_suffix(".lock"), timeout=timeout):
+        with self._turns:
             if not self.path.exists():
                 draft = self.path.with_suffix(".new")
                 draft.touch(mode=0o600)
-                connection = pysqlite3.connect(draft)
+                connection = sqlite3.connect(draft)
                 connection.execute("PRAGMA journal_mode = WAL")
                 connection.close()
                 draft.replace(self.path)
@@ -82,11 +83,29 @@ class SqliteDatabase(Database):
 
     @contextmanager
     def connect(self, tenant: str | None = None, *, write: bool = False) -> Iterator[Connection]:
-        queue = self._writing if write else nullcontext()
-        with forks.step(), queue:
+        with forks.step(), self._turn() if write else nullcontext():
             self._follow_file()
             with super().connect(tenant, write=write) as connection:
                 yield connection
+
+    @contextmanager
+    def _turn(self) -> Iterator[None]:
+        """Keep other threads and processes from writing or checkpointing.
+
+        Before 3.51.3, a checkpoint beside another connection's write can corrupt the file. SQLite
+        checkpoints within a commit, after it has let other writers in, so its own lock is too
+        short. Every version takes turns, since a process with an older one may share the store.
+        """
+        with self._writing:
+            self._follow_file()  # Taking the lock would make the folder anew, if it is gone.
+            try:
+                turn = self._turns.acquire(poll_interval=_TURN_POLL_SECONDS)
+            except Timeout as error:
+                raise StoreError(f"{self.name}: {_REMEDIES['SQLITE_BUSY']}") from error
+            except OSError as error:
+                raise StoreError(f"{self.name}: {error.strerror}: {_UNWRITABLE}") from error
+            with turn:
+                yield
 
     def _identity(self) -> tuple[int, int]:
         status = self.path.stat()
@@ -133,7 +152,7 @@ class SqliteDatabase(Database):
 
     def _empty_log(self) -> bool:
         """A checkpoint keeps writers out while it waits for readers, so it barely waits."""
-        with forks.step(), self._writing, self.connect() as connection:
+        with forks.step(), self._turn(), self.connect() as connection:
             connection.commit()
             connection.exec_driver_sql(f"PRAGMA busy_timeout = {_CHECKPOINT_WAIT_MS}")
             try:

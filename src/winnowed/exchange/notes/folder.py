@@ -13,12 +13,12 @@ from contextlib import closing, contextmanager, suppress
 from dataclasses import astuple, dataclass
 from pathlib import Path
 
-import pysqlite3
 from filelock import FileLock, Timeout
 
 from winnowed import forks
 from winnowed.errors import InputError, LimitError, StoreError
 from winnowed.exchange.notes import layout
+from winnowed.store.sqlite_driver import sqlite3
 
 STATE = ".winnowed"
 MAX_NOTE_BYTES = 64_000_000
@@ -50,7 +50,7 @@ class Tracked:
 
 
 class Folder:
-    def __init__(self, root: Path, state: pysqlite3.Connection) -> None:
+    def __init__(self, root: Path, state: sqlite3.Connection) -> None:
         self.root = root
         self._state = state
 
@@ -139,7 +139,7 @@ def open_folder(root: Path, timeout: float) -> Iterator[Folder]:
         with (
             forks.step(),
             FileLock(root / STATE / "lock", timeout=timeout),
-            closing(pysqlite3.connect(root / STATE / "state.db")) as state,
+            closing(sqlite3.connect(root / STATE / "state.db")) as state,
         ):
             (root / STATE / "draft").unlink(missing_ok=True)
             state.executescript(_SCHEMA)
@@ -152,7 +152,7 @@ def open_folder(root: Path, timeout: float) -> Iterator[Folder]:
             f"Cannot keep notes in {root}: {error.strerror or error}. Check the folder's "
             "permissions and free space, then run `winnowed notes sync`."
         ) from error
-    except pysqlite3.Error as error:
+    except sqlite3.Error as error:
         raise StoreError(
             f"Cannot use {root / STATE}: {error}. If the disk has room, delete that folder and "
             "run `winnowed notes sync`."
