@@ -76,10 +76,11 @@ def nearest(
 def build(database: Database, scope: Scope, dimensions: int) -> None:
     """Build the scope's index without blocking writes, unless some process is building one."""
     name = _name(scope, dimensions)
-    with database.engine.connect() as connection:
-        # Closing the connection frees the lock, whatever happens.
-        connection.detach()
-        if not connection.exec_driver_sql(f"SELECT pg_try_advisory_lock({BUILD_LOCK_ID})").scalar():
+    # The build cannot run in a transaction, and a session's lock would outlive it behind a pooler.
+    with database.engine.connect() as holding, database.engine.connect() as connection:
+        holding.exec_driver_sql("BEGIN ISOLATION LEVEL READ COMMITTED", **_RAW)
+        lock = f"SELECT pg_try_advisory_xact_lock({BUILD_LOCK_ID})"
+        if not holding.exec_driver_sql(lock, **_RAW).scalar():
             return
         if connection.execute(_IS_VALID, {"name": name}).scalar():
             return

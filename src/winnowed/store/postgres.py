@@ -7,14 +7,15 @@ from typing import Any
 import psycopg
 from psycopg import errors, pq, sql
 from psycopg.conninfo import make_conninfo
-from sqlalchemy import Connection, create_engine, event, make_url
+from sqlalchemy import Connection, create_engine, event
 from sqlalchemy.dialects.postgresql.psycopg import PGCompiler_psycopg
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import DBAPIError
 
 from winnowed import forks
-from winnowed.errors import ConfigError, LimitError
+from winnowed.errors import LimitError
 from winnowed.store import policies
 from winnowed.store.database import Database
+from winnowed.store.postgres_url import read_url
 from winnowed.store.vacuum import Vacuum
 
 POOL_SIZE = 10
@@ -35,14 +36,8 @@ _REMEDIES: dict[type[psycopg.Error], str] = {
 
 class PostgresDatabase(Database):
     def __init__(self, url: str, timeout: float) -> None:
-        try:
-            address = make_url(url).set(drivername="postgresql+psycopg")
-        except (ArgumentError, ValueError):
-            raise ConfigError(
-                "The Postgres URL is not valid. Write postgresql://USER:PASSWORD@HOST:PORT/NAME, "
-                "with special characters percent-encoded."
-            ) from None
-        self.name = address.set(drivername="postgresql", query={}).render_as_string()
+        address = read_url(url)
+        self.name = address.name
         self._lock_timeout = f"SET LOCAL lock_timeout = {max(1, round(timeout * 1000))}"
         self._takes_role: bool | None = None
         self._vacuum = Vacuum(self)
@@ -52,9 +47,9 @@ class PostgresDatabase(Database):
             "connect_timeout": str(round(max(2, min(timeout, MAX_CONNECT_SECONDS)))),
         }
         self.engine = create_engine(
-            address.set(query={**defaults, **address.query}),
+            address.url.set(query={**defaults, **address.url.query}),
             # `begin` opens each transaction itself, with its settings, in one round trip.
-            connect_args={"autocommit": True},
+            connect_args={"autocommit": True, **address.driver_options},
             pool_size=POOL_SIZE,
             max_overflow=POOL_OVERFLOW,
             pool_timeout=timeout,
@@ -64,6 +59,8 @@ class PostgresDatabase(Database):
         )
         self.engine.dialect.statement_compiler = _Compiler
         event.listen(self.engine, "do_execute", self.execute_for_reader)
+        if not address.driver_options:
+            event.listen(self.engine, "connect", _prepare_only_on_a_server, insert=True)
         self._disconnect_at_forks()
         forks.in_child(self, PostgresDatabase._forget_threads)
 
@@ -143,6 +140,16 @@ class PostgresDatabase(Database):
         settings.pop("context", None)
         answer = pq.PGconn.ping(make_conninfo(**settings).encode())
         return answer in (pq.Ping.NO_RESPONSE, pq.Ping.REJECT)
+
+
+def _prepare_only_on_a_server(connection: psycopg.Connection[Any], _record: object) -> None:
+    """A pooler may give each transaction another session, without what this one has prepared.
+
+    It is known by the process id that it made up for the client.
+    """
+    running = connection.execute("SELECT pg_backend_pid()").fetchone()
+    if running != (connection.info.backend_pid,):
+        connection.prepare_threshold = None
 
 
 class _Compiler(PGCompiler_psycopg):
