@@ -111,6 +111,9 @@ class Settings(BaseSettings):
     llm_api_key: SecretStr | None = Field(None, description="Unset: the provider's own variable.")
     llm_large: str | None = Field(None, description="The model for research's second pass.")
     llm_timeout: float = Field(60, gt=0, description="Seconds to wait for one reply.")
+    llm_max_tokens: int | None = Field(
+        None, gt=0, description="The most tokens in one reply. Unset: as the server allows."
+    )
     llm_retries: int = Field(2, ge=0, le=10, description="Further tries after a failed reply.")
     batch_max_chars: int = Field(12_000, ge=200, description="Conversation text in one prompt.")
     session_context_max_facts: int = Field(

@@ -12,6 +12,7 @@ class FakeProvider(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.replies, self.requests, self.headers = [], [], []
+        self.refuses = lambda request: None
 
     def prompt(self, number=-1):
         asked = next(m for m in self.requests[number]["messages"] if m["role"] == "user")
@@ -25,7 +26,10 @@ class Handler(BaseHTTPRequestHandler):
         self.server.requests.append(request)
         self.server.headers.append(str(self.headers))
         replies = self.server.replies
-        reply = replies.pop(0) if len(replies) > 1 else replies[0]
+        if refusal := self.server.refuses(request):
+            reply = {"status": 400, "body": {"error": {"message": refusal}}}
+        else:
+            reply = replies.pop(0) if len(replies) > 1 else replies[0]
         time.sleep(reply.get("delay", 0))
         body = reply.get("body") or (
             openai_body(reply) if "chat" in self.path else anthropic_body(reply, request)

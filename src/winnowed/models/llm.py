@@ -12,12 +12,10 @@ from pydantic import BaseModel
 from winnowed.config import Settings
 from winnowed.domain.reports import TokenUse
 from winnowed.errors import ConfigError, LLMError, needs_extra
+from winnowed.models.reply_caps import Cap, caps_to_try, may_be_about_cap, note_accepted
 
 Reply = TypeVar("Reply", bound=BaseModel)
 
-MAX_REPLY_TOKENS = 16_000
-"""Reasoning models count their thinking in this."""
-MAX_LOCAL_REPLY_TOKENS = 4096
 _ANTHROPIC_VERSION = "2023-06-01"
 _PLAIN_HEADERS = {
     "accept": "application/json",
@@ -54,32 +52,43 @@ async def _consult(
 ) -> tuple[Reply, TokenUse]:
     with needs_extra("llm", "The `llm` setting"):
         import pydantic_ai
-        from pydantic_ai.exceptions import AgentRunError
+        from pydantic_ai.exceptions import AgentRunError, ModelHTTPError
 
-        client, model, native = _connect(settings, name)
-    pydantic_ai.BANNER_ENABLED = False
-    agent = pydantic_ai.Agent(
-        model,
-        output_type=pydantic_ai.NativeOutput(reply) if native else reply,
-        instructions=instructions,
-        retries=settings.llm_retries,
-        model_settings={
-            "max_tokens": MAX_LOCAL_REPLY_TOKENS if settings.llm_url else MAX_REPLY_TOKENS
-        },
-    )
-    try:
+    async def ask(cap: Cap) -> Any:
+        with needs_extra("llm", "The `llm` setting"):
+            client, model, native = _connect(settings, name, cap)
+        agent = pydantic_ai.Agent(
+            model,
+            output_type=pydantic_ai.NativeOutput(reply) if native else reply,
+            instructions=instructions,
+            retries=settings.llm_retries,
+            model_settings={"max_tokens": cap.tokens} if cap.tokens else None,
+        )
         async with client:
-            result = await agent.run(prompt)
-    except AgentRunError as error:
-        raise LLMError(f"{name} {_cause(error)}") from error
-    except TypeError as error:  # Anthropic's client does not check the shape of a reply.
-        raise LLMError(f"{name} {_NOT_THE_API}") from error
+            return await agent.run(prompt)
+
+    pydantic_ai.BANNER_ENABLED = False
+    caps = caps_to_try(settings, name)
+    for cap in caps:
+        try:
+            result = await ask(cap)
+        except AgentRunError as error:
+            is_refused = isinstance(error, ModelHTTPError) and may_be_about_cap(
+                error.status_code, str(error.body)
+            )
+            if not is_refused or cap == caps[-1]:
+                raise LLMError(f"{name} {_cause(error)}") from error
+        except TypeError as error:  # Anthropic's client does not check the shape of a reply.
+            raise LLMError(f"{name} {_NOT_THE_API}") from error
+        else:
+            note_accepted(settings, name, cap)
+            break
     if result.response.finish_reason in ("length", "content_filter"):
         raise LLMError(f"{name} stopped early ({result.response.finish_reason}).")
     return result.output, TokenUse(result.usage.input_tokens, result.usage.output_tokens)
 
 
-def _connect(settings: Settings, name: str) -> tuple[Any, Any, bool]:
+def _connect(settings: Settings, name: str, cap: Cap) -> tuple[Any, Any, bool]:
     """The client, the model, and whether to ask for a JSON schema instead of a tool call."""
     provider, _, model = name.partition(":")
     if provider not in ("openai", "anthropic") or not model:
@@ -123,8 +132,7 @@ def _connect(settings: Settings, name: str) -> tuple[Any, Any, bool]:
         client = AsyncOpenAI(**options)
     except OpenAIError as error:
         raise missing_key from error
-    # Ollama ignores the newer name for the cap on a reply.
-    profile: Any = {"openai_chat_supports_max_completion_tokens": not settings.llm_url}
+    profile: Any = {"openai_chat_supports_max_completion_tokens": cap.has_newer_name}
     served = OpenAIProvider(openai_client=client)
     return client, OpenAIChatModel(model, provider=served, profile=profile), True
 
@@ -150,7 +158,7 @@ def _cause(error: Exception) -> str:
     """In our own words: a provider's message can quote the conversation, and jobs store this."""
     from pydantic_ai import exceptions as known
 
-    too_long = "found the prompt too long. Lower `batch_max_chars`."
+    too_long = "found the prompt too long. Lower `batch_max_chars` or `llm_max_tokens`."
     # llama.cpp has names of its own for these two.
     if isinstance(error, known.ModelHTTPError) and (
         error.status_code == HTTPStatus.REQUEST_ENTITY_TOO_LARGE
@@ -171,7 +179,10 @@ def _cause(error: Exception) -> str:
         (known.ModelContextWindowExceededError, too_long),
         (known.ModelInvalidResponseError, _NOT_THE_API),
         (known.ContentFilterError, "refused to answer."),
-        (known.OutputTokenLimitExceeded, "was cut off. Lower `batch_max_chars`."),
+        (
+            known.OutputTokenLimitExceeded,
+            "was cut off. Lower `batch_max_chars`, or raise `llm_max_tokens`.",
+        ),
         (known.UnexpectedModelBehavior, _MALFORMED),
     ]
     status = f" with HTTP {error.status_code}" if isinstance(error, known.ModelHTTPError) else ""
