@@ -130,7 +130,7 @@ def test_a_redo_that_cannot_be_done_changes_nothing(brain, chat):
     id = brain.import_file(chat, **RIGHT).id
     with pytest.raises(InputError, match=r"'Anna'.*Ana Silva"):
         brain.redo_import(id, me="Anna")
-    with pytest.raises(InputError, match=r"cannot be year-first|more than a year"):
+    with pytest.raises(InputError, match="cannot be year-first"):
         brain.redo_import(id, date_order="year-first")
     assert standing(brain) == AS_SAID
 

@@ -64,7 +64,8 @@ def test_people_who_take_turns_are_a_transcript(parse, content):
     "content",
     [
         "[2025-03-14 09:30] User: I live in Leeds.\n[2025-03-14 09:31] Assistant: I love cumin.",
-        "[14/03/2025, 09:30:00] User: I live in Leeds.\n[14/03/2025, 09:31:00] Assistant: I love cumin.",
+        "[14/03/2025, 09:30:00] User: I live in Leeds.\n"
+        "[14/03/2025, 09:31:00] Assistant: I love cumin.",
         "Skip to content\nChatGPT\nYou said:\nI live in Leeds.\nChatGPT said:\nThought for 4s\n"
         "I love cumin.\n\nNo file chosen\nChatGPT can make mistakes. Check important info.",
         "I live in Leeds.\nChatGPT said:\nI love cumin.",

@@ -23,8 +23,8 @@ class Timekeeping:
     zone: str | None = None
     date_order: DateOrder | None = None
     """None where the dates leave no room for one, as in ISO 8601."""
-    is_order_open: bool = False
-    """Whether the dates themselves would allow another order."""
+    orders: tuple[DateOrder, ...] = ()
+    """Those that the dates themselves allow, if there are several."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -143,13 +143,12 @@ def _survey_file(
     if unread and not found.size and not found.failures and not found.left_out.ignored:
         raise InputError(f"nothing in it can be read as {name}: {', '.join(list(unread)[:5])}.")
     year_may_lead = found.left_out.year_may_lead or order == "year-first"
-    is_open = (
-        bool(order) and len(set(days.possible) - (set() if year_may_lead else {"year-first"})) > 1
-    )
+    allowed = tuple(each for each in days.possible if year_may_lead or each != "year-first")
+    orders = allowed if order and len(allowed) > 1 else ()
     anchor = found.left_out.clock.anchor
-    times = Timekeeping(anchor=anchor, zone=options.zone, date_order=order, is_order_open=is_open)
+    times = Timekeeping(anchor=anchor, zone=options.zone, date_order=order, orders=orders)
     found.files.append(ReadableFile(source, name, times))
-    if is_open and options.date_order is None:
+    if orders and options.date_order is None:
         found.assumed.append(f"dates are {order}")
     if not source.encoding.startswith("utf"):
         found.assumed.append(f"text is in {source.encoding}")

@@ -76,7 +76,8 @@ def ids_by_session(tx: Transaction, session_ids: Iterable[str]) -> dict[str, set
 
 
 def times_of(job: Row[Any]) -> Timekeeping | None:
-    return Timekeeping(**job.timekeeping) if job.timekeeping else None
+    stored = job.timekeeping
+    return Timekeeping(**stored | {"orders": tuple(stored["orders"])}) if stored else None
 
 
 def unread(tx: Transaction, import_ids: Collection[str]) -> int:
@@ -109,7 +110,7 @@ def describe(tx: Transaction, row: Row[Any]) -> Import:
         speakers=speakers,
         me=tuple(sorted(name for name, is_owner, _ in people if is_owner)),
         timezone=next((each.zone or "UTC" for each in times if each.anchor != "offset"), None),
-        date_order=next((each.date_order for each in times if each.is_order_open), None),
+        date_order=next((each.date_order for each in times if each.orders), None),
         error=next((job.error for job in work if job.error), None),
     )
 

@@ -82,14 +82,16 @@ def redo_import(
         raise ConflictError("This store keeps no messages. Undo the import, and import the file.")
     with workspace.write() as tx:
         before = imports.describe(tx, imports.get(tx, id))
-        if date_order is not None and before.date_order is None:
+        if date_order and before.date_order is None:
             raise InputError("The dates of that import can be read in only one order.")
         if timezone is not None and before.timezone is None:
             raise InputError("The times of that import state their own zone.")
         owners, corrections = _owners(before, [me] if isinstance(me, str) else me), []
         for job in imports.jobs_of(tx, id):
             was = imports.times_of(job) or Timekeeping()
-            order = date_order if date_order and was.is_order_open else was.date_order
+            if date_order and was.orders and date_order not in was.orders:
+                raise InputError(f"The dates of that import cannot be {date_order}.")
+            order = date_order if date_order and was.orders else was.date_order
             now = replace(was, zone=timezone or was.zone, date_order=order)
             corrections.append(Correction(job, was, now, owners))
         _, unembedded = mend(tx, corrections, always=True)

@@ -148,8 +148,7 @@ def _corrections(tx: Transaction, parts: Sequence[Part]) -> list[Correction]:
             if part.mends_zone and part.times.anchor == was.anchor:
                 now = replace(now, zone=part.times.zone)
             if was.date_order and part.times.date_order not in (None, was.date_order):
-                order, is_open = part.times.date_order, part.times.is_order_open
-                now = replace(now, date_order=order, is_order_open=is_open)
+                now = replace(now, date_order=part.times.date_order, orders=part.times.orders)
             if part.owners or now != was or job.import_id is None:
                 found.append(Correction(job, was, now, part.owners))
     return found

@@ -12,6 +12,9 @@ from typing import Any
 Hours = tuple[float, float]
 """From one hour of the day up to another, perhaps past midnight."""
 
+Rank = tuple[int, int]
+"""How far-fetched a reading is, and how many words it needs to explain away."""
+
 _HALVES: dict[str, Hours] = {"am": (0, 12), "pm": (12, 24)}
 _PATTERN_FIELD = re.compile(r"'([^']*)'|[A-Za-z{}\d]+")
 _SEPARATORS = re.compile(r"[\s,،，、()（）_:/·-]+")
@@ -39,23 +42,24 @@ def hour_of_day(hour: int, words: tuple[str, ...]) -> int | None:
         return hour
     if half := _HALVES.get("".join(words)):
         return _nearest(hour, {half})
-    votes: Counter[tuple[int, int]] = Counter()
+    votes: Counter[tuple[Rank, int]] = Counter()
     for language in _languages():
         if reading := _hour_in(language, hour, words):
             votes[reading] += language.regions
     return min(votes, key=lambda reading: (reading[0], -votes[reading]))[1] if votes else None
 
 
-def _hour_in(language: _Language, hour: int, words: Sequence[str]) -> tuple[int, int] | None:
+def _hour_in(language: _Language, hour: int, words: Sequence[str]) -> tuple[Rank, int] | None:
     """With a rank, since Turkish "ÖÖ" is Estonian for night, and Arabic "م" also names an era."""
     others = language.fillers | language.eras
     for size in range(len(words), 0, -1):
         for start in range(len(words) - size + 1):
             ranges = language.periods.get("".join(words[start : start + size]))
             if ranges and others.issuperset((*words[:start], *words[start + size :])):
-                return 1 + ranges.isdisjoint(_HALVES.values()), _nearest(hour, ranges)
+                rank = 1 + ranges.isdisjoint(_HALVES.values()), len(words) - size
+                return rank, _nearest(hour, ranges)
     if others.issuperset(words):
-        return 1 if language.fillers.issuperset(words) else 3, hour
+        return (1 if language.fillers.issuperset(words) else 3, len(words) - 1), hour
     return None
 
 
@@ -69,7 +73,8 @@ def _nearest(hour: int, ranges: set[Hours]) -> int:
             for start, end in ranges
         )
 
-    return min((hour % 12, hour % 12 + 12), key=distance)
+    halves = (hour % 12, hour % 12 + 12)
+    return min(halves[::-1] if min(ranges)[0] >= 12 else halves, key=distance)
 
 
 @cache

@@ -94,7 +94,8 @@ def _labels(lines: Sequence[str]) -> _Labels | None:
     is_known = assistant.endswith((" said:", " responded:"))
     if is_known and not _USER.fullmatch(user):
         user = "You said:"
-    takes_turns = 2 * between[user] > len(replies) and (between[user] > 1 or read[0] == user)
+    opens = read[0] == user or (_USER.fullmatch(user) and user in read[:_LONGEST_UNLABELLED])
+    takes_turns = 2 * between[user] > len(replies) and (between[user] > 1 or opens)
     opens_unlabelled = user not in read[: replies[0]] and replies[0] <= _LONGEST_UNLABELLED
     if takes_turns or (
         is_known and (between[user] or (opens_unlabelled and not _label_of(lines[replies[0]])[1]))

@@ -120,7 +120,7 @@ def _is_like_a_header(line: str) -> bool:
     if not text[:1].isdigit() or (date and any(map(str.isalpha, text[: date.start()]))):
         return False
     if date is None:
-        return bool(re.match(r"[\d/.-]{4,10},? \d\d?[:.]\d\d.{0,16}(?: -|\]) [^:]{1,80}:", text))
+        return bool(re.match(r"[\d/.-]{4,16},? \d\d?[:.]\d\d.{0,16}(?: -|\]) [^:]{1,80}:", text))
     rest = text[date.end() :]
     if not _LIKE_A_TIME.match(rest):
         return rest in (",", ", ")
