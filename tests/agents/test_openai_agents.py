@@ -40,7 +40,10 @@ async def test_limits_popping_and_clearing(brain):
     await other.add_items(items[:1])
     await session.add_items(items[20:])
     assert await session.get_items() == items[-3:]
-    assert await session.get_items(0) == []
+    assert await session.get_items(0) == await session.get_items(-1) == []
+    assert (
+        await WinnowedSession(brain, "s", session_settings={"limit": 2}).get_items() == items[-2:]
+    )
     popped = await asyncio.gather(*(session.pop_item() for _ in range(8)))
     assert sorted(int(item["content"]) for item in popped) == list(range(22, 30))
     assert await session.get_items(99) == items[:22]

@@ -1,11 +1,18 @@
 """A function's arguments as a model, and callers' values made safe for either database."""
 
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from datetime import datetime
-from typing import Any, get_args, get_type_hints
+from typing import Annotated, Any, get_args, get_type_hints
 
-from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    PlainValidator,
+    TypeAdapter,
+    ValidationError,
+    create_model,
+)
 from pydantic.fields import FieldInfo
 
 from winnowed.domain.limits import MAX_NESTING, UNSTORABLE
@@ -15,6 +22,19 @@ from winnowed.errors import LimitError
 # The arguments, the list of messages and one message stand around its metadata.
 _WRAPPING = 2
 _MOST_ITEMS = 50_000
+_MESSAGES = TypeAdapter(list[dict[str, Any]])
+_Said = Sequence[Mapping[str, Any]] | Mapping[str, Any] | str
+
+
+def listed(said: _Said) -> Sequence[Mapping[str, Any]]:
+    if isinstance(said, str):
+        return [{"role": "user", "content": said}]
+    return [said] if isinstance(said, Mapping) else said
+
+
+# Checked as a list, since a union would report a bad message as a fault in each of its members.
+Said = Annotated[_Said, PlainValidator(lambda said: _MESSAGES.validate_python(listed(said)), _Said)]
+"""Messages, one message, or the text of one."""
 
 
 def callers_signature(function: Callable[..., Any]) -> inspect.Signature:

@@ -13,6 +13,7 @@ from winnowed.domain.messages import Message, Session
 from winnowed.domain.reports import Job
 from winnowed.domain.scope import Scope, check_name
 from winnowed.domain.time import local_now, utc_now
+from winnowed.engine.arguments import Said, listed
 from winnowed.engine.pipeline import work_job
 from winnowed.forget.finishing import finish
 from winnowed.forget.hindsight import mask_earlier
@@ -31,7 +32,7 @@ from winnowed.write.intake import Turn
 
 def extract(
     workspace: Workspace,
-    messages: Sequence[Mapping[str, Any]],
+    messages: Said,
     *,
     session_id: str | None = None,
     at: datetime | None = None,
@@ -40,12 +41,12 @@ def extract(
 ) -> Job:
     """Store a conversation, and keep what is worth remembering from it.
 
-    A message is `{role, content}`, with optional `name`, `id` and `at`. With `wait=True`
-    everything is searchable on return, and the job reports each candidate's fate. With
-    `wait=False` the job is durable and runs in the background. Messages that the session already
-    holds are skipped.
+    A message is `{role, content}`, with optional `name`, `id` and `at`; a string is one from the
+    user. With `wait=True` everything is searchable on return, and the job reports each candidate's
+    fate. With `wait=False` the job is durable and runs in the background. Messages that the session
+    already holds are skipped.
     """
-    job, unfinished = receive(workspace, messages, session_id, at, metadata, wait=wait)
+    job, unfinished = receive(workspace, listed(messages), session_id, at, metadata, wait=wait)
     if not wait:
         workspace.resources.wake_worker()
         return job

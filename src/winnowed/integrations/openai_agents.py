@@ -28,18 +28,20 @@ class WinnowedSession(SessionABC):
         brain: Brain,
         session_id: str,
         *,
-        session_settings: SessionSettings | None = None,
+        session_settings: SessionSettings | Mapping[str, Any] | None = None,
         extract: bool = True,
     ) -> None:
         check_name("session_id", session_id)
         self.brain, self.session_id, self.extract = brain, session_id, extract
+        if isinstance(session_settings, Mapping):
+            session_settings = SessionSettings().resolve(dict(session_settings))
         self.session_settings = session_settings
         self._namespace = digest(session_id)
 
     async def get_items(self, limit: int | None = None) -> list[TResponseInputItem]:
         if limit is None and self.session_settings:
             limit = self.session_settings.limit
-        newest = await asyncio.to_thread(self._newest, limit)
+        newest = await asyncio.to_thread(self._newest, limit and max(limit, 0))
         return [json.loads(payload.value) for payload in reversed(newest)]
 
     async def add_items(self, items: list[TResponseInputItem]) -> None:

@@ -30,10 +30,10 @@ def recall(
 ) -> list[Hit]:
     """Find what bears on a query, best first. The result is empty when nothing stored does.
 
-    `kinds`, `types`, `tags`, `where` (metadata), `agents`, `since` and `until` filter before the
-    cut to `limit`. `session_id` favours that session, and `exclude_session` leaves out all but
-    the memories of one that the agent already has before it. `as_of` asks what was true then. `now`
-    anchors "last week" and freshness, and never filters. `spaces` adds shared spaces.
+    `kinds`, `types`, `tags`, `where` (metadata), `agents`, `sessions`, `since` and `until` filter
+    before the cut to `limit`. `session_id` only favours a session, and `exclude_session` leaves out
+    all but the memories of one that the agent already has before it. `as_of` asks what was true
+    then. `now` anchors "last week" and freshness, and never filters. `spaces` adds shared spaces.
     `effort="high"` reranks with a cross-encoder. `abstain=False` returns the nearest regardless.
     """
     return list(pipeline.run(workspace, _request(workspace, query, limit, **options)).hits)

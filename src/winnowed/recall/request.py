@@ -31,6 +31,7 @@ class Options(TypedDict, total=False):
     tags: Sequence[str] | None
     where: Mapping[str, Any] | None
     agents: Sequence[str] | None
+    sessions: Sequence[str] | None
     since: datetime | None
     until: datetime | None
     as_of: datetime | None
@@ -52,6 +53,7 @@ class Request:
     tags: Sequence[str] | None = None
     where: Mapping[str, Any] | None = None
     agents: Sequence[str] | None = None
+    sessions: Sequence[str] | None = None
     since: datetime | None = None
     until: datetime | None = None
     as_of: datetime | None = None
@@ -85,6 +87,9 @@ def wanted_rows(index: ScopeIndex, request: Request, seen: Mask) -> Mask:
         wanted &= _with_facets(index, request)
     if request.where:
         wanted &= _said_under(index, request.where, seen)
+    if request.sessions is not None:
+        codes = [code for name in request.sessions if (code := index.sessions.code_of.get(name))]
+        wanted &= _with_memories_citing(index, np.isin(index["session"], codes), seen)
     if excluded := index.sessions.code_of.get(request.exclude_session):
         wanted &= (index["session"] != excluded) | (index["kind"] == MEMORY)
     if request.since or request.until:
@@ -101,10 +106,14 @@ def _with_facets(index: ScopeIndex, request: Request) -> Mask:
 
 
 def _said_under(index: ScopeIndex, where: Mapping[str, Any], seen: Mask) -> Mask:
-    """A memory also passes by the metadata of any message that said it."""
     matches = compile_where(where)
     name = json.dumps(where, default=repr)
     passing = index.with_facets(name, lambda facets: matches(facets.metadata))
+    return _with_memories_citing(index, passing, seen)
+
+
+def _with_memories_citing(index: ScopeIndex, passing: Mask, seen: Mask) -> Mask:
+    """A memory also passes a filter by any message that said it."""
     citing, cited = index.citations
     passing[citing[passing[cited] & seen[cited]]] = True
     return passing

@@ -2,19 +2,21 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Row, Text, bindparam, cast, select
+from sqlalchemy import Row, Text, and_, bindparam, cast, select
 
 from winnowed.domain.memory import Memory, Source
 from winnowed.domain.time import Period, in_offset, offset_seconds
+from winnowed.domain.where import Test
 from winnowed.errors import NotFoundError
 from winnowed.store import entities, metadata, rivals
 from winnowed.store.narrowing import has_words, holding
+from winnowed.store.schema.core import messages
 from winnowed.store.schema.memories import change_steps, memories, memory_sources, reviews
 from winnowed.store.transaction import Condition, Transaction, in_chunks, in_scope
 
@@ -122,6 +124,28 @@ def ids_matching(
             and has_words(" ".join([row.text, *row.tags]) if search_tags else row.text, words)
         )
         return list(islice(matching, limit))
+
+
+def said_in(tx: Transaction, session_id: str) -> Condition:
+    """First said there, or repeated."""
+    cited = tx.select(memory_sources, memory_sources.c.memory_id)
+    repeated = memories.c.id.in_(cited.where(memory_sources.c.session_id == session_id))
+    return (memories.c.session_id == session_id) | repeated
+
+
+def ids_said_under(tx: Transaction, ids: Sequence[str], matches: Test) -> Iterator[str]:
+    """In order, those whose metadata matches, or that of a message which said them."""
+    own = tx.select(memories, memories.c.id, memories.c.metadata)
+    is_source = and_(*tx.mine(messages), messages.c.key == memory_sources.c.message_key)
+    said = tx.select(memory_sources, memory_sources.c.memory_id, messages.c.metadata)
+    said = said.join(messages, is_source).where(messages.c.visibility == "visible")
+    for chunk in in_chunks(ids):
+        rows = (
+            *tx.rows(own.where(memories.c.id.in_(chunk))),
+            *tx.rows(said.where(*tx.visible(messages), memory_sources.c.memory_id.in_(chunk))),
+        )
+        passing = {id for id, packed in rows if matches(metadata.unpack(tx, packed))}
+        yield from filter(passing.__contains__, chunk)
 
 
 def ids_said_since(tx: Transaction, moment: datetime, limit: int) -> list[str]:

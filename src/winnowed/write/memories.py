@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
+from itertools import islice
 from typing import Any
 
 from winnowed.domain.entities import OWNER
@@ -12,6 +13,7 @@ from winnowed.domain.paging import Count
 from winnowed.domain.rivalry import later_first
 from winnowed.domain.scope import check_name
 from winnowed.domain.time import local_now, utc_now
+from winnowed.domain.where import compile_where
 from winnowed.errors import ConflictError, InputError
 from winnowed.store import decisions
 from winnowed.store import memories as stored
@@ -136,6 +138,7 @@ def memories(
     category: str | None = None,
     tags: Sequence[str] | None = None,
     session_id: str | None = None,
+    where: Mapping[str, Any] | None = None,
     contains: str | None = None,
     search_tags: bool = False,
     pinned: bool | None = None,
@@ -147,12 +150,13 @@ def memories(
 ) -> list[Memory]:
     """Memories in the order they were recorded. `status=None` gives every status.
 
-    Each must have all the `tags`. `as_of` gives those that held then, whatever became of them.
+    Each must have all the `tags`. `session_id` and `where`, a filter on metadata as in `recall`,
+    hold for any time that it was said. `as_of` gives those that held then, whatever became of them.
     With `search_tags`, the words of `contains` may be in its tags as well as its text.
     For the next page, pass the id of the last one as `after`. In a list that is not paged, a
     possible change comes just before the memory that it may replace.
     """
-    equal = {"type": type, "category": category, "session_id": session_id, "pinned": pinned}
+    equal = {"type": type, "category": category, "pinned": pinned}
     conditions: list[Condition] = [table.c[k] == v for k, v in equal.items() if v is not None]
     if as_of:
         conditions.append(held_at(as_of))
@@ -163,11 +167,17 @@ def memories(
     if after is not None:
         conditions.append(table.c.id < after if newest_first else table.c.id > after)
     words = fold(contains or "").split()
+    matches = compile_where(where) if where else None
     with workspace.read() as tx:
-        if words or tags:
+        if session_id is not None:
+            conditions.append(stored.said_in(tx, session_id))
+        if words or tags or matches:
+            most = None if matches else limit
             ids = stored.ids_matching(
-                tx, conditions, words, tags or (), limit, newest_first, search_tags
+                tx, conditions, words, tags or (), most, newest_first, search_tags
             )
+            if matches:
+                ids = list(islice(stored.ids_said_under(tx, ids, matches), limit))
             found = stored.by_ids(tx, ids)
         else:
             found = stored.find(tx, *conditions, limit=limit, newest_first=newest_first)
