@@ -1,8 +1,10 @@
+import sqlite3
+from contextlib import closing
 from datetime import UTC, datetime
 
 import pytest
 
-from tests.helpers import files_holding, texts, user
+from tests.helpers import assistant, files_holding, texts, user
 from winnowed import Brain
 from winnowed.errors import AccessError, InputError
 from winnowed.lifecycle import rereading
@@ -118,6 +120,23 @@ def test_a_withdrawal_keeps_out_a_fuller_statement_that_was_missed(store):
     with Brain(store) as brain:
         brain.reread()
         assert not brain.memories()
+
+
+def test_what_was_kept_against_a_request_for_privacy_is_withdrawn(store, wait_days):
+    said, asking = "I work at Vantrell.", " Please keep that off the record."
+    with Brain(store) as brain:
+        brain.extract([user(said), assistant("Good luck at Vantrell!")], session_id="s")
+        brain.extract([user("I play the oboe.")])
+    # As if an earlier release had overlooked the request.
+    with closing(sqlite3.connect(store / "winnowed.db")) as sql, sql:
+        sql.execute("UPDATE messages SET text = text || ? WHERE text = ?", (asking, said))
+    with Brain(store) as brain:
+        assert brain.reread().counts == {"withdrawn": 1}
+        assert texts(brain.memories()) == ["I play the oboe."]
+        assert not [hit for hit in brain.recall("Vantrell") if "Vantrell" in hit.text]
+        wait_days(8)
+        brain.consolidate()
+        assert not files_holding(store, "Vantrell")
 
 
 def test_todays_store_is_left_as_it_is(any_brain):

@@ -20,6 +20,7 @@ from winnowed.write.reconcile.ledger import Ledger
 from winnowed.write.reconcile.resettling import Resettling, version_of
 from winnowed.write.reconcile.settling import fate_of
 from winnowed.write.reconcile.verdicts import same_words
+from winnowed.write.reconcile.withdrawing import withdraw
 
 _READ_AGAIN = "read again"
 
@@ -31,6 +32,8 @@ def apply(
     ledger = Ledger(tx, utc_now())
     for memory_id in sorted(matching.wrongly_replaced):
         _restore(ledger, memory_id)
+    for message, ids in matching.off_the_record:
+        withdraw(ledger, ids, message.at, request=message, as_if_unsaid=True)
     held = {
         at: _restate(workspace, ledger, past, id, found)
         for at, id in matching.held.items()
@@ -153,4 +156,5 @@ def _report(
         if memory.status != was.status and memory.id not in versions.values():
             kind: RereadKind = "restored" if memory.status == "active" else memory.status
             successor = memory.superseded_by and ledger.get(memory.superseded_by).text
-            yield Reread(kind, memory.id, memory.text, junk.get(memory.id) or successor)
+            why = junk.get(memory.id) if kind == "archived" else successor
+            yield Reread(kind, memory.id, memory.text, why)

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from itertools import combinations
 
 from winnowed.domain.findings import Candidate, Directive, Finding, Rejection, Span
+from winnowed.domain.messages import Message
 from winnowed.lifecycle.rereading.past import Decision, Past
 from winnowed.text.redaction import redact
 from winnowed.text.terms import terms
 from winnowed.workspace import Workspace
 from winnowed.write.intake import conversation_policy
+from winnowed.write.privacy.requests import read_privacy
 from winnowed.write.reconcile.verdicts import Comparer, same_words
 from winnowed.write.reconcile.withdrawing import fingerprints_of
 
@@ -28,6 +30,8 @@ class Matching:
     junk: dict[str, str]
     """Memories whose words the reader is sure are not worth keeping, each with the reason."""
     wrongly_replaced: set[str]
+    off_the_record: Sequence[tuple[Message, list[str]]]
+    """Turns that asked not to be remembered, with the memories that were drawn from them alone."""
 
 
 def match(workspace: Workspace, past: Past, found: Sequence[Finding]) -> Matching:
@@ -36,6 +40,8 @@ def match(workspace: Workspace, past: Past, found: Sequence[Finding]) -> Matchin
         for each in found
         if isinstance(each, Directive) and each.action == "private" and each.span
     }
+    spoken = (each for each in past.window if each.role == "user" and each.key in past.readable)
+    private |= {each.key for each in spoken if read_privacy(workspace, each.text).spans}
     usable = [each for each in found if each.span and each.span.message.key not in private]
     findings: list[Candidate | Directive] = []
     held: dict[int, str] = {}
@@ -54,7 +60,18 @@ def match(workspace: Workspace, past: Past, found: Sequence[Finding]) -> Matchin
         if past.memories[id].status == "active" and (reason := _why_junk(past, id, origin, usable))
     }
     restated = {id: each for at, id in held.items() if isinstance(each := findings[at], Candidate)}
-    return Matching(findings, held, junk, _wrongly_replaced(workspace, past, restated))
+    unwanted = [(each, _only_from(past, each.key)) for each in past.window if each.key in private]
+    return Matching(
+        findings,
+        held,
+        junk,
+        _wrongly_replaced(workspace, past, restated),
+        [(message, ids) for message, ids in unwanted if ids],
+    )
+
+
+def _only_from(past: Past, key: str) -> list[str]:
+    return sorted(id for id in past.origins if past.told_in[id] == {key})
 
 
 def _shared(span: Span | None, key: str, start: int, end: int) -> int:
