@@ -52,6 +52,19 @@ def test_what_is_later_said_on_the_record_may_be_repeated(brain):
     assert said[-1] == reply
 
 
+@pytest.mark.parametrize(
+    "said",
+    [
+        "I work at Vantrell, but that's off the record.",
+        "Don't store what I tell you next. I work at Vantrell.",
+        "pls dont save this but i got fired from Vantrell",
+    ],
+)
+def test_a_request_covers_a_statement_on_either_side_of_it(brain, store, said):
+    brain.extract([user(said)])
+    assert not files_holding(store, "Vantrell")
+
+
 def test_an_announced_turn_is_private_when_no_messages_are_kept(store):
     with Brain(store, keep_messages=False) as brain:
         one_by_one(brain, user("Don't store what I tell you next."), user("I work at Vantrell."))

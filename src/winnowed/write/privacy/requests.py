@@ -27,6 +27,9 @@ def read_privacy(workspace: Workspace, text: str) -> Privacy:
     shown = abridged_text(text)
     if not may_ask_for_privacy(shown):
         return Privacy()
-    asked = {each.label for each in read_text(workspace, shown).requests if each.chance >= _SURE}
-    spans = ((0, len(text)),) if Label.PRIVATE in asked else ()
+    doc = read_text(workspace, shown)
+    asked = {each.label for each in doc.requests if each.chance >= _SURE}
+    # Beside a statement, a request that seems to point ahead may as well mean that statement.
+    is_private = Label.PRIVATE in asked or (Label.PRIVATE_NEXT in asked and doc.statements)
+    spans = ((0, len(text)),) if is_private else ()
     return Privacy(spans, next_turn=Label.PRIVATE_NEXT in asked)
