@@ -69,10 +69,14 @@ class Bearer:
         self._introduced: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
         """For each word and role, the places where a bearer of the bare word has that role."""
         self._as_word: dict[str, set[str]] = defaultdict(set)
+        self._longer = {key[-2:] for key in longer - long}
+        """Pairs of words that are another's name, even where the first opens a sentence."""
 
     def observe(self, text: str, place: str, linked: Linked = None) -> bool:
         """Returns whether the text has any of the name's words."""
         for seen in (found := self._sightings(text)):
+            if seen.form == "other" and seen.follows and not (seen.title or seen.role):
+                self._longer.add((seen.follows, seen.word))
             if self._is_anothers(seen, linked):
                 self._rivals[seen.word].add(place)
             elif seen.form == "long" or (linked == "here" and seen.word in self._twinned):
@@ -115,7 +119,8 @@ class Bearer:
 
     def _is_sure(self, seen: Sighting, place: str, linked: Linked) -> bool:
         word = seen.word
-        if self._is_anothers(seen, linked):
+        is_longer = (seen.follows, word) in self._longer and not is_everyday(seen.follows)
+        if is_longer or self._is_anothers(seen, linked):
             return False
         if seen.form == "long":
             is_told = not self._has_full_twin or linked == "here" or place not in self._rivals[word]

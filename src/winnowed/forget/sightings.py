@@ -18,7 +18,8 @@ Form = Literal["long", "single", "other", "doubtful", "word"]
 """A name of several words; of one; a longer name around it; perhaps a name; no name."""
 
 _JOINS = re.compile(r"[\s_.\-‐+&'’]{1,3}")
-_PROSE_WORDS, _SHORT_WORD, _LONGEST_OPENER = 3, 4, 40
+_CAPITALISED_BEFORE = re.compile(r"\b([^\W\d_a-z]\w*) \Z")
+_PROSE_WORDS, _SHORT_WORD = 3, 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +34,8 @@ class Sighting:
     capitalised: bool = True
     leads: bool = False
     """Whether it opens a sentence as a subject might: "Victor sounds…", not "Mark the…"."""
+    follows: str = ""
+    """The capitalised word just before it, folded: "new" in "New York"."""
 
 
 @dataclass(frozen=True)
@@ -144,15 +147,14 @@ class Spellings:
         is_miswritten = word.key in self.acronyms and not sentence[word.start : word.end].isupper()
         if is_miswritten or (name := _name_at(names, word.start)) is None:
             return seen
-        seen = replace(seen, title=name.title, role=name.role)
+        ahead = _CAPITALISED_BEFORE.search(sentence, max(0, word.start - 40), word.start)
+        follows = fold(ahead[1]) if ahead else ""
+        seen = replace(seen, title=name.title, role=name.role, follows=follows)
         before, after = (
             _keys(sentence[name.start : word.start]),
             _keys(sentence[word.end : name.end]),
         )
         if not before and not after:
-            opener = _keys(sentence[: word.start]) if word.start < _LONGEST_OPENER else ()
-            if sentence[0].isupper() and (*opener, word.key) in self.others:
-                return replace(seen, form="other")
             is_name = self.naming.is_rare(word.key) or name.certain
             leads = not STOP_WORDS.issuperset(_keys(sentence[word.end :])[:1])
             return replace(seen, form="single" if is_name else "doubtful", leads=leads)
