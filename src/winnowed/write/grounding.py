@@ -39,7 +39,7 @@ def ground_rewording(
 def follows(
     workspace: Workspace, by_words: Support, claim: str, evidence: str, speaker: str | None
 ) -> bool:
-    """The model knows other words for a thing. It misses a changed name or role, which words show."""
+    """The model knows other words for a thing, and words show a changed name or role."""
     if by_words.verdict == "supported":
         return True
     if by_words.verdict == "contradicted" or by_words.adds_particulars:
