@@ -20,7 +20,8 @@ from winnowed.domain.drift import DriftConfig
 from winnowed.domain.zones import zone_named
 from winnowed.errors import ConfigError, InputError
 
-DEFAULT_ENCODER = "intfloat/e5-small-v2"
+ENCODER_BASE = "intfloat/e5-small-v2"
+DEFAULT_ENCODER = ENCODER_BASE
 FORMER_ENCODERS: tuple[str, ...] = ()
 """The defaults of earlier releases. A store is converted from one, unless its user chose it."""
 DEFAULT_JUDGE_BASE = "cross-encoder/nli-deberta-v3-xsmall"

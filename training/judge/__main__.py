@@ -17,7 +17,7 @@ from training.corpus.lives import lives
 from training.judge.model import Judge
 from training.judge.pairs import AGREEING, REPLACING, Pair, life_pairs
 from training.judge.sources import one_pass
-from training.optimiser import Trainer
+from training.optimiser import Trainer, adam
 from training.weights import save_weights
 from winnowed.config import DEFAULT_JUDGE_BASE, load_settings
 from winnowed.nlp.judge import Layers, judge_files
@@ -133,7 +133,7 @@ def main() -> None:
 
     heads = [value for name, value in model.named_parameters() if not name.startswith("layers.")]
     groups = [{"params": list(model.layers.parameters())}, {"params": heads, "lr": 4 * given.rate}]
-    trainer = Trainer(groups, given.minutes, given.rate, warm_steps=30)
+    trainer = Trainer(adam(groups, given.rate), minutes=given.minutes, warm_steps=30)
     for batch in trainer.until_done(stream()):
         trainer.step(_loss(model, batch))
         if trainer.steps % 400 == 0:

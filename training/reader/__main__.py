@@ -8,7 +8,7 @@ from pathlib import Path
 import torch
 
 from training.corpus.lives import lives
-from training.optimiser import Trainer
+from training.optimiser import Trainer, adam
 from training.reader.losses import losses
 from training.reader.model import Reader
 from training.reader.sources import Batch, Maker, batches
@@ -53,7 +53,7 @@ def main() -> None:
     heads = [value for name, value in model.named_parameters() if not name.startswith("layers.")]
     groups = [{"params": list(model.layers.parameters())}, {"params": heads, "lr": 8 * given.rate}]
     stream = batches(maker, given.data, given.memora)
-    trainer, tokens = Trainer(groups, given.minutes, given.rate), 0
+    trainer, tokens = Trainer(adam(groups, given.rate), minutes=given.minutes), 0
     for batch in trainer.until_done(stream):
         trainer.step(sum(losses(model, batch, bank).values()))
         tokens += sum(len(each.labels) for each in batch)
