@@ -18,7 +18,7 @@ from winnowed.domain.drift import DriftConfig, DriftKind
 from winnowed.domain.findings import Vector
 from winnowed.domain.time import utc_now
 from winnowed.lifecycle.drift.detectors import Observation, measure
-from winnowed.models.encoder import load_encoder
+from winnowed.nlp.encoders import encoder_named
 
 # Each thing has two names. Vocabulary drift is a change from the first to the second.
 TOPICS = {
@@ -113,7 +113,7 @@ def reported(
 
 def embedder(name: str = DEFAULT_ENCODER) -> Callable[[str], Vector]:
     settings, known = load_settings(), dict[str, Vector]()
-    encoder = load_encoder(name, cache=settings.model_cache, threads=settings.threads)
+    encoder = encoder_named(name, settings)
 
     def embed(text: str) -> Vector:
         if text not in known:

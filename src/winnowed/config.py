@@ -21,8 +21,10 @@ from winnowed.domain.zones import zone_named
 from winnowed.errors import ConfigError, InputError
 
 ENCODER_BASE = "intfloat/e5-small-v2"
-DEFAULT_ENCODER = ENCODER_BASE
-FORMER_ENCODERS: tuple[str, ...] = ()
+OWN_ENCODER = "winnowed-e5-1"
+"""Our student of the base. Stores record this name, so new weights need a new one."""
+DEFAULT_ENCODER = OWN_ENCODER
+FORMER_ENCODERS: tuple[str, ...] = (ENCODER_BASE,)
 """The defaults of earlier releases. A store is converted from one, unless its user chose it."""
 DEFAULT_JUDGE_BASE = "cross-encoder/nli-deberta-v3-xsmall"
 GATE_THRESHOLDS = {"general": 0.40, "noisy": 0.55, "research": 0.35}
@@ -59,8 +61,8 @@ class Settings(BaseSettings):
     encoder: str | None = Field(
         None, description=f"A model name or folder. Unset: the store's, or `{DEFAULT_ENCODER}`."
     )
-    reader_base: str = Field(
-        DEFAULT_ENCODER, description="A folder with this model, if it cannot be downloaded."
+    encoder_base: str = Field(
+        ENCODER_BASE, description="A folder with this model, if it cannot be downloaded."
     )
     judge_base: str = Field(
         DEFAULT_JUDGE_BASE, description="A folder with this model, if it cannot be downloaded."

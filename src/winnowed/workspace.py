@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from winnowed import forks
-from winnowed.config import DEFAULT_ENCODER, Settings
+from winnowed.config import OWN_ENCODER, Settings
 from winnowed.domain.scope import Scope
-from winnowed.errors import ConfigError, ConflictError
-from winnowed.models.encoder import Encoder, load_encoder
+from winnowed.errors import ConflictError
+from winnowed.models.encoder import Encoder
+from winnowed.nlp.encoders import encoder_named
 from winnowed.store import encoders, entries
 from winnowed.store.database import Database, stored_encoder
 from winnowed.store.transaction import Transaction
@@ -60,17 +61,12 @@ class Workspace:
         return self.load_encoder(self.encoder_name)
 
     def load_encoder(self, name: str) -> Encoder:
-        return load_encoder(name, cache=self.settings.model_cache, threads=self.settings.threads)
+        return encoder_named(name, self.settings)
 
     @property
     def reader_base(self) -> Encoder:
         """The encoder that the reader builds on: the store's own, where that is the default."""
-        if self.encoder.has_trunk:
-            return self.encoder
-        base = self.load_encoder(self.settings.reader_base)
-        if not base.has_trunk:
-            raise ConfigError(f"`reader_base` must be a copy of {DEFAULT_ENCODER}. Unset it.")
-        return base
+        return self.encoder if self.encoder.has_trunk else self.load_encoder(OWN_ENCODER)
 
     @property
     def reader(self) -> "Reader":

@@ -13,8 +13,8 @@ from training.reader.losses import losses
 from training.reader.model import Reader
 from training.reader.sources import Batch, Maker, batches
 from training.weights import save_weights
-from winnowed.config import DEFAULT_ENCODER, load_settings
-from winnowed.models.encoder import load_encoder
+from winnowed.config import OWN_ENCODER, load_settings
+from winnowed.nlp.encoders import encoder_named
 
 
 def _save(model: Reader, out: Path) -> None:
@@ -45,7 +45,7 @@ def main() -> None:
     parser.add_argument("--rate", type=float, default=2.5e-4)
     given = parser.parse_args()
     torch.manual_seed(0)
-    encoder = load_encoder(DEFAULT_ENCODER, cache=load_settings().model_cache, threads=1)
+    encoder = encoder_named(OWN_ENCODER, load_settings(threads=1))
     maker, model, bank = Maker(encoder, random.Random(0)), Reader(), deque(maxlen=20)
     if given.resume:
         model.load_state_dict(torch.load(given.resume), strict=False)

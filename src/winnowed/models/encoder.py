@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from winnowed.config import DEFAULT_ENCODER
 from winnowed.domain.findings import Vector
 from winnowed.errors import ModelError
-from winnowed.models.files import ModelFiles, model_files
+from winnowed.models.files import ModelFiles, Student, model_files
 from winnowed.models.network import Network
 
 __all__ = ["Encoder", "Encoding", "Vector", "load_encoder", "unit"]
@@ -133,7 +133,7 @@ class Encoder:
         return _Arriving(texts.keys(), self._encode(list(texts.values()), self._passage))
 
     def encode_trunk(self, texts: Sequence[str]) -> list[Encoding]:
-        """For texts that only the reader needs, at half the cost. Only `trunk` has a meaning."""
+        """For texts that only the reader needs, at less cost. Only `trunk` has a meaning."""
         return list(self._encode(texts, self._passage, stages=1))
 
     def encode_query(self, text: str) -> Vector:
@@ -213,12 +213,18 @@ _loaded: dict[tuple[str, Path, int | None], Encoder] = {}
 _loading = threading.Lock()
 
 
-def load_encoder(name_or_folder: str | Path, *, cache: Path, threads: int | None = None) -> Encoder:
+def load_encoder(
+    name_or_folder: str | Path,
+    *,
+    cache: Path,
+    threads: int | None = None,
+    student: Student | None = None,
+) -> Encoder:
     """A model from the Hugging Face hub or from a folder, loaded once in a process."""
     key = (str(name_or_folder), cache, threads)
     with _loading:
         if key not in _loaded:
-            files = model_files(key[0], cache, partial(_measure, key[0]))
+            files = model_files(key[0], cache, partial(_measure, key[0]), student)
             _loaded[key] = Encoder(key[0], Network(files, threads))
         return _loaded[key]
 

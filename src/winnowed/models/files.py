@@ -13,12 +13,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from winnowed.config import DEFAULT_ENCODER
+from winnowed.config import DEFAULT_ENCODER, ENCODER_BASE
 from winnowed.errors import ModelError
 from winnowed.models.hub import POOLING_FILE, source_folder
 
 TRUNK_LAYERS = 6
-"""The first layers of the default encoder, which the reader builds on."""
+"""The first layers of the base, on which our encoder and the reader both build."""
 _TRUNK_DIGEST = "fdb361ce453090a0"
 _GRAPH_VERSION = 4
 
@@ -39,21 +39,36 @@ class ModelFiles:
         return self.folder / "config.json"
 
 
+@dataclass(frozen=True, slots=True)
+class Student:
+    """Trained layers that take the place of all those after the trunk of `base`."""
+
+    base: str
+    version: str
+    layers: Callable[[], dict[str, NDArray[np.float32]]]
+
+
 Measure = Callable[[ModelFiles], dict[str, Any]]
 
 
-def model_files(name_or_folder: str, cache: Path, measure: Measure = lambda _: {}) -> ModelFiles:
+def model_files(
+    name_or_folder: str,
+    cache: Path,
+    measure: Measure = lambda _: {},
+    student: Student | None = None,
+) -> ModelFiles:
     """The converted BERT. The first call makes it; later ones need no network.
 
     `measure` tries the new model out before it is cached, and what it returns joins its config.
     """
 
     def make(files: ModelFiles) -> None:
-        config = _convert(name_or_folder, source_folder(name_or_folder), files)
+        base = student.base if student else name_or_folder
+        config = _convert(base, source_folder(base), files, student)
         files.config.write_text(json.dumps(config), encoding="utf-8")
         files.config.write_text(json.dumps(config | measure(files)), encoding="utf-8")
 
-    return cached(name_or_folder, cache, make)
+    return cached(name_or_folder, cache, make, student.version if student else "")
 
 
 def cached(
@@ -105,14 +120,21 @@ def _cache_name(name_or_folder: str, variant: str) -> str:
     return f"{re.sub(r'[^A-Za-z0-9.-]', '_', Path(name_or_folder).name)[:60]}-{digest}"
 
 
-def _convert(name: str, source: Path, target: ModelFiles) -> dict[str, Any]:
+def _convert(
+    name: str, source: Path, target: ModelFiles, student: Student | None
+) -> dict[str, Any]:
     from winnowed.models.graph import bert_graph
 
     weights = read_weights(name, source)
     sample = weights.get(f"encoder.layer.{TRUNK_LAYERS - 1}.output.dense.weight")
+    trunk = [TRUNK_LAYERS] if digest_of(sample) == _TRUNK_DIGEST else []
+    if student and not trunk:
+        raise ModelError(f"`encoder_base` must be a copy of {ENCODER_BASE}, and {name} is not.")
     try:
         config = _read_config(name, source)
-        trunk = [TRUNK_LAYERS] if digest_of(sample) == _TRUNK_DIGEST else []
+        if student:
+            weights |= (trained := student.layers())
+            config["num_hidden_layers"] = 1 + max(int(key.split(".")[2]) for key in trained)
         for stage, layers in enumerate(pairwise([0, *trunk, config["num_hidden_layers"]])):
             graph = bert_graph(config, weights, range(*layers))
             target.graph(stage).write_bytes(graph.SerializeToString())

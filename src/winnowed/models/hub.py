@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from winnowed.config import DEFAULT_ENCODER, DEFAULT_JUDGE_BASE
+from winnowed.config import DEFAULT_JUDGE_BASE, ENCODER_BASE
 from winnowed.errors import ModelError
 
 SOURCE_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 POOLING_FILE = "1_Pooling/config.json"
 # Our layers were trained on top of exactly these.
 REVISIONS = {
-    DEFAULT_ENCODER: "ffb93f3bd4047442299a41ebb6fa998a38507c52",
+    ENCODER_BASE: "ffb93f3bd4047442299a41ebb6fa998a38507c52",
     DEFAULT_JUDGE_BASE: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
 }
 
