@@ -13,7 +13,14 @@ from training.reader.targets import UNKNOWN, Example, StretchTarget
 from winnowed.nlp.labels import STRETCH_COLUMNS, TOKEN_COLUMNS
 from winnowed.nlp.scene import distances
 
-_CLASS_WEIGHTS = {"opens": 1.0, "name": 1.0, "opens_name": 0.5, "time": 1.0, "gap": 2.0}
+_CLASS_WEIGHTS = {
+    "opens": 2.0,
+    "closes": 2.0,
+    "name": 1.0,
+    "opens_name": 0.5,
+    "time": 1.0,
+    "gap": 2.0,
+}
 # A sum is divided by what a usual batch holds, so that a batch with few of a kind counts little.
 _TOKENS, _STRETCHES, _POINTERS = 300, 60, 12
 Bank = deque[tuple[Tensor, Tensor]]
@@ -40,6 +47,7 @@ def _missed(logits: Tensor, allowed: Tensor) -> Tensor:
 
 
 def losses(model: Reader, examples: Sequence[Example], bank: Bank) -> dict[str, Tensor]:
+    examples = sorted(examples, key=lambda each: len(each.labels))
     outputs = read(model, examples)
     logits = model.tokens(torch.cat([states for _, states in outputs]))
     allowed = torch.from_numpy(np.concatenate([each.labels for each in examples]))

@@ -44,34 +44,26 @@ class Reader(nn.Module):
 
     @half_precision()
     def forward(self, own: Tensor, earlier: Tensor, sizes: Tensor, before: Tensor) -> Tensor:
-        """Messages lie end to end, with these `sizes`, and are padded only to attend."""
-        is_own, is_earlier = (torch.arange(n.max()) < n[:, None] for n in (sizes, before + 1))
-        is_earlier[:, 0] = False
-        bias = padding_bias(
-            torch.cat([functional.pad(is_earlier[:, 1:], (1, 0), value=True), is_own], 1)
-        )
-
-        def spread(rows: Tensor, present: Tensor, fill: Tensor) -> Tensor:
-            return fill.to(rows.dtype).expand(*present.shape, WIDTH).index_put((present,), rows)
-
-        nothing = torch.zeros(WIDTH)
+        """Messages lie end to end, shortest first. They are padded only to attend, in groups."""
+        counts = torch.unique_consecutive(sizes.clamp(min=16).log2().ceil(), return_counts=True)[1]
+        groups = list(zip(sizes.split(counts.tolist()), before.split(counts.tolist()), strict=True))
+        rows, rows_before = ([int(group[side].sum()) for group in groups] for side in (0, 1))
         for layer in self.layers:
-            query = by_head(spread(layer.query(own), is_own, nothing), HEADS)
-            key, value = (
-                by_head(
-                    torch.cat(
-                        [
-                            spread(project(earlier), is_earlier, project(self.sink)),
-                            spread(project(own), is_own, nothing),
-                        ],
-                        1,
-                    ),
-                    HEADS,
-                )
-                for project in (layer.key, layer.value)
+            queries = layer.query(own).split(rows)
+            own_pairs, earlier_pairs, sink = (
+                torch.cat([layer.key(each), layer.value(each)], 1)
+                for each in (own, earlier, self.sink)
             )
-            attended = functional.scaled_dot_product_attention(query, key, value, bias)
-            own = layer.finish(own, attended.transpose(1, 2).flatten(2)[is_own])
+            parts = zip(
+                groups,
+                queries,
+                own_pairs.split(rows),
+                earlier_pairs.split(rows_before),
+                strict=True,
+            )
+            own = layer.finish(
+                own, torch.cat([_attend(*group, *rest, sink) for group, *rest in parts])
+            )
         return own
 
     def point(self, asking: Tensor, scene: Tensor, distances: Tensor) -> Tensor:
@@ -79,3 +71,20 @@ class Reader(nn.Module):
         keys = self.offered(functional.gelu(self.offers(scene), approximate="tanh"))
         keys = keys.unflatten(-1, (2, -1)) + self.distances[distances][:, None]
         return (keys * self.asks(asking).view(2, -1)).sum(-1) / _POINTER_WIDTH**0.5
+
+
+def _attend(
+    sizes: Tensor, before: Tensor, queries: Tensor, own: Tensor, earlier: Tensor, sink: Tensor
+) -> Tensor:
+    """`own`, `earlier` and `sink` hold keys and values side by side."""
+    is_own, is_earlier = (torch.arange(n.max()) < n[:, None] for n in (sizes, before))
+
+    def spread(rows: Tensor, present: Tensor) -> Tensor:
+        return rows.new_zeros(*present.shape, rows.shape[1]).index_put((present,), rows)
+
+    seen = [sink.expand(len(sizes), 1, -1), spread(earlier, is_earlier), spread(own, is_own)]
+    key, value = (by_head(each, HEADS) for each in torch.cat(seen, 1).chunk(2, -1))
+    bias = padding_bias(functional.pad(torch.cat([is_earlier, is_own], 1), (1, 0), value=True))
+    # The fused attention's gradient is several times as slow on a CPU.
+    scores = by_head(spread(queries * (WIDTH // HEADS) ** -0.5, is_own), HEADS) @ key.mT
+    return ((scores + bias.to(scores.dtype)).softmax(-1) @ value).transpose(1, 2).flatten(2)[is_own]

@@ -12,7 +12,7 @@ from training.corpus import clauses, scenarios
 from training.corpus.lives import lives
 from training.corpus.memora import memora
 from training.corpus.records import Life, Link, Stretch, Turn
-from training.reader.targets import Example, example
+from training.reader.targets import UNKNOWN, Example, example
 from winnowed.models.encoder import Encoder, Encoding
 from winnowed.nlp import scene
 
@@ -159,7 +159,7 @@ def batches(maker: Maker, data: Path, memora_folder: Path) -> Iterator[Batch]:
             if label == "keep" and each.text.isascii():
                 batch += maker.examples([Turn("u", each.text, (stretch,))], 0.4, full=False)
         for made in batch:
-            made.classes["opens"][:] = -100
+            made.classes["opens"][:] = made.classes["closes"][:] = UNKNOWN
             for target in made.stretches:
                 target.traits[:] = -1
         return batch

@@ -63,7 +63,7 @@ def example(scene: Scene, talk: Sequence[Turn], *, full: bool, foreign: bool = F
     """With `full` labels, what is not marked is absent. Otherwise it is unknown."""
     offsets, turn = scene.offsets[scene.own :], talk[-1]
     size = len(offsets)
-    names = ("opens", "name", "opens_name", "time", "gap")
+    names = ("opens", "closes", "name", "opens_name", "time", "gap")
     made = Example(
         scene,
         np.tile(_among(LABELS, _JUNK if full else ()), (size, 1)),
@@ -77,6 +77,8 @@ def example(scene: Scene, talk: Sequence[Turn], *, full: bool, foreign: bool = F
         if stretch.label == "keep":
             made.classes["opens"][rows] = 0
             made.classes["opens"][rows.start] = 1
+            last_word = turn.text.rfind(" ", stretch.start, stretch.end - 1)
+            made.classes["closes"][rows] = offsets[rows, 0] >= last_word
         if (
             stretch.label == "keep"
             and full
@@ -85,7 +87,7 @@ def example(scene: Scene, talk: Sequence[Turn], *, full: bool, foreign: bool = F
             _mark(made, rows, stretch.marks, talk)
         if stretch.label in ("keep", "forget", "wrong"):
             made.stretches.append(_stretch_target(rows, stretch, full))
-    # The two ways of labelling disagree on the punctuation at a stretch's end, and nothing hangs on it.
+    # The two ways of labelling disagree on a stretch's last mark, and nothing hangs on it.
     for row, (start, end) in enumerate(offsets.tolist()):
         if turn.text[start:end] in ".,!?;" and not turn.text[end : end + 1].strip():
             made.labels[row] |= made.labels[max(row - 1, 0)] | _among(LABELS, _JUNK)

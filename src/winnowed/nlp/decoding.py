@@ -49,11 +49,13 @@ class Decoder:
         self._states = np.concatenate([each.states for each in windows])
         self._logits = self._states @ heads["tokens.weight"].T + heads["tokens.bias"]
         self._chances = softmax(self._logits[:, TOKEN_COLUMNS["label"]])
-        self._opens = sigmoid(self._logits[:, TOKEN_COLUMNS["opens"].start])
+        self._edges = sigmoid(
+            self._logits[:, [TOKEN_COLUMNS[n].start for n in ("opens", "closes")]]
+        )
 
     def doc(self, threshold: float) -> Doc:
         foreign = self._traits(self._pooled(slice(None)))["foreign"] > 0.5
-        words = words_of(self._turn, self._chances, self._opens)
+        words = words_of(self._turn, self._chances, self._edges)
         found = self._by_sentence(threshold) if foreign else segments(words, threshold)
         statements, requests, remarks = list[Statement](), list[Request](), list[Remark]()
         speaker, spoke_until = None, 0
@@ -89,7 +91,7 @@ class Decoder:
         """In a language that it cannot read, the reader drops only what it is sure of."""
         opening = [start for start, _ in sentences(self._turn.text)]
         firsts = np.unique([0, *self._turn.offsets[:, 1].searchsorted(opening, "right")])
-        each = words_of(self._turn, self._chances, self._opens, firsts[firsts < len(self._states)])
+        each = words_of(self._turn, self._chances, self._edges, firsts[firsts < len(self._states)])
         for at in range(len(each.chances)):
             segment = each.segment(Label.KEEP, at, at + 1)
             asked = max(_REQUESTS, key=segment.chance)

@@ -58,6 +58,7 @@ TOKEN_COLUMNS = _columns(
     opens_name=1,
     time=1 + len(DIRECTIONS),
     gap=1 + len(GAPS),
+    closes=1,
 )
 STRETCH_COLUMNS = _columns(
     attribute=len(ATTRIBUTES),

@@ -1,9 +1,8 @@
 """Cut a message into stretches of whole words, given each token's chances."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import accumulate, groupby
 
 import numpy as np
 
@@ -28,11 +27,11 @@ _KIND_OF = np.array(
 )
 # In log odds. Without them, a doubtful sentence would be kept in shreds.
 _CUT_AT_A_MARK, _CUT_IN_A_PHRASE = 0.7, 2.6
-_OPENS = 0.55
+_CUT, _EDGE = 0.2, 1.5
+_SPLITS = 0.5
 _FEWEST_WORDS = 2
 _LONGEST_STATEMENT = 60
 """In words. A longer run is cut where a statement most likely opens."""
-_MARKS = re.compile(r"\W")
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +56,8 @@ class Words:
     """Each word's first row, and then the number of rows."""
     chances: Matrix
     opens: Matrix
+    closes: Matrix
+    """The chances that a statement which holds the word begins and ends with it."""
 
     def segment(self, label: Label, first: int, last: int) -> Segment:
         rows = slice(int(self.firsts[first]), int(self.firsts[last]))
@@ -64,14 +65,21 @@ class Words:
         return Segment(label, rows, int(start), int(end), self.chances[first:last].mean(axis=0))
 
 
-def words_of(turn: Turn, chances: Matrix, opens: Matrix, starts: Numbers | None = None) -> Words:
+def words_of(turn: Turn, chances: Matrix, edges: Matrix, starts: Numbers | None = None) -> Words:
     """A word's chances are those of its letters and digits, not of the marks attached to it."""
     firsts = np.flatnonzero(turn.shapes >= 3) if starts is None else starts
     text = turn.text
     weights = np.array([1 if text[at].isalnum() else 0.02 for at in turn.offsets[:, 0]], np.float32)
     summed = np.add.reduceat(chances * weights[:, None], firsts)
-    means = summed / np.add.reduceat(weights, firsts)[:, None]
-    return Words(turn, np.append(firsts, len(chances)), means, opens[firsts])
+    totals = np.add.reduceat(weights, firsts)
+    means = summed / totals[:, None]
+    return Words(
+        turn,
+        np.append(firsts, len(chances)),
+        means,
+        edges[firsts, 0],
+        np.add.reduceat(edges[:, 1] * weights, firsts) / totals,
+    )
 
 
 def segments(words: Words, threshold: float) -> Iterator[Segment]:
@@ -79,7 +87,7 @@ def segments(words: Words, threshold: float) -> Iterator[Segment]:
     scores = np.log(words.chances @ _KIND_OF + 1e-4)
     scores[:, 0] -= np.log((threshold + 1e-4) / (1 - threshold + 1e-4))
     first = 0
-    for kind, run in groupby(_best_path(scores, _costs(words))):
+    for kind, run in groupby(_best_path(words, scores)):
         last = first + len(list(run))
         if kind == 0:
             yield from _statements(words, first, last)
@@ -88,46 +96,46 @@ def segments(words: Words, threshold: float) -> Iterator[Segment]:
         first = last
 
 
-def _costs(words: Words) -> list[float]:
-    """Of a cut before each word."""
-    turn, firsts = words.turn, words.firsts[:-1]
-    before = turn.offsets[firsts - 1, 1] - 1
-    return [
-        _CUT_AT_A_MARK if shape >= 6 or _MARKS.match(turn.text, at) else _CUT_IN_A_PHRASE
-        for shape, at in zip(turn.shapes[firsts].tolist(), before.tolist(), strict=True)
-    ]
-
-
-def _best_path(scores: Matrix, costs: list[float]) -> list[int]:
-    """Viterbi's algorithm, where every change of kind costs the same."""
+def _best_path(words: Words, scores: Matrix) -> list[int]:
+    """Viterbi's algorithm. A statement's edge costs little only where the reader sees one."""
     greedy: list[int] = scores.argmax(axis=1).tolist()
     if len(set(greedy)) == 1:
         return greedy
-    used = sorted(set(greedy))
-    totals, trail = [0.0] * len(used), []
-    for row, cost in zip(scores[:, used].tolist(), costs, strict=True):
-        switched = max(totals) - cost
-        best = totals.index(max(totals))
-        trail.append([at if total >= switched else best for at, total in enumerate(totals)])
-        totals = [max(total, switched) + score for total, score in zip(totals, row, strict=True)]
-    state, path = totals.index(max(totals)), []
-    for origins in reversed(trail):
-        path.append(used[state])
-        state = origins[state]
-    return path[::-1]
+    used = np.array(sorted({0, *greedy}))
+    keeps = (used == 0).astype(np.float32)
+    opening, closing = (-_EDGE * np.log(each + 1e-4) for each in (words.opens, words.closes))
+    costs = np.where(np.maximum.outer(keeps, keeps), _CUT, _cuts(words)[:, None, None])
+    costs += opening[:, None, None] * keeps + np.roll(closing, 1)[:, None, None] * keeps[:, None]
+    costs *= 1 - np.eye(len(used))
+    totals, trail = scores[0, used], []
+    for row, cost in zip(scores[1:, used], costs[1:], strict=True):
+        reached = totals[:, None] - cost
+        trail.append(reached.argmax(axis=0))
+        totals = reached.max(axis=0) + row
+    states = accumulate(reversed(trail), lambda at, origins: origins[at], initial=totals.argmax())
+    path: list[int] = used[list(states)[::-1]].tolist()
+    return path
+
+
+def _cuts(words: Words) -> Matrix:
+    """The cost of a cut before each word, between stretches that are not statements."""
+    turn, firsts = words.turn, words.firsts[:-1]
+    marked = [not turn.text[at].isalnum() for at in turn.offsets[firsts - 1, 1] - 1]
+    return np.where((turn.shapes[firsts] >= 6) | marked, _CUT_AT_A_MARK, _CUT_IN_A_PHRASE)
 
 
 def _statements(words: Words, first: int, last: int) -> Iterator[Segment]:
-    """Split a run where statements open, and shed the words that only join them."""
-    cuts = [first]
-    for at in range(first + _FEWEST_WORDS, last):
-        is_apart = at - cuts[-1] >= _FEWEST_WORDS and last - at >= _FEWEST_WORDS
-        if is_apart and words.opens[at] > _OPENS:
-            cuts.append(at)
-        elif at - cuts[-1] >= _LONGEST_STATEMENT:
+    """Split a run where one statement closes and another opens, with or without a word between."""
+    start = first
+    for at in range(first + _FEWEST_WORDS, last - _FEWEST_WORDS + 1):
+        end = at - int(words.closes[at - 2] > words.closes[at - 1])
+        is_apart = min(words.opens[at], words.closes[end - 1]) > _SPLITS
+        if is_apart and end - start >= _FEWEST_WORDS and words.opens[at] >= words.opens[at + 1]:
+            yield words.segment(Label.KEEP, start, end)
+            start = at
+        elif at - start >= _LONGEST_STATEMENT:
             middle = at - _LONGEST_STATEMENT // 2
-            cuts.append(middle + int(words.opens[middle:at].argmax()))
-    keeps = words.chances[:, 0]
-    for start, end in pairwise([*cuts, last]):
-        firm = start + np.flatnonzero(keeps[start:end] >= 0.45 * np.median(keeps[start:end]))
-        yield words.segment(Label.KEEP, int(firm[0]), int(firm[-1]) + 1)
+            end = middle + int(words.opens[middle:at].argmax())
+            yield words.segment(Label.KEEP, start, end)
+            start = end
+    yield words.segment(Label.KEEP, start, last)
