@@ -13,7 +13,7 @@ from training.reader.losses import losses
 from training.reader.model import Reader
 from training.reader.sources import Batch, Maker, batches
 from training.weights import save_weights
-from winnowed.config import OWN_ENCODER, load_settings
+from winnowed.config import DEFAULT_ENCODER, load_settings
 from winnowed.nlp.encoders import encoder_named
 
 
@@ -45,7 +45,8 @@ def main() -> None:
     parser.add_argument("--rate", type=float, default=2.5e-4)
     given = parser.parse_args()
     torch.manual_seed(0)
-    encoder = encoder_named(OWN_ENCODER, load_settings(threads=1))
+    settings = load_settings(threads=1)
+    encoder = encoder_named(settings.encoder or DEFAULT_ENCODER, settings)
     maker, model, bank = Maker(encoder, random.Random(0)), Reader(), deque(maxlen=20)
     if given.resume:
         model.load_state_dict(torch.load(given.resume), strict=False)
