@@ -1,15 +1,16 @@
 """Fit the weights that fuse the retrievers, and cross-validate them by conversation.
 
-    python -m training.fusion --store FOLDER locomo.json longmemeval.jsonl.xz [--write]
+    python -m training.fusion --store FOLDER longmemeval.jsonl.xz [--write]
 
-The store is filled on the first run and reused afterwards. The small stores of
-`training/data/questions.txt` always join in, so that one set of weights serves both sizes.
+The store is filled on the first run and reused afterwards. Some of our lives, and the small stores
+of `training/data/questions.txt`, always join in, so that one set of weights serves all sizes.
 """
 
 import argparse
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,7 @@ from scipy.optimize import minimize
 
 from benchmarks.datasets import History, Question, read_histories
 from benchmarks.recall import fill
+from training.corpus.histories import life_histories
 from training.questions import small_histories
 from winnowed import Brain
 from winnowed.engine.embedded import Engine
@@ -26,6 +28,7 @@ from winnowed.recall.plan import plan_query
 from winnowed.recall.ranking import Ranking, Stopwatch, rank, start_search
 from winnowed.recall.request import Request
 from winnowed.recall.speakers import find_speakers, in_own_words
+from winnowed.store.index.layout import STATUSES
 from winnowed.store.schema.core import messages
 
 Floats = NDArray[np.float64]
@@ -51,7 +54,8 @@ FIXED = {
 PENALTY = 0.002
 # Only the first ten matter, so evidence that a few others outrank should cost little.
 TOLERATED_RIVALS = 2.0
-SHARES = {"LoCoMo": 1.0, "LongMemEval": 0.7, "small": 0.3}
+SHARES = {"chats": 1.0, "LongMemEval": 0.5, "lives": 0.5, "small": 0.3}
+SMALL = ("lives", "small")
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,9 +69,13 @@ class Example:
     sessions: list[str | None]
 
 
-def histories(brain: Brain, files: Sequence[Path]) -> Iterator[History]:
+def histories(brain: Brain, files: Sequence[Path], every: int) -> Iterator[History]:
     """Each history, once it is in the store."""
-    for source in (*(read_histories(file) for file in files), small_histories()):
+    for source in (
+        *(read_histories(file, every=every) for file in files),
+        life_histories(),
+        small_histories(),
+    ):
         for history in source:
             fill(brain.scoped(user_id=history.id), history)
             yield history
@@ -102,14 +110,18 @@ def examples_of(brain: Brain, history: History) -> Iterator[Example]:
                 for found in ranking.features.values()
                 for name, values in found.items()
             }
+            evidence = np.array([id in question.turns for id in ids])
+            # Recall shows the present value in place of one that was replaced, so that is no rival.
+            replaced = ranking.pool.column("status") == STATUSES.index("superseded")
+            kept = evidence | ~ranking.pool.with_keys(replaced)[ranking.pool.own]
             yield Example(
                 history.dataset,
                 history.id,
                 question,
                 list(named),
-                np.array(list(named.values()), np.float64).T,
-                np.array([id in question.turns for id in ids]),
-                [session_of.get(id or "") for id in ids],
+                np.array(list(named.values()), np.float64).T[kept],
+                evidence[kept],
+                [session_of.get(id or "") for id in compress(ids, kept)],
             )
 
 
@@ -127,9 +139,7 @@ def fit(examples: Sequence[Example], start: Floats | None = None) -> Floats:
         right_of
     ]
     # In a small store only the first hit matters.
-    tolerance = np.array([1 if e.dataset == "small" else TOLERATED_RIVALS for e in usable])[
-        right_of
-    ]
+    tolerance = np.array([1 if e.dataset in SMALL else TOLERATED_RIVALS for e in usable])[right_of]
     scales = rivals.std(axis=0).clip(0.2)
 
     def loss(scaled: Floats) -> tuple[float, Floats]:
@@ -191,6 +201,7 @@ def save(model: str, weights: dict[str, float]) -> None:
 def arguments(description: str | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("files", type=Path, nargs="+")
+    parser.add_argument("--every", type=int, default=1, help="take every Nth public history")
     parser.add_argument("--store", required=True)
     parser.add_argument("--write", action="store_true", help="replace the shipped weights")
     return parser.parse_args()
@@ -200,7 +211,9 @@ def main() -> None:
     options = arguments(__doc__)
     with Brain(options.store) as brain:
         examples = [
-            e for history in histories(brain, options.files) for e in examples_of(brain, history)
+            e
+            for history in histories(brain, options.files, options.every)
+            for e in examples_of(brain, history)
         ]
     weights = fit(examples)
     report("fitted on all", examples, [measure(each, weights) for each in examples])

@@ -1,6 +1,6 @@
 """Calibrate relevance: the chance that a query can be answered, and that each hit is evidence.
 
-    python -m training.relevance --store FOLDER locomo.json longmemeval.jsonl.xz [--write]
+    python -m training.relevance --store FOLDER longmemeval.jsonl.xz [--write]
 
 Run it after `training.fusion`. Besides the data sets' own unanswerable questions, each large
 history is asked a few that were written for another. The untuned stores are only measured.
@@ -25,8 +25,8 @@ from winnowed.recall.choosing import adjustments, choose
 
 QUERY_PENALTY, HIT_PENALTY = 1e-3, 1e-4
 PADDING_SESSIONS = (2, 4, 8, 16)
-LARGE = ("LoCoMo", "LongMemEval")
-CAUTION = {"LoCoMo, borrowed": 0.3, "LongMemEval, borrowed": 0.3, "padded": 0.5, "chatty": 1.5}
+LARGE = ("chats", "LongMemEval")
+CAUTION = {"chats, borrowed": 0.3, "LongMemEval, borrowed": 0.3, "padded": 0.5, "chatty": 1.5}
 UNTUNED = "untuned"
 ABSTAIN_BELOW = 0.34
 
@@ -161,7 +161,7 @@ def report(queries: Sequence[Sample], hits: Sequence[Sample]) -> None:
 def main() -> None:
     options = arguments(__doc__)
     with Brain(options.store) as brain:
-        stored = list(histories(brain, options.files))
+        stored = list(histories(brain, options.files, options.every))
         stored += [*padded(stored), *chatty_histories(), *small_histories(UNTUNED)]
         for history in stored:
             fill(brain.scoped(user_id=history.id), history)

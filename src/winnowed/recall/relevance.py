@@ -19,6 +19,7 @@ from winnowed.text.terms import fold, terms
 
 _JUDGED = 5
 _PLAIN = 0.97
+_CLEARLY = 0.6
 _ENOUGH_WORDS = 3
 _FEW_STATEMENTS = 0.6
 _SENTENCE_END = LazyPattern(r"\w{3}[.?!]+\s | \n")
@@ -78,6 +79,8 @@ def evidence(ranking: Ranking, choices: Sequence[Choice]) -> Iterator[dict[str, 
     foreign = search.plan.text[-1] in "?？" and len(search.plan.words) >= max(0.75 * said, 3)
     young = 1 - search.established
     only_talk = _only_talk(ranking, places)
+    on_topic = ranking.features.get("type", {}).get("on the topic", np.zeros(len(ranking.pool)))
+    topic = float(on_topic[[choice.candidate for choice in choices[:_JUDGED]]].max())
     for sentence in _sentences(ranking):
         lacking = [number for number in sentence if not matches.held[places, number].any()]
         nearest = matches.topics[places][:, lacking].max(axis=0).tolist() or [_NOTHING_LACKING]
@@ -89,6 +92,8 @@ def evidence(ranking: Ranking, choices: Sequence[Choice]) -> Iterator[dict[str, 
             "established": search.established,
             "score, in a large scope": choices[0].score * search.established,
             "cosine, in a small one": near * young,
+            "on the topic, in a small one": topic * young,
+            "clearly on the topic": max(topic - _CLEARLY, 0),
             "average word": float(matches.words[places][:, sentence].mean(axis=1).max()),
             "words held": math.log1p(len(sentence) - len(lacking)),
             "nearest of those lacking": max(nearest),

@@ -2,10 +2,15 @@
 
 import numpy as np
 
+from winnowed.nlp.questions import topic_asked_about
 from winnowed.recall.pool import Features, Matches, Pool
 from winnowed.recall.search import Search
 from winnowed.store.index.arrays import Rows, Scores, top
-from winnowed.store.index.layout import KINDS, MEMORY, NO_TYPE, TYPES, Flag
+from winnowed.store.index.layout import KINDS, MEMORY, NO_TYPE, STATUSES, TYPES, Flag
+
+_ON_TOPIC, _ONE_MATTER = 0.45, 0.6
+_BY_TOPIC = 5
+_LOOKING_BACK = ("past", "when", "many")
 
 
 class Typed:
@@ -15,8 +20,18 @@ class Typed:
         types = plan.types | {"preference"} if "advice" in plan.asks else plan.types
         self._asked = np.zeros(NO_TYPE + 1, np.bool_)
         self._asked[[TYPES.index(name) for name in types]] = True
+        self.on_topic: Scores = np.zeros(len(search.index), np.float32)
+        """For each row of the index that is a memory, how near its topic is to the question's."""
+        topic, topics = topic_asked_about(search.encoding), search.index.topics
+        if topic is not None and search.readable:
+            self.on_topic[topics.rows] = topics.cosines(topic).clip(0) * search.seen[topics.rows]
 
     def nominate(self, rough: Scores, count: int) -> Rows:
+        rows = self._search.index.topics.rows
+        by_topic = rows[top(self.on_topic[rows] * (rough[rows] >= 0), _BY_TOPIC, _ON_TOPIC)]
+        return np.concatenate([self._of_the_type(rough, count), by_topic])
+
+    def _of_the_type(self, rough: Scores, count: int) -> Rows:
         index = self._search.index
         if "assistant" in self._search.plan.asks:
             fitting = index["flags"] & Flag.MACHINE.value > 0
@@ -35,8 +50,11 @@ class Typed:
         about_speaker = pool.with_keys(memory & ~pool.flagged(Flag.ABOUT_OTHER))[own]
         # Where little is stored, a statement in the past tense is seldom about the present too.
         established = self._search.established
-        over = pool.flagged(Flag.PAST) * (1 - established)
+        past = pool.flagged(Flag.PAST)
+        over = np.where(remembered, ~pool.with_keys(memory & ~past)[own], past[own])
         late = np.log1p(np.minimum(pool.column("position")[pool.turn], 30)) * established
+        on_topic = pool.with_keys(self.on_topic[pool.rows])[own]
+        clearly = np.maximum(on_topic - _ON_TOPIC, 0)
         return {
             "the type asked for": pool.with_keys(self._asked[pool.column("type")])[own],
             "remembered": remembered,
@@ -45,16 +63,34 @@ class Typed:
             "by a machine": machine,
             "by a machine, when asked what it said": machine * ("assistant" in asks),
             "first person": pool.flagged(Flag.FIRST_PERSON)[own],
-            "tells of the past": pool.flagged(Flag.PAST)[own],
+            "tells of the past": past[own],
             "hedged": pool.flagged(Flag.HEDGED)[own] & ~remembered,
             "a question": pool.flagged(Flag.ENDS_IN_QUESTION)[own],
             "a number, when asked for one": pool.flagged(Flag.NUMBER)[own] * ("amount" in asks),
             "a name, when asked for one": pool.flagged(Flag.NAMES)[own] * ("name" in asks),
-            "over, when asked what holds": over[own] * ("state" in asks),
+            "over, when asked what holds": over * ("state" in asks) * (1 - established),
             "length": np.log1p(np.minimum(pool.column("length")[pool.turn], 100)),
             "opens its session": (pool.before == 0) * established,
             "opens it, when asked for many": (pool.before2 == 0) * ("many" in asks) * established,
             "late in its session": late,
             "late in it, among people": late * self._search.among_people,
             "a summary": kinds[own] == KINDS.index("episode"),
+            "on the topic": on_topic,
+            "clearly on the topic": clearly,
+            "clearly on it, in a large scope": clearly * established,
+            "overtaken": pool.with_keys(self._overtaken(pool))[own]
+            * asks.isdisjoint(_LOOKING_BACK),
         }
+
+    def _overtaken(self, pool: Pool) -> Scores:
+        """For each place, how nearly a later memory on the asked topic tells of the same matter."""
+        index, overtaken = self._search.index, np.zeros(len(pool.rows), np.float32)
+        is_active = pool.column("status") == STATUSES.index("active")
+        places = np.flatnonzero(is_active & (self.on_topic[pool.rows] > _ON_TOPIC))
+        if len(places) > 1:
+            rows = pool.rows[places]
+            topics, said, speaker = index.topics.of(rows), index["at"][rows], index["speaker"][rows]
+            later = (said > said[:, None]) & (speaker == speaker[:, None])
+            later &= index["flags"][rows] & (Flag.ABOUT_OTHER | Flag.HEDGED | Flag.PAST) == 0
+            overtaken[places] = ((topics @ topics.T - _ONE_MATTER).clip(0) * later).max(axis=1)
+        return overtaken

@@ -41,7 +41,7 @@ class Flag(IntEnum):
     PINNED = 1 << 8
     OWNER = 1 << 9
     PAST = 1 << 10
-    """Tells of something that the speaker did."""
+    """A message that tells of something done, or a memory of a state that is over."""
     HEDGED = 1 << 11
     """A wish, a supposition or a plan."""
     DECISION = 1 << 12

@@ -81,10 +81,13 @@ def message_entry(message: Message) -> Entry:
 
 def memory_entry(memory: Memory) -> Entry:
     found, names = terms(memory.text), names_in(memory.text, opening=True)
-    flags = _cues(memory.text, names) & ~Flag.ENDS_IN_QUESTION | Flag.FIRST_PERSON
+    flags = _cues(memory.text, names) & (Flag.NUMBER | Flag.NAMES | Flag.POSSESSION)
     implied = implied_terms(memory.text, memory.attribute).union(terms(" ".join(memory.tags)))
     own = memory.subject in (None, "owner") and memory.speaker is None
     for flag, holds in (
+        (Flag.FIRST_PERSON, True),
+        (Flag.PAST, memory.form == "past"),
+        (Flag.HEDGED, memory.hedged),
         (Flag.OWNER, memory.speaker is None),
         (Flag.ABOUT_OTHER, memory.speaker is None and not own),
         (Flag.PINNED, memory.pinned),

@@ -34,6 +34,6 @@ class Topics:
         """For each of `rows`."""
         return self._vectors.values @ topic
 
-    def of(self, row: int) -> Vector:
+    def of(self, row: int | Rows) -> Vector:
         vector: Vector = self._vectors.values[self.rows.searchsorted(row)]
         return vector
