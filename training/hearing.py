@@ -1,18 +1,18 @@
 """What the shipped reader makes of labelled talk, for the models that are fitted after it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
 
 from training.corpus.records import Life, Stretch, Turn
 from winnowed.config import DEFAULT_ENCODER, GATE_THRESHOLDS, load_settings
-from winnowed.domain.findings import Candidate, Vector
+from winnowed.domain.findings import Candidate
 from winnowed.models.encoder import Encoder
 from winnowed.nlp import scene
 from winnowed.nlp.encoders import encoder_named
 from winnowed.nlp.reader import Reader, load_reader
-from winnowed.nlp.wording import Said, word
+from winnowed.nlp.wording import Said, Wording, word
 from winnowed.write.extraction.candidates import candidate_of
 
 _ANY_TIME = datetime(2026, 1, 1, tzinfo=UTC)
@@ -36,10 +36,15 @@ def models() -> tuple[Encoder, Reader]:
     return encoder, load_reader(cache=settings.model_cache, threads=1)
 
 
-def topics_of(texts: Sequence[str]) -> dict[str, Vector]:
+@cache
+def alone(text: str) -> Candidate:
+    """A text read as one statement."""
     encoder, reader = models()
-    turns = (scene.turn_of(text, "user", None, encoder.encode([text])[0]) for text in texts)
-    return {turn.text: reader.read_whole([turn])[0].statements[0].topic for turn in turns}
+    (encoding,) = encoder.encode([text])
+    (doc,) = reader.read_whole([scene.turn_of(text, "user", None, encoding)])
+    return candidate_of(
+        doc, doc.statements[0], Wording(text, text), encoding.pool(), _ANY_TIME, None
+    )
 
 
 def heard(life: Life) -> Iterator[Heard]:

@@ -101,7 +101,7 @@ def _report(model: Judge, held: Sequence[Batch]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path)
+    parser.add_argument("--data", type=Path, required=True, help="LongMemEval and Persona-Chat")
     parser.add_argument("--memora", type=Path, required=True)
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--resume", type=Path, help="a .pt checkpoint to go on from")
@@ -122,7 +122,7 @@ def main() -> None:
     def stream() -> Iterator[Batch]:
         while True:
             trained_on = sorted(lives(), key=lambda life: crc32(life.name.encode()))[: given.lives]
-            pairs = one_pass(trained_on, given.memora, chance)
+            pairs = one_pass(trained_on, given.data, given.memora, chance)
             print(f"a pass over {len(trained_on)} lives, {len(pairs)} pairs", flush=True)
             yield from _batches(pairs, frozen, chance)
 
@@ -136,7 +136,7 @@ def main() -> None:
     trainer = Trainer(adam(groups, given.rate), minutes=given.minutes, warm_steps=30)
     for batch in trainer.until_done(stream()):
         trainer.step(_loss(model, batch))
-        if trainer.steps % 400 == 0:
+        if trainer.steps % 600 == 0:
             save()
     save()
 

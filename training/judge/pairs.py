@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from training.corpus.records import Life, Link, Stretch, Turn
-from winnowed.domain.attributes import CATEGORY_OF
+from training.hearing import alone
 from winnowed.nlp.doc import Antecedent, Reference, Statement
 from winnowed.nlp.wording import Said, as_sentence, word
-from winnowed.text.terms import terms
+from winnowed.write.reconcile.nominees import nearness
 
 AGREEING = ("same", "refines")
 REPLACING = ("changes", "ends", "done", "corrects")
-_BEARINGS = {"related": (*AGREEING, "coexists"), "closes": ("done", "ends")}
+MARKED = {"related": (*AGREEING, "coexists"), "closes": ("done", "ends")}
 _JOINS = (" and ", " and ", ", ", ". ", " but ")
 
 
@@ -89,10 +89,9 @@ def bearings_in(life: Life) -> Iterator[tuple[Told, list[tuple[Told, Link]], lis
 
 
 def _nearness(old: Told, new: Told, chance: random.Random) -> float:
-    first, second = old.stretch.attribute, new.stretch.attribute
-    shared = len(set(terms(old.gist)) & set(terms(new.gist)))
-    same_category = CATEGORY_OF.get(first) == CATEGORY_OF.get(second)
-    return 1.6 * (first == second) + same_category + 0.8 * min(shared, 3) + 1.6 * chance.random()
+    """As the reader would nominate. It knows these lives too well, so chance stands in for error."""
+    near = nearness(old.gist, alone(old.gist).topic, new.gist, alone(new.gist).topic)
+    return near + 0.15 * (old.stretch.attribute == new.stretch.attribute) + 0.4 * chance.random()
 
 
 def life_pairs(life: Life, chance: random.Random) -> Iterator[Pair]:
@@ -108,19 +107,19 @@ def life_pairs(life: Life, chance: random.Random) -> Iterator[Pair]:
         near = sorted(
             ((_nearness(old, new, chance), old) for old in rest[-300:]), key=lambda e: -e[0]
         )
-        least = 0 if asks else 2.0 if linked else 2.7
+        least = 0 if asks else 0.55 if linked else 0.75
         pairs = [
             Pair(worded(old), worded(new), ("coexists",))
-            for rank, (nearness, old) in enumerate(near[: 2 + asks])
-            if nearness > least + 0.7 * rank * (not asks)
+            for rank, (nearby, old) in enumerate(near[:3])
+            if nearby > least + 0.12 * rank * (not asks)
         ]
         # Whatever is nominated must be judged, and much of that has nothing in common.
-        if near[2:] and chance.random() < (0.45 if linked else 0.12):
+        if near[2:] and chance.random() < (0.3 if linked else 0.08):
             pairs.append(Pair(worded(chance.choice(near[2:])[1]), worded(new), ("coexists",)))
         for old, link in linked:
-            bearings = ("names",) if asks else _BEARINGS.get(link.relation, (link.relation,))
+            bearings = ("names",) if asks else MARKED.get(link.relation, (link.relation,))
             if link.part and link.relation in AGREEING:
-                pairs.append(Pair(old.gist, worded(new), _BEARINGS["related"]))
+                pairs.append(Pair(old.gist, worded(new), MARKED["related"]))
             elif not link.part or link.part.lower() in old.gist.lower():
                 pairs.append(
                     Pair(old.gist if link.part else worded(old), worded(new), bearings, link.part)

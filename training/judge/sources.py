@@ -8,12 +8,15 @@ from training.corpus import frames, scenarios
 from training.corpus.memora import memora
 from training.corpus.records import Life
 from training.judge.pairs import Pair, life_pairs
+from training.judge.public import mined_pairs, persona_pairs
 
 # Tidy pairs carry over poorly to real talk, so each pass takes only a sample of them.
-_WRITTEN, _DERIVED, _FRAMED, _MEMORA = 1400, 400, 400, 800
+_WRITTEN, _DERIVED, _FRAMED, _MEMORA, _PERSONA = 1400, 400, 400, 1000, 500
 
 
-def one_pass(lives: list[Life], memora_folder: Path, chance: random.Random) -> list[Pair]:
+def one_pass(
+    lives: list[Life], data: Path, memora_folder: Path, chance: random.Random
+) -> list[Pair]:
     def sample(pairs: Iterator, count: int) -> list[Pair]:
         english = [
             Pair(each.old.text, each.new.text, each.relations)
@@ -26,7 +29,10 @@ def one_pass(lives: list[Life], memora_folder: Path, chance: random.Random) -> l
     families = frames.read_families(scenarios.DATA / "frames", len(written))
     tastes = [pair for life in memora(memora_folder) for pair in life_pairs(life, chance)]
     linked = [pair for pair in tastes if pair.bearings != ("coexists",)]
+    mined = mined_pairs(data / "longmemeval-s-dev.jsonl.xz", held=False)
     pairs = [
+        *(pair for pair, is_read in mined for _ in range(2 if is_read else chance.random() < 0.5)),
+        *chance.sample(persona_pairs(data / "synthetic-persona-chat.csv.xz"), _PERSONA),
         *(pair for life in lives if life.kind != "language" for pair in life_pairs(life, chance)),
         *sample((pair for each in written for pair in scenarios.written_pairs(each)), _WRITTEN),
         *sample((p for each in written for p in scenarios.derived_pairs(each, chance)), _DERIVED),
