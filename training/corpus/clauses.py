@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.datasets import open_text, read_histories
 from benchmarks.gate import is_held_out
-from training.corpus.records import Stretch, Turn
+from training.corpus.records import Mark, Place, Stretch, Turn
 
 DATA = Path(__file__).parents[1] / "data"
 _CHOICE = re.compile(r"\{([^{}]*)\}")
@@ -76,15 +76,25 @@ def _stretch(start: int, end: int, label: str) -> Stretch:
 
 
 def _listed(name: str) -> dict[str, tuple[Stretch, ...]]:
-    """Our labels for public text: `turn<TAB>start-end:label ...`, a turn a line."""
-    stretches = {}
-    for line in (DATA / name).read_text(encoding="utf-8").splitlines():
-        turn, listed = line.split("\t")
-        found = re.findall(r"(\d+)-(\d+):(\S+)", listed)
-        stretches[turn] = tuple(
-            _stretch(int(start), int(end), label) for start, end, label in found
-        )
-    return stretches
+    """Our labels for public text: `turn<TAB>start-end:label ...`, a turn a line.
+
+    After a label, `@start-end>back:start-end` gives a pronoun, or an empty gap, and its antecedent.
+    """
+    lines = (DATA / name).read_text(encoding="utf-8").splitlines()
+    rows = (line.split("\t") for line in lines)
+    return {turn: tuple(map(_pointing, listed.split())) for turn, listed in rows}
+
+
+def _pointing(item: str) -> Stretch:
+    labelled, _, pointer = item.partition("@")
+    span, _, label = labelled.partition(":")
+    start, end = map(int, span.split("-"))
+    stretch = _stretch(start, end, label)
+    if not pointer:
+        return stretch
+    start, end, back, *words = map(int, re.findall(r"\d+", pointer))
+    kind = "pronoun" if end > start else "context"
+    return replace(stretch, marks=(Mark(kind, start, end, Place(-1 - back, *words)),))
 
 
 def longmemeval(path: Path) -> Iterator[Talk]:

@@ -147,7 +147,7 @@ def batches(maker: Maker, data: Path, memora_folder: Path) -> Iterator[Batch]:
 
     def of_public() -> Batch:
         talk = next(next_public)
-        return maker.examples(talk[-1 - (chance.random() < 0.3) :], 0.6, full=False)
+        return maker.examples(talk, full=False, pointed=True)
 
     def of_scenario() -> Batch:
         scenario = next(next_scenario)
@@ -189,9 +189,9 @@ def batches(maker: Maker, data: Path, memora_folder: Path) -> Iterator[Batch]:
         ]
 
     makers = {
-        lambda: maker.of_life(next(next_life)): 70,
-        lambda: maker.of_talks(of_own): 14,
-        lambda: maker.of_talks(of_public): 11,
+        lambda: maker.of_life(next(next_life)): 68,
+        lambda: maker.of_talks(of_own): 11,
+        lambda: maker.of_talks(of_public): 16,
         lambda: maker.of_talks(of_scenario): 2,
         of_memora: 3,
     }

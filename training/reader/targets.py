@@ -59,8 +59,10 @@ def _among(classes: Sequence[str], allowed: Sequence[str]) -> Flags:
     return np.array([each in allowed or not allowed for each in classes])
 
 
-def example(scene: Scene, talk: Sequence[Turn], *, full: bool, foreign: bool = False) -> Example:
-    """With `full` labels, what is not marked is absent. Otherwise it is unknown."""
+def example(
+    scene: Scene, talk: Sequence[Turn], *, full: bool, foreign: bool = False, pointed: bool = False
+) -> Example:
+    """With `full` labels, what is not marked is absent. With `pointed` ones, only references are."""
     offsets, turn = scene.offsets[scene.own :], talk[-1]
     size = len(offsets)
     names = ("opens", "closes", "name", "opens_name", "time", "gap")
@@ -84,6 +86,9 @@ def example(scene: Scene, talk: Sequence[Turn], *, full: bool, foreign: bool = F
             and full
             and not any(s.label == "unknown" for s in turn.stretches)
         ):
+            made.classes["name"][rows] = made.classes["time"][rows] = 0
+            _mark(made, rows, stretch.marks, talk)
+        elif stretch.label == "keep" and pointed and "dependent" not in stretch.flags:
             _mark(made, rows, stretch.marks, talk)
         if stretch.label in ("keep", "forget", "wrong"):
             made.stretches.append(_stretch_target(rows, stretch, full))
@@ -105,8 +110,7 @@ def _rows(offsets: NDArray[np.int32], start: int, end: int) -> slice:
 
 def _mark(made: Example, rows: slice, marks: Sequence[Mark], talk: Sequence[Turn]) -> None:
     scene, classes = made.scene, made.classes
-    for name in ("name", "time", "gap"):
-        classes[name][rows] = 0
+    classes["gap"][rows] = 0
     for mark in marks:
         found = _rows(scene.offsets[scene.own :], mark.start, max(mark.end, mark.start + 1))
         if found.start >= found.stop:
@@ -152,7 +156,7 @@ def _stretch_target(rows: slice, stretch: Stretch, full: bool) -> StretchTarget:
         kind = next(iter(flags), "")
         forms = ("rule",) if stretch.attribute == "instruction" else _FORMS_OF_TYPE.get(kind, ())
         known = {"pref": kind == "pref"} if kind in _FORMS_OF_TYPE and forms != ("rule",) else {}
-        known["dependent"] = kind == "dependent"
+        known["dependent"] = kind == "dependent" or bool(stretch.marks)
     return StretchTarget(
         rows,
         _among(ATTRIBUTES, attributes),

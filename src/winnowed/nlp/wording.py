@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from winnowed.nlp.doc import Antecedent, Reference, Statement
 from winnowed.text.sentences import sentences
 
-_SURE, _POSSIBLE = 0.85, 0.04
+_SURE, _POSSIBLE = 0.9, 0.06
 _NEAR_CHARS = 110
 """How much of a long sentence is quoted on each side of an antecedent."""
 # Only these give way to their antecedent whatever the grammar. The rest keep it in brackets.
 _STANDS_FOR = {
-    **dict.fromkeys(("he", "she", "it", "they", "him", "them"), "{}"),
-    **dict.fromkeys(("he's", "she's", "it's", "hes", "shes", "his", "their"), "{}'s"),
+    **dict.fromkeys(("he", "she", "it", "they", "him", "them", "who"), "{}"),
+    **dict.fromkeys(("he's", "she's", "it's", "hes", "shes", "his", "their", "who's"), "{}'s"),
 }
 _WORD = re.compile(r"\w+(?:['’]\w+)?")
 _ENDS = ".!?…。！？"
@@ -114,7 +114,8 @@ def _explaining(
             _sentence_around(each, statement, turns[each.turns_back].text)
             for reference in references
             for each in reference.antecedents
-            if each.chance >= _POSSIBLE or each is reference.antecedents[0]
+            if each is reference.antecedents[0]
+            or (each.chance >= _POSSIBLE and turns[each.turns_back].speaker is None)
         },
         key=lambda place: (-place[0], place[1]),
     )

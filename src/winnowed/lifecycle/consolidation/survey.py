@@ -26,7 +26,7 @@ class Survey:
         return {memory_id: each.memory for memory_id, each in self.standing.items()}
 
     def verdicts(self, pairs: list[Pair]) -> list[Verdict]:
-        said = [(self.standing[old].statement, self.standing[new].statement) for old, new in pairs]
+        said = [(self.standing[old].claim, self.standing[new].claim) for old, new in pairs]
         return self.comparer.verdicts(said)
 
     @cached_property

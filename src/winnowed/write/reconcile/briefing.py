@@ -14,18 +14,18 @@ from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
 from winnowed.write.extraction import describe
 from winnowed.write.reconcile import nominees
-from winnowed.write.reconcile.verdicts import Comparer, Pair, Verdict, same_words
+from winnowed.write.reconcile.odds import Claim, Claims
+from winnowed.write.reconcile.verdicts import Comparer, Verdict, same_words
 
 Key = str | int
 """A stored memory's id, or the place of an earlier candidate among the findings."""
-_NAMED = 0.5
+_NAMED, _MAY_TELL_OF_A_CHANGE = 0.5, 0.5
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class _Rival:
     key: Key
-    statement: str
-    topic: Vector
+    claim: Claim
     speaker: str | None
     subject: str | None
     at: datetime
@@ -49,6 +49,7 @@ class Briefing:
             for at, each in enumerate(findings)
             if isinstance(each, Directive) and each.action != "private" and each.reach == "named"
         }
+        self._claims = {at: Claim.of(each) for at, each in self._candidates.items()}
         self._places = list(self._candidates)
         self._topics = np.array([each.topic for each in self._candidates.values()])
         self._read: dict[str, Vector] = {}
@@ -74,7 +75,7 @@ class Briefing:
             tx, {id: topic for each in near.values() for id, topic in each.items()}
         )
         pairs = {
-            (at, rival.key): _pair(rival, self._candidates[at])
+            (at, rival.key): self._pair(rival, at)
             for at, ids in near.items()
             for rival in self._chosen(at, [stored[id] for id in ids if id in stored])
         }
@@ -92,8 +93,14 @@ class Briefing:
         return {
             row.id: _Rival(
                 row.id,
-                statements[row.id],
-                self._read[statements[row.id]] if (topic := topics[row.id]) is None else topic,
+                Claim(
+                    statements[row.id],
+                    self._read[statements[row.id]] if (topic := topics[row.id]) is None else topic,
+                    row.attribute,
+                    row.form,
+                    row.speaker,
+                    _MAY_TELL_OF_A_CHANGE,
+                ),
                 row.speaker,
                 row.subject,
                 row.said_at,
@@ -112,24 +119,28 @@ class Briefing:
         cosines = self._topics[:count] @ topic + 1e-6 * np.arange(count) if count else np.zeros(0)
         for place in (self._places[each] for each in best(cosines, limit)):
             other = self._candidates[place]
-            yield _Rival(
-                place, other.statement, other.topic, other.speaker, other.subject, other.at
-            )
+            yield _Rival(place, self._claims[place], other.speaker, other.subject, other.at)
 
     def _chosen(self, at: int, stored: Sequence[_Rival]) -> list[_Rival]:
         candidate = self._candidates[at]
         rivals = [*self._earlier(at, candidate.topic, nominees.SHORTLIST), *stored]
         rivals = [each for each in rivals if nominees.may_meet(each, candidate)]
-        twins = [each for each in rivals if same_words(each.statement, candidate.statement)]
-        judged = [e for e in rivals if e not in twins and e.topic.any() and candidate.topic.any()]
+        twins = [each for each in rivals if same_words(each.claim.statement, candidate.statement)]
+        judged = [
+            e for e in rivals if e not in twins and e.claim.topic.any() and candidate.topic.any()
+        ]
         near = [
             nominees.nearness(candidate.statement, candidate.topic, each.statement, each.topic)
-            for each in judged
+            for each in (rival.claim for rival in judged)
         ]
         # Whether what was said later tells of a change is not recorded, so it is taken to.
         is_late = any(each.at > candidate.at for each in judged)
         chosen = nominees.worth_judging(near, 1.0 if is_late else candidate.changes)
         return [*twins, *(judged[each] for each in chosen)]
+
+    def _pair(self, rival: _Rival, at: int) -> Claims:
+        pair = rival.claim, self._claims[at]
+        return pair if rival.at <= self._candidates[at].at else (pair[1], pair[0])
 
     def _named_by(self, tx: Transaction, at: int, directive: Directive) -> list[Key]:
         self._read_topics([directive.text])
@@ -161,8 +172,3 @@ def brief(
     with workspace.read() as tx:
         briefing.catch_up(tx)
     return briefing
-
-
-def _pair(rival: _Rival, candidate: Candidate) -> Pair:
-    pair = rival.statement, candidate.statement
-    return pair if rival.at <= candidate.at else (pair[1], pair[0])

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from winnowed.domain.findings import Vector
 from winnowed.domain.memory import Memory
 from winnowed.domain.time import utc_now
 from winnowed.store import consolidation, memories
@@ -14,6 +13,7 @@ from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
 from winnowed.write.extraction import describe
 from winnowed.write.reconcile import nominees
+from winnowed.write.reconcile.odds import Claim
 from winnowed.write.reconcile.verdicts import plain_words
 
 _AT_ONCE = 256
@@ -25,8 +25,7 @@ _MOST = 3
 @dataclass(frozen=True, slots=True, eq=False)
 class Standing:
     memory: Memory
-    statement: str
-    topic: Vector
+    claim: Claim
 
 
 def standing(workspace: Workspace, tx: Transaction) -> dict[str, Standing]:
@@ -44,28 +43,32 @@ def standing(workspace: Workspace, tx: Transaction) -> dict[str, Standing]:
         ids = unread[start : start + _AT_ONCE]
         described = describe(workspace, [statements[id] for id in ids], utc_now())
         topics |= {id: each.topic for id, (each, _) in zip(ids, described, strict=True)}
-    return {each.id: Standing(each, statements[each.id], topics[each.id]) for each in listed}
+    return {
+        m.id: Standing(m, Claim(statements[m.id], topics[m.id], m.attribute, m.form, m.speaker))
+        for m in listed
+    }
 
 
 def alike_pairs(active: Mapping[str, Standing], asking: Set[str]) -> list[tuple[str, str]]:
     """The ids of an earlier and a later memory, of which at least one is `asking`."""
     listed = list(active.values())
     asks = np.array([each.memory.id in asking for each in listed], np.bool_)
-    near = nearest_pairs(np.array([each.topic for each in listed]), asks, _MOST).tolist()
+    near = nearest_pairs(np.array([each.claim.topic for each in listed]), asks, _MOST).tolist()
     pairs = {(old, new) for old, new in near if _are_near(listed[old], listed[new])}
     pairs |= {(old, new) for old, new in _worded_alike(listed) if asks[old] or asks[new]}
     return [(listed[old].memory.id, listed[new].memory.id) for old, new in sorted(pairs)]
 
 
 def _are_near(one: Standing, other: Standing) -> bool:
-    near = nominees.nearness(one.statement, one.topic, other.statement, other.topic) >= _NEAR
+    old, new = one.claim, other.claim
+    near = nominees.nearness(old.statement, old.topic, new.statement, new.topic) >= _NEAR
     return near and nominees.may_meet(one.memory, other.memory)
 
 
 def _worded_alike(listed: Sequence[Standing]) -> Iterator[tuple[int, int]]:
     last: dict[object, int] = {}
     for place, each in enumerate(listed):
-        words = plain_words(each.statement), each.memory.speaker
+        words = plain_words(each.claim.statement), each.memory.speaker
         # One in another project must not hide one that it could merge with.
         for key in (words, (*words, each.memory.agent_id, each.memory.project)):
             if key in last:

@@ -20,15 +20,15 @@ _BY_WORDS, _FOR_A_REQUEST = 3, 14
 _STANDING = [STATUSES.index(status) for status in ("active", "archived", "expired")]
 _WITHDRAWN = STATUSES.index("withdrawn")
 _SHARED_WORDS = 0.35
-# The least nearness, and the most nominees, for a statement that tells of no change and one that does.
-_LEAST, _MOST = (0.62, 0.40), (2, 4)
+# The least nearness and the most nominees, where a statement tells of no change and where it does.
+_LEAST, _MOST = (0.62, 0.25), (2, 4)
 _BEHIND_THE_BEST = 0.3
 
 
 def stored_near(
     index: ScopeIndex, scope: Scope, candidate: Candidate, withdrawn: bool
 ) -> dict[str, Vector | None]:
-    """Ids of memories that held when it was said or later, with their topics where they have any."""
+    """Ids of memories that held when it was said or later, with their topics if they have any."""
     meaning = candidate.statement, candidate.vector, candidate.topic
     return near_to(index, scope, *meaning, candidate.at, withdrawn)
 

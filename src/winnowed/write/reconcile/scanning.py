@@ -29,9 +29,7 @@ def contradictions(
     pairs = [
         each for each in alike_pairs(active, set(sorted(active)[-newest:])) if each not in kept
     ]
-    verdicts = Comparer(workspace).verdicts(
-        [(active[a].statement, active[b].statement) for a, b in pairs]
-    )
+    verdicts = Comparer(workspace).verdicts([(active[a].claim, active[b].claim) for a, b in pairs])
     found = []
     for (old_id, new_id), verdict in zip(pairs, verdicts, strict=True):
         old, new = active[old_id].memory, active[new_id].memory

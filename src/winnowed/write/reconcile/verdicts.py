@@ -4,14 +4,16 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, cast
 
 from winnowed.text.cues import names_in
 from winnowed.text.terms import fold, terms
 from winnowed.workspace import Workspace
+from winnowed.write.reconcile.odds import Claims, chances
 
 if TYPE_CHECKING:
     from winnowed.nlp.judge import Judgement
+    from winnowed.nlp.labels import Bearing
 
 Relation = Literal[
     "unrelated", "duplicate", "refines", "changes", "ends", "done", "corrects", "uncertain"
@@ -21,7 +23,7 @@ REPLACING: tuple[Relation, ...] = ("changes", "ends", "done", "corrects")
 Pair = tuple[str, str]
 """An earlier and a later statement."""
 
-_REASONS = {
+_REASONS: "dict[Bearing, str]" = {
     "changes": "gives a new value",
     "ends": "says that it no longer holds",
     "done": "says that it was carried out",
@@ -69,13 +71,17 @@ class Comparer:
             self._judged.update(zip(new, self._workspace.judge.judge(new), strict=True))
         return [self._judged[pair] for pair in pairs]
 
-    def verdicts(self, pairs: Sequence[Pair]) -> list[Verdict]:
-        differing = [pair for pair in pairs if not same_words(*pair)]
-        judged = dict(zip(differing, self.judgements(differing), strict=True))
-        return [
-            _decide(*pair, judged[pair], self._thresholds) if pair in judged else SAME
-            for pair in pairs
-        ]
+    def verdicts(self, pairs: Sequence[Claims]) -> list[Verdict]:
+        """Pairs with one later claim compete, so ask about them together."""
+        said = {pair: (pair[0].statement, pair[1].statement) for pair in pairs}
+        differing = [pair for pair in said if not same_words(*said[pair])]
+        judged = self.judgements([said[pair] for pair in differing])
+        replaces = chances(differing, [each.of(*_REASONS) for each in judged])
+        decided = {
+            pair: _decide(*said[pair], judgement, chance, self._thresholds)
+            for pair, judgement, chance in zip(differing, judged, replaces, strict=True)
+        }
+        return [decided.get(pair, SAME) for pair in pairs]
 
 
 def plain_words(statement: str) -> tuple[str, ...]:
@@ -96,8 +102,10 @@ def _lacks(one: str, other: str) -> bool:
     return not particulars(other) <= {*particulars(one), *terms(one)}
 
 
-def _decide(old: str, new: str, judged: "Judgement", thresholds: Thresholds) -> Verdict:
-    agrees, replaces = judged.of("same", "refines"), judged.of(*_REASONS)  # type: ignore[arg-type]
+def _decide(
+    old: str, new: str, judged: "Judgement", replaces: float, thresholds: Thresholds
+) -> Verdict:
+    agrees = judged.of("same", "refines")
     if agrees >= thresholds.merge:
         if not _lacks(old, new) and judged.of("same") >= judged.of("refines"):
             return Verdict("duplicate", agrees, "says the same in other words")
@@ -108,9 +116,9 @@ def _decide(old: str, new: str, judged: "Judgement", thresholds: Thresholds) -> 
         return Verdict("unrelated", replaces, "both can be true")
     if replaces < thresholds.replace:
         return Verdict("uncertain", replaces, "may replace an earlier memory")
-    relation = max(REPLACING, key=judged.of)  # type: ignore[arg-type]
+    relation = max(_REASONS, key=judged.of)
     rest = _remainder(old.split(), judged.ended) if judged.partial > 0.5 else None
-    return Verdict(relation, replaces, _REASONS[relation], rest)
+    return Verdict(cast(Relation, relation), replaces, _REASONS[relation], rest)
 
 
 def _remainder(words: Sequence[str], ended: Iterable[float]) -> str | None:
