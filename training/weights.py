@@ -1,13 +1,14 @@
-"""Saves trained weights in the form that `winnowed.nlp.weights` reads."""
+"""Saves trained weights in the form that `winnowed.nlp.weights` reads, and reads them back."""
 
 from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 from safetensors.numpy import save_file
-from torch import Tensor
+from torch import Tensor, from_numpy, no_grad
 
 from winnowed.models.graph import WEIGHT_RANGE, quantise
+from winnowed.nlp.weights import load_weights
 
 
 def save_weights(tensors: Mapping[str, Tensor], path: Path) -> None:
@@ -21,3 +22,11 @@ def save_weights(tensors: Mapping[str, Tensor], path: Path) -> None:
     draft = path.with_suffix(".draft")
     save_file(arrays, draft)
     draft.replace(path)
+
+
+@no_grad()
+def resume(tensors: Mapping[str, Tensor], path: Path) -> None:
+    """Fill a model's tensors, named as they are saved, from a file of an earlier training."""
+    saved = load_weights(path, layers=True) | load_weights(path, layers=False)
+    for name, tensor in tensors.items():
+        tensor.copy_(from_numpy(saved[name]))

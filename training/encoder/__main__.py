@@ -13,7 +13,7 @@ from torch.nn import functional
 from training.bert import TRUNK_LAYERS, half_precision, padded, padding_bias, teacher_layers
 from training.encoder.texts import texts
 from training.optimiser import Trainer, adam, muon
-from training.weights import save_weights
+from training.weights import resume, save_weights
 from winnowed.config import ENCODER_BASE, load_settings
 from winnowed.models.files import model_files
 from winnowed.models.network import Network
@@ -70,9 +70,10 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="LongMemEval and Persona-Chat")
     parser.add_argument("--memora", type=Path, required=True)
     parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--resume", type=Path, help="weights to go on from")
     parser.add_argument("--minutes", type=float, default=36)
     parser.add_argument("--rate", type=float, default=1.3e-3)
-    parser.add_argument("--characters", type=int, default=17_000_000, help="1 GB for 2.5 million")
+    parser.add_argument("--characters", type=int, default=12_000_000, help="1 GB for 2.5 million")
     given = parser.parse_args()
     torch.manual_seed(0)
     chance = random.Random(0)
@@ -84,7 +85,11 @@ def main() -> None:
     variance = torch.cat([each.wanted[each.present] for each in held]).float().var(0).mean()
     weights = torch.tensor([1 / variance, _MEAN_WEIGHT, _COSINE_WEIGHT])
     print(f"{sum(int(each.present.sum()) for each in batches)} tokens a pass", flush=True)
-    layers = teacher_layers(_FIRST_COPIES)
+    layers, tensors = teacher_layers(_FIRST_COPIES), {}
+    for number, layer in enumerate(layers, TRUNK_LAYERS):
+        tensors |= layer.saved(f"encoder.layer.{number}")
+    if given.resume:
+        resume(tensors, given.resume)
 
     @torch.no_grad()
     def save() -> None:
@@ -94,9 +99,6 @@ def main() -> None:
             f" cosine with the teacher {1 - mean / 2:.4f}, error of cosines {cosines**0.5:.4f}",
             flush=True,
         )
-        tensors = {}
-        for number, layer in enumerate(layers, TRUNK_LAYERS):
-            tensors |= layer.saved(f"encoder.layer.{number}")
         save_weights(tensors, given.out)
 
     def stream() -> Iterator[Batch]:

@@ -18,7 +18,7 @@ from training.judge.model import Judge
 from training.judge.pairs import AGREEING, REPLACING, Pair, life_pairs
 from training.judge.sources import one_pass
 from training.optimiser import Trainer, adam
-from training.weights import save_weights
+from training.weights import resume, save_weights
 from winnowed.config import DEFAULT_JUDGE_BASE, load_settings
 from winnowed.nlp.judge import Layers, judge_files
 from winnowed.nlp.labels import BEARINGS
@@ -104,7 +104,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="LongMemEval and Persona-Chat")
     parser.add_argument("--memora", type=Path, required=True)
     parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--resume", type=Path, help="a .pt checkpoint to go on from")
+    parser.add_argument("--resume", type=Path, help="weights to go on from")
     parser.add_argument("--minutes", type=float, default=80)
     parser.add_argument("--rate", type=float, default=1.2e-4)
     parser.add_argument("--lives", type=int, help="train on only so many, for a learning curve")
@@ -113,7 +113,7 @@ def main() -> None:
     torch.manual_seed(given.seed)
     chance, model = random.Random(0), Judge()
     if given.resume:
-        model.load_state_dict(torch.load(given.resume))
+        resume(model.saved(), given.resume)
     frozen = Layers(judge_files(DEFAULT_JUDGE_BASE, load_settings().model_cache, None))
     unseen = [pair for life in lives(held=True) for pair in life_pairs(life, chance)]
     held = list(_batches(unseen, frozen, chance))
@@ -128,7 +128,6 @@ def main() -> None:
 
     def save() -> None:
         print(f"{trainer.steps * _BATCH} pairs; {_report(model, held)}", flush=True)
-        torch.save(model.state_dict(), given.out.with_suffix(".pt"))
         save_weights(model.saved(), given.out)
 
     heads = [value for name, value in model.named_parameters() if not name.startswith("layers.")]

@@ -12,17 +12,9 @@ from training.optimiser import Trainer, adam
 from training.reader.losses import losses
 from training.reader.model import Reader
 from training.reader.sources import Batch, Maker, batches
-from training.weights import save_weights
+from training.weights import resume, save_weights
 from winnowed.config import DEFAULT_ENCODER, load_settings
 from winnowed.nlp.encoders import encoder_named
-
-
-def _save(model: Reader, out: Path) -> None:
-    torch.save(model.state_dict(), out.with_suffix(".pt"))
-    tensors = {n: t for n, t in model.state_dict().items() if not n.startswith("layers.")}
-    for number, layer in enumerate(model.layers):
-        tensors |= layer.saved(f"encoder.layer.{number}")
-    save_weights(tensors, out)
 
 
 @torch.no_grad()
@@ -40,7 +32,7 @@ def main() -> None:
     parser.add_argument("--data", type=Path, required=True, help="LongMemEval and Persona-Chat")
     parser.add_argument("--memora", type=Path, required=True)
     parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--resume", type=Path, help="a .pt checkpoint to go on from")
+    parser.add_argument("--resume", type=Path, help="weights to go on from")
     parser.add_argument("--minutes", type=float, default=80)
     parser.add_argument("--rate", type=float, default=2.5e-4)
     given = parser.parse_args()
@@ -49,7 +41,7 @@ def main() -> None:
     encoder = encoder_named(settings.encoder or DEFAULT_ENCODER, settings)
     maker, model, bank = Maker(encoder, random.Random(0)), Reader(), deque(maxlen=20)
     if given.resume:
-        model.load_state_dict(torch.load(given.resume), strict=False)
+        resume(model.saved(), given.resume)
     held = [maker.of_life(life) for life in lives(held=True)[:24]]
     heads = [value for name, value in model.named_parameters() if not name.startswith("layers.")]
     groups = [{"params": list(model.layers.parameters())}, {"params": heads, "lr": 8 * given.rate}]
@@ -60,9 +52,9 @@ def main() -> None:
         tokens += sum(len(each.labels) for each in batch)
         if trainer.steps % 500 == 0:
             print(f"{trainer.done:.0%}, {tokens} tokens: {_report(model, held)}", flush=True)
-            _save(model, given.out)
+            save_weights(model.saved(), given.out)
     print(f"{tokens} tokens: {_report(model, held)}")
-    _save(model, given.out)
+    save_weights(model.saved(), given.out)
 
 
 if __name__ == "__main__":

@@ -36,6 +36,12 @@ class Reader(nn.Module):
         self.distances = nn.Parameter(torch.zeros(DISTANCES, _POINTER_WIDTH))
         self.kinship = nn.Parameter(torch.tensor([8.0, -5.0]))
 
+    def saved(self) -> dict[str, Tensor]:
+        tensors = {n: t for n, t in self.state_dict().items() if not n.startswith("layers.")}
+        for number, layer in enumerate(self.layers):
+            tensors |= layer.saved(f"encoder.layer.{number}")
+        return tensors
+
     def given(self, vectors: Tensor, shapes: Tensor, places: Tensor) -> Tensor:
         marks = functional.embedding(shapes, self.shapes) + functional.embedding(
             places, self.places
