@@ -29,7 +29,7 @@ FORMER_ENCODERS: tuple[str, ...] = (ENCODER_BASE,)
 DEFAULT_JUDGE_BASE = "cross-encoder/nli-deberta-v3-xsmall"
 GATE_THRESHOLDS = {"general": 0.40, "noisy": 0.55, "research": 0.35}
 SECOND_PASS_FLOOR = 0.1
-"""The lowest gate score that the research profile reads a second time."""
+"""The lowest gate score that an LLM reads a second time, in the research profile."""
 
 SensitiveClass = Literal["secret", "password", "card", "bank", "government", "email", "phone"]
 
