@@ -89,7 +89,7 @@ def bearings_in(life: Life) -> Iterator[tuple[Told, list[tuple[Told, Link]], lis
 
 
 def _nearness(old: Told, new: Told, chance: random.Random) -> float:
-    """As the reader would nominate. It knows these lives too well, so chance stands in for error."""
+    """As the reader would nominate. It knows these lives too well, so chance adds errors."""
     near = nearness(old.gist, alone(old.gist).topic, new.gist, alone(new.gist).topic)
     return near + 0.15 * (old.stretch.attribute == new.stretch.attribute) + 0.4 * chance.random()
 

@@ -62,7 +62,7 @@ def _among(classes: Sequence[str], allowed: Sequence[str]) -> Flags:
 def example(
     scene: Scene, talk: Sequence[Turn], *, full: bool, foreign: bool = False, pointed: bool = False
 ) -> Example:
-    """With `full` labels, what is not marked is absent. With `pointed` ones, only references are."""
+    """With `full` labels, what is not marked is absent. With `pointed`, only references are."""
     offsets, turn = scene.offsets[scene.own :], talk[-1]
     size = len(offsets)
     names = ("opens", "closes", "name", "opens_name", "time", "gap")

@@ -58,7 +58,7 @@ def judge_graph(weights: Weights, layers: int, longest: int) -> onnx.ModelProto:
 
 
 def relative_positions(weights: Weights, longest: int) -> Matrix:
-    """The embeddings of the distances from 1 - longest to longest - 1. None is far enough to share one."""
+    """The embeddings of distances from 1 - longest to longest - 1. No two share one."""
     table = weights["encoder.rel_embeddings.weight"]
     near = table[len(table) // 2 + 1 - longest : len(table) // 2 + longest]
     centred = near - near.mean(axis=1, keepdims=True)

@@ -29,7 +29,7 @@ class Inference:
             raise damaged(files.folder, error) from error
 
     def follows(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        """The chance, for each evidence and claim. It is 0 where they are too long to read whole."""
+        """The chance, for each evidence and claim. It is 0 where they are too long to read."""
         return list(self._threads.map(self._weigh, pairs))
 
     def _weigh(self, pair: tuple[str, str], threads: int) -> float:

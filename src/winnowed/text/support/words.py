@@ -11,9 +11,9 @@ SELF = "<self>"
 _SELVES = frozenset({"i", "im", "ive", "me", "we", "us", "you", "user"})
 _PRONOUNS = re.compile(r"\b(?:he|she|it|they|him|her|them|his|their|its|who|which|there|one)\b")
 # Words that a faithful rewording adds or drops, and that assert nothing by themselves.
-_FRAMING = """speaker said says told mentioned according currently now still yes named name years old
-    really instead rather recently actually finally honestly btw tbh anyway oh well lately yeah ok
-    okay longer definitely please remember"""
+_FRAMING = """speaker said says told mentioned according currently now still yes named name years
+    old really instead rather recently actually finally honestly btw tbh anyway oh well lately yeah
+    ok okay longer definitely please remember"""
 # Other synonyms are the model's to know. These show when a feeling is turned round.
 _SAME = ("like love enjoy prefer adore fond fan favourite favorite", "dislike hate loathe detest")
 _SPELLED = "zero one two three four five six seven eight nine ten eleven twelve"

@@ -101,7 +101,7 @@ class Ledger:
     def add_like(
         self, original: str, memory: Memory, statement: str, change: str | None = None
     ) -> None:
-        """Add a copy or a part of a memory, with that memory's vectors and the names that it keeps."""
+        """Add a copy or a part of a memory, with its vectors and the names that it keeps."""
         like = self._stated.get(original) or self._as_candidate(original)
         names = {name: kind for name, kind in like.names.items() if name in memory.text}
         self.add_stated(memory, replace(like, statement=statement, names=names), change)

@@ -131,8 +131,12 @@ def _remainder(words: Sequence[str], ended: Iterable[float]) -> str | None:
     ]
     if all(runs) or len(terms(" ".join(word for run in runs for word in run))) < 1:
         return None
-    if not runs[-1] and runs[-2][-1].lower() in _JOINING:
-        return (
-            " ".join(" ".join(run) or _GAP for run in [*runs[:-2], runs[-2][:-1]]).rstrip(",") + "."
-        )
+    if not runs[0] and runs[1][0].lower() in _JOINING:
+        runs[1] = runs[1][1:]
+    elif not runs[-1] and runs[-2][-1].lower() in _JOINING:
+        return _with_gaps([*runs[:-2], runs[-2][:-1]]).rstrip(",") + "."
+    return _with_gaps(runs)
+
+
+def _with_gaps(runs: Iterable[Sequence[str]]) -> str:
     return " ".join(" ".join(run) or _GAP for run in runs)
