@@ -14,6 +14,7 @@ from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
 from winnowed.write.extraction import describe
 from winnowed.write.reconcile import nominees
+from winnowed.write.reconcile.named_turns import named_turns
 from winnowed.write.reconcile.odds import Claim, Claims
 from winnowed.write.reconcile.verdicts import Comparer, Verdict, same_words
 
@@ -41,6 +42,7 @@ class Briefing:
         self.findings, self._without = findings, without
         self.verdicts: dict[int, dict[Key, Verdict]] = {}
         self.named: dict[int, list[Key]] = {}
+        self.turns: dict[int, list[str]] = {}
         self._workspace = workspace
         self._comparer = Comparer(workspace)
         self._candidates = {at: f for at, f in enumerate(findings) if isinstance(f, Candidate)}
@@ -85,6 +87,10 @@ class Briefing:
         ):
             self.verdicts[at][key] = verdict
         self.named = {at: self._named_by(tx, at, each) for at, each in self._directives.items()}
+        self.turns = {
+            at: named_turns(self._workspace, tx, self._comparer, each)
+            for at, each in self._directives.items()
+        }
 
     def _rivals(self, tx: Transaction, topics: dict[str, Vector | None]) -> dict[str, _Rival]:
         rows = memories.rows_by_ids(tx, (id for id in topics if id not in self._without))

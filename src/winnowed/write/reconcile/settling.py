@@ -16,16 +16,14 @@ from winnowed.workspace import Workspace
 from winnowed.write.reconcile.arrivals import as_memory
 from winnowed.write.reconcile.briefing import Briefing, Key
 from winnowed.write.reconcile.directives import carry_out
+from winnowed.write.reconcile.hiding import Telling, echoes, hide_late_replies
 from winnowed.write.reconcile.ledger import Ledger
 from winnowed.write.reconcile.placing import Placer, Result
 from winnowed.write.reconcile.timeline import ALREADY_REPLACED, Arrival, Bearing, Timeline
 from winnowed.write.reconcile.verdicts import AGREEING, REPLACING, Relation, Verdict
 from winnowed.write.reconcile.withdrawing import (
-    echoes,
     fingerprints_of,
     flag_dependants,
-    hide_late_replies,
-    value_terms,
 )
 
 KEPT_OUT = "the speaker later asked to forget this"
@@ -87,7 +85,8 @@ class Batch:
             elif finding.action == "retract":
                 waiting[at] = finding
             else:
-                self.results[at] = carry_out(self.ledger, finding, self._named(at))
+                turns = self.briefing.turns.get(at, ())
+                self.results[at] = carry_out(self.ledger, finding, self._named(at), turns)
         for at, directive in waiting.items():
             following = [
                 self.results[place] for place in findings.keys() - waiting.keys() if place > at
@@ -153,7 +152,7 @@ class Batch:
             seen = self.workspace.scope.sees(withdrawal.agent_id, withdrawal.project)
             if seen and withdrawal.fingerprint in fingerprints:
                 said = [candidate.span.message] if candidate.span else []
-                repeated = echoes(self.ledger, said, value_terms(candidate.statement, memory))
+                repeated = echoes(self.ledger, said, Telling.of(candidate.statement, memory))
                 self.ledger.hide([*(each.key for each in said), *repeated], withdrawal.change_id)
                 return Result("rejected", KEPT_OUT)
         return None
