@@ -45,3 +45,24 @@ def test_an_entitys_page_says_what_is_no_longer_true(brain):
     page = brain.page(listed.id)
     assert texts(page.past) == [GHENT] and GHENT not in texts(page.memories)
     assert f"## No longer true\n\n- {GHENT}" in page.text
+
+
+def test_a_former_role_is_a_past_relation(brain):
+    for said in (
+        "My ex-wife Carla is a vet.",
+        "My old boss Ingrid skis.",
+        "My old friend Bo sings.",
+    ):
+        brain.remember(said)
+    graph = brain.graph()
+    assert drawn(graph, graph.relations) == [("You", "friend", "Bo", None)]
+    past = {each[1:3] for each in drawn(graph, graph.past_relations)}
+    assert past == {("wife", "Carla"), ("manager", "Ingrid")}
+
+
+def test_a_change_that_names_both_values_gives_the_new_one(any_brain):
+    say(any_brain, JANUARY, "I work at Siemens.")
+    say(any_brain, MARCH, "I quit Siemens and joined Airbus.")
+    graph = any_brain.graph()
+    assert drawn(graph, graph.relations) == [("You", "employer", "Airbus", None)]
+    assert drawn(graph, graph.past_relations) == [("You", "employer", "Siemens", MARCH)]

@@ -9,7 +9,7 @@ from typing import Any, get_args
 from sqlalchemy import Select, Table, and_, bindparam, func, not_, or_, select
 
 from winnowed.domain.entities import Entity, EntityKind, Mention, Relation
-from winnowed.domain.memory import Ending, Form, Status
+from winnowed.domain.memory import Ending, Form, Memory, Status
 from winnowed.store.schema.entities import entities, entity_aliases, mentions, relations
 from winnowed.store.schema.memories import HAS_ENDED, held_at, memories
 from winnowed.store.transaction import Condition, Transaction, in_chunks, in_scope
@@ -125,6 +125,20 @@ def relations_from(tx: Transaction, memory_ids: Iterable[str]) -> list[Relation]
         Relation(*row)
         for chunk in in_chunks(memory_ids)
         for row in tx.rows(query.where(relations.c.memory_id.in_(chunk)))
+    ]
+
+
+def replaced_by(tx: Transaction, later: Sequence[Memory]) -> list[tuple[str, Relation]]:
+    """The relations to which these memories gave a new value, each after that memory's id."""
+    query = tx.select(relations, memories.c.superseded_by, *relations.c[_STATED])
+    query = query.join(memories, _join(relations, "memory_id", memories))
+    query = query.where(memories.c.ending == "changed")
+    return [
+        (row[0], Relation(*row[1:]))
+        for memory in later
+        for row in tx.rows(
+            query.where(memories.c.lineage == memory.lineage, memories.c.superseded_by == memory.id)
+        )
     ]
 
 

@@ -1,10 +1,11 @@
 """Resolve names to entities: by alias, then by likeness. Two entities beat one wrong merge."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 
+from winnowed.domain.attributes import VALUE_KINDS
 from winnowed.domain.entities import OWNER, Entity, EntityKind, Mention, Relation
 from winnowed.domain.findings import Candidate
 from winnowed.domain.ids import new_id
@@ -38,6 +39,8 @@ def link_entities(
     directory = _Directory(aliases, entities.roles_of(tx, beings))
     mentions: dict[tuple[str, str], Mention] = {}
     relations: dict[Relation, None] = {}
+    replacing = [m for m, found in stated if found.names and found.attribute in VALUE_KINDS]
+    replaced = entities.replaced_by(tx, [each for each in replacing if each.lineage != each.id])
     for memory, found in stated:
         named: dict[str, EntityKind] = {n: "thing" for n in found.borrowed if directory.knows(n)}
         named |= found.names
@@ -54,8 +57,38 @@ def link_entities(
         for subject, predicate, name in related:
             if ids[subject] != ids[name]:
                 relations[Relation(ids[subject], predicate, ids[name], memory.id)] = None
+        earlier = [
+            *(r for id, r in replaced if id == memory.id),
+            *_of_batch(stated, memory, relations),
+        ]
+        for old in earlier:
+            relations |= dict.fromkeys(_succeeding(old, memory, found, ids))
     directory.write(tx, now)
     entities.link(tx, mentions.values(), relations)
+
+
+def _of_batch(
+    stated: Sequence[tuple[Memory, Candidate]], later: Memory, relations: Iterable[Relation]
+) -> list[Relation]:
+    """Those that it replaced, and that are not yet stored."""
+    if later.lineage == later.id:
+        return []
+    ids = {m.id for m, _ in stated if (m.superseded_by, m.ending) == (later.id, "changed")}
+    return [each for each in relations if each.memory_id in ids]
+
+
+def _succeeding(
+    old: Relation, memory: Memory, found: Candidate, ids: Mapping[str, str]
+) -> list[Relation]:
+    """ "I left Halden for Corvo": the new value is the one name that is not the old value."""
+    if old.predicate != found.attribute or found.denies or found.form in ("plan", "task"):
+        return []
+    kind = VALUE_KINDS.get(old.predicate)
+    values = {ids[name] for name, its_kind in found.names.items() if its_kind == kind}
+    values -= {old.subject_id, old.object_id}
+    if len(values) != 1:
+        return []
+    return [Relation(old.subject_id, old.predicate, values.pop(), memory.id)]
 
 
 def _roles_told(

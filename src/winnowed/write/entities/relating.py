@@ -11,14 +11,19 @@ from winnowed.text.roles import ROLE_WORDS, role_of
 
 SPEAKER = ""
 """Stands for whoever said it, in place of a name."""
+FORMER = "former "
+"""Before a predicate that the statement itself says is over: "my ex-wife Carla"."""
 
+_IS_FORMER = re.compile(r"\b(?:former|previous|ex)[ -]$")
+# An old boss is a former one. An old friend, or an old dog, is not.
+_PASSING_ROLES = frozenset({"manager", "colleague", "landlord", "flatmate", "teacher", "coach"})
 _SCANNED_CHARS, _MOST_NAMES = 2_000, 32
 _PARTS = {
     "SUBJECT": r"(?P<subject>#\d+|i|we|me)",
     "OBJECT": r"(?P<object>#\d+|i|we)",
     "NAMED": r"(?P<object>#\d+)",
     "WHOSE": r"(?P<subject>my|our|#\d+'s)(?: [a-z-]+){0,2}?",
-    "ROLE": "(?P<role>" + "|".join(sorted(ROLE_WORDS, key=len, reverse=True)) + ")",
+    "ROLE": "(?:ex-)?(?P<role>" + "|".join(sorted(ROLE_WORDS, key=len, reverse=True)) + ")",
     "_IS": r"(?: is| was)(?: now| still| called| named)?",
     "_THEN": r"(?:'m|'ve| [a-z]+){0,4}?",
     "_THE": r"(?: the)?",
@@ -91,7 +96,7 @@ def relations_of(text: str, names: Sequence[str]) -> list[tuple[str, str, str]]:
     found = (
         (
             party(match["subject"]),
-            predicate or role_of(match["role"]) or match["role"],
+            predicate or _role_in(match),
             party(match["object"]),
         )
         for predicate, needed, pattern in _PATTERNS
@@ -99,6 +104,13 @@ def relations_of(text: str, names: Sequence[str]) -> list[tuple[str, str, str]]:
         for match in _compiled(pattern).finditer(skeleton)
     )
     return [relation for relation in dict.fromkeys(found) if relation[0] != relation[2]]
+
+
+def _role_in(match: re.Match[str]) -> str:
+    role = role_of(match["role"]) or match["role"]
+    before = match.string[match.start() : match.start("role")]
+    is_former = _IS_FORMER.search(before) or (before.endswith(" old ") and role in _PASSING_ROLES)
+    return FORMER + role if is_former else role
 
 
 @cache

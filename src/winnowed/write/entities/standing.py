@@ -9,6 +9,7 @@ from winnowed.domain.entities import Relation
 from winnowed.store import entities, rivals
 from winnowed.store.entities import Stated
 from winnowed.store.transaction import Transaction
+from winnowed.write.entities.relating import FORMER
 
 
 def sorted_by_standing(
@@ -20,10 +21,25 @@ def sorted_by_standing(
     partings = {
         (each.superseded_by, _link(each.relation)) for each in stated if each.ending == "ended"
     }
+    # "I quit Halden and joined Corvo" is told as past, and gives the present value.
+    replaced = {
+        (each.superseded_by, each.relation.predicate): each.relation.object_id
+        for each in stated
+        if each.ending == "changed"
+    }
+
+    def holds(each: Stated) -> bool:
+        relation = each.relation
+        former = replaced.get((relation.memory_id, relation.predicate), relation.object_id)
+        is_past = each.form == "past" and former == relation.object_id
+        has_run_out = each.valid_to is not None and each.valid_to <= now
+        is_over = is_past or has_run_out or relation.predicate.startswith(FORMER)
+        return each.status == "active" and not is_over
+
     holding = [
         each.relation
         for each in stated
-        if _holds(each, now) and (each.relation.memory_id, _link(each.relation)) not in partings
+        if holds(each) and (each.relation.memory_id, _link(each.relation)) not in partings
     ]
     linked = rivals.of(tx, {each.memory_id for each in holding})
     latest: dict[tuple[str, str], Relation] = {}
@@ -39,15 +55,11 @@ def sorted_by_standing(
     seen = set(map(_link, present))
     past = []
     for each in stated:
-        if not _holds(each, now) and _link(each.relation) not in seen:
-            seen.add(_link(each.relation))
-            past.append(replace(each.relation, standing="past", until=each.valid_to))
+        relation = replace(each.relation, predicate=each.relation.predicate.removeprefix(FORMER))
+        if not holds(each) and _link(relation) not in seen:
+            seen.add(_link(relation))
+            past.append(replace(relation, standing="past", until=each.valid_to))
     return present, past
-
-
-def _holds(stated: Stated, now: datetime) -> bool:
-    has_run_out = stated.valid_to is not None and stated.valid_to <= now
-    return stated.status == "active" and stated.form != "past" and not has_run_out
 
 
 def _link(relation: Relation) -> tuple[str, str, str]:
