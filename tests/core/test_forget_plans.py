@@ -42,6 +42,11 @@ NAMES = [
         ["My aunt May keeps bees.", "I had lunch with May."],
         ["I may be allergic to soy.", "My birthday is in May."],
     ),
+    (
+        "Jürgen Weiß",
+        ["Jürgen Weiß is my landlord.", "Juergen Weiss fixed our boiler.", "Herr Weiß has a dog."],
+        ["I keep bees."],
+    ),
     ("US", ["I grew up in the US."], ["My mother lives with us."]),
     (
         "York",
@@ -295,3 +300,9 @@ def test_the_command_asks_before_erasing_more_than_was_named(brain, cli):
     refused = cli("forget", latest, stdin="")
     assert (refused.code, "I live in Berlin." in refused.err, len(spoken(brain))) == (2, True, 2)
     assert cli("forget", latest, "--json", stdin="y\n").json["memories"] == 2
+
+
+def test_another_first_name_before_the_surname_is_listed(brain):
+    say(brain, "Robert Tallis is my boss.", "Rob Tallis gave me a raise.")
+    plan = brain.forget(entity="Robert Tallis")
+    assert set(texts(plan.unsure)) == set(spoken(brain)) == {"Rob Tallis gave me a raise."}

@@ -29,6 +29,8 @@ class Bearer:
         recorded = entities.names_of(tx, [entity.id])[entity.id] if entity else set()
         keys = {key for each in (name, *recorded) for key in _keys_of(each)}
         long = {key for key in keys if len(key) > 1}
+        as_written = {tuple(w.key for w in words_of(alias_key(n))) for n in (name, *recorded)}
+        self._transliterated = long - as_written
         self._kind = entity.kind if entity else "thing"
         self._naming = naming
         self._recorded = {key[0] for key in keys - long}
@@ -115,7 +117,11 @@ class Bearer:
 
     def _is_named_apart(self, seen: Sighting) -> bool:
         """ "Felix Braun" is plainly not Felix Okoro, but may be the Felix who was asked for."""
-        return bool(seen.word) and seen.word not in self._asked
+        # "Rob Tallis" may be Robert Tallis, or his son.
+        may_be_kin = self._kind == "person" and seen.word in self._short - self._firsts
+        return (
+            bool(seen.word) and seen.word not in self._asked and not (may_be_kin and seen.follows)
+        )
 
     def _is_sure(self, seen: Sighting, place: str, linked: Linked) -> bool:
         word = seen.word
@@ -174,6 +180,8 @@ class Bearer:
     def _is_apart_from(self, other: Entity) -> bool:
         """The linker joins neither "Dr. Quill" nor a name of unknown kind to a longer form."""
         words = [word.key for word in words_of(other.name)]
+        if tuple(words) in self._transliterated:
+            return False
         if len(words) == 2 and is_title(words[0]) and words[1] in self._short:
             return False
         return self._kind != "thing" or other.kind not in ("person", "thing")

@@ -10,6 +10,8 @@ LONGEST_NAME = 5
 _WORD = re.compile(r"\w+(?:[-./]\w+)*[+#]*")
 _POSSESSIVE = re.compile(r"['’]s\b")
 _TITLES = frozenset({"the", "dr", "mr", "mrs", "ms", "miss", "prof", "professor", "doctor", "sir"})
+# These are kept in a key, as they are in those that earlier releases stored.
+_OTHER_TITLES = frozenset({"mx", "herr", "frau", "mme", "madame", "monsieur", "senor", "senora"})
 _LEGAL_FORMS = frozenset(
     {"inc", "corp", "corporation", "ltd", "limited", "llc", "plc", "gmbh", "co", "ag", "sa"}
 )
@@ -50,4 +52,4 @@ def _words(text: str) -> list[str]:
 
 def is_title(word: str) -> bool:
     """Of a folded word: "dr", "mrs"."""
-    return word in _TITLES and word != "the"
+    return (word in _TITLES and word != "the") or word in _OTHER_TITLES
