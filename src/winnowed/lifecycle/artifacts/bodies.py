@@ -81,7 +81,7 @@ def split_message(text: str) -> Parts:
                 fenced_prose = max(fenced_prose, content, key=len)
         elif _is_source(language, content):
             file = _file_of(talk[-1], info, content)
-            code.append(Code(content, language, file, _defined_in(content)))
+            code.append(Code(content, language, file, defined_in(content)))
     talk.append(text[position:])
     if len(fenced_prose) > len(text) // 2:
         return Parts("\n".join(talk), tuple(code), talk[0].strip()[-_FRAME_CHARS:], fenced_prose)
@@ -136,7 +136,7 @@ def _is_product(name: str) -> bool:
     return name.endswith(".js") and name[0].isupper() and name[1:].islower() and len(name) < 11
 
 
-def _defined_in(content: str) -> str:
+def defined_in(content: str) -> str:
     found = _DEFINITION.compiled.search(content)
     return found[1] or found[2] if found else ""
 

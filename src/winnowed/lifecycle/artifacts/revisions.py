@@ -4,15 +4,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
-from winnowed.domain.artifacts import Action, Mention, Version
+from winnowed.domain.artifacts import EDITOR, Action, Mention, Version
 from winnowed.domain.findings import Vector
 from winnowed.domain.ids import new_id
 from winnowed.domain.messages import Message
 from winnowed.lifecycle.artifacts import chains
 from winnowed.lifecycle.artifacts.detection import Draft, Turn, drafts_in
 from winnowed.lifecycle.artifacts.files import file_changes, kind_of, text_after
-from winnowed.lifecycle.artifacts.linking import Known, link, named_by
+from winnowed.lifecycle.artifacts.linking import Known, Link, link, named_by
 from winnowed.lifecycle.artifacts.requests import Request
+from winnowed.lifecycle.artifacts.splicing import spliced
 from winnowed.lifecycle.wording import clip
 from winnowed.store import artifacts, entries
 from winnowed.store.derived import whole_user
@@ -125,13 +126,52 @@ class _Planner:
             keys |= chains.term_keys(set(terms(draft.heading)))
         # Two files of one message are never versions of each other.
         others = [k for k in self._candidates(keys) if k.chain[-1].message_key != draft.message.key]
+        if self._splice(draft, others, before):
+            return
         found = link(draft, others, self._phrases_of)
+        is_first = found.action == "creates" if found else draft.request.edits
+        if is_first and (example := self._adopt_example(draft, before)):
+            found = Link("updates", example)
         if found is None:
             return
         if found.action == "refers" and found.target:
             self._mention(found.target, "refers", draft.message)
             return
         self._add(_version(draft, found.target), found.target, draft.message, before)
+
+    def _splice(self, draft: Draft, others: Sequence[Known], before: Sequence[Turn]) -> bool:
+        """A reply with some functions of this session's code changes those, and leaves the rest."""
+        if draft.kind != "code" or draft.message.role == "user" or draft.request.repeats:
+            return False
+        if draft.request.creates and not draft.request.edits:
+            return False
+        here = (k for k in others if k.touched is not None and k.chain[-1].kind == "code")
+        for known in sorted(here, key=lambda each: -(each.touched or 0)):
+            parent = known.chain[-1]
+            is_other_file = (
+                draft.is_file and "." in parent.heading and draft.heading != parent.heading
+            )
+            if not is_other_file and (text := spliced(parent.text, draft.text)):
+                whole = _version(replace(draft, text=text, heading=parent.heading), parent)
+                self._add(replace(whole, author=EDITOR), parent, draft.message, before)
+                return True
+        return False
+
+    def _adopt_example(self, draft: Draft, before: Sequence[Turn]) -> Version | None:
+        """Code that only answered a question becomes the first version once it is revised."""
+        replies = [at for at, turn in enumerate(before) if turn.message.role == "assistant"]
+        if draft.kind != "code" or not replies:
+            return None
+        shown, run_up = before[replies[-1]], before[: replies[-1]]
+        if any(position >= shown.message.position for position in self.touched.values()):
+            return None
+        for example in drafts_in(shown, run_up):
+            first = _version(example, None)
+            found = link(draft, [Known([first], shown.message.position)], self._phrases_of)
+            if found and found.action == "updates" and not example.standalone:
+                self._add(first, None, shown.message, run_up)
+                return first
+        return None
 
     def _place_file(self, call: ToolCall, place: int) -> None:
         message, path = self.turns[place].message, call.target
