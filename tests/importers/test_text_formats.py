@@ -28,7 +28,13 @@ def turns(messages):
         ("host: example\nuser: root\nport: 22", "a document"),
         ("Film: Up\nPlot: A man flies his house.\nScore: 9\n" * 2, "a document"),
         ("Some prose.\n" * 30 + "User: Hello!\nAssistant: Hi!", "a document"),
-        ("Is it safe?\nEdit\nYes.\nRetry\nClaude can make mistakes.", "a copied chat page"),
+        ("Is it safe?\nYes.\nClaude can make mistakes.", "a copied chat page"),
+        ("--- Forwarded ---\n" + "From: Cy\nSubject: Hi\nTo: Al\nI am moving.\n" * 2, "an e-mail"),
+        ("[2025-06-03 09:00:00] Queue: started\n[2025-06-03 09:00:01] Db: opened\n" * 2, "a log"),
+        ("13/06/2025 09:00:00 - kernel: usb in\n13/06/2025 09:00:01 - init: ran\n" * 2, "a log"),
+        ("Soup\nServes: 4\nPrep: 10 minutes\nNotes: I always rest it.\n" * 2, "a document"),
+        ("Decision: We use Postgres.\nAction: Ana tells our users.\n" * 2, "a document"),
+        ("Monday: I ran.\nTuesday: I saw my dentist.\n" * 2, "a document"),
     ],
 )
 def test_what_is_no_chat_is_refused_with_its_kind_and_a_remedy(parse, content, kind):
@@ -53,6 +59,9 @@ def test_a_format_that_is_given_needs_no_evidence(parse):
         "小明：我搬家了\n小红：恭喜\n小明：谢谢",
         "[00:01:05] Ana: Right\n[00:01:09] Ben: Yes",
         "[2025-03-14 09:30] Ana: Right\n[2025-03-14 09:31] Ben 🎸: Yes",
+        "Ana: I moved.\nBen: Hi!\nMum ❤️: Where to?\nAna: Porto.",
+        "Ben: Hi!\nana.silva: I moved.\nBen: Where to?\nana.silva: Porto.",
+        "2025-03-14 09:30 Ana: I moved.\n2025-03-14 09:31 +351 912 345 678: Where to?",
     ],
 )
 def test_people_who_take_turns_are_a_transcript(parse, content):
@@ -69,6 +78,8 @@ def test_people_who_take_turns_are_a_transcript(parse, content):
         "Skip to content\nChatGPT\nYou said:\nI live in Leeds.\nChatGPT said:\nThought for 4s\n"
         "I love cumin.\n\nNo file chosen\nChatGPT can make mistakes. Check important info.",
         "I live in Leeds.\nChatGPT said:\nI love cumin.",
+        "[14/03/2025 09:30] Me: I live in Leeds.\n[14/03/2025 09:31] ChatGPT: I love cumin.",
+        "Food\nAS\nI live in Leeds.\nEdit\nI love cumin.\nRetry\nClaude can make mistakes.\nOpus",
         "You said: I live in Leeds.\n\nI live in Leeds.\n11:24 am\nClaude responded: I love…\n\n"
         "I love cumin.\nRetry\nClaude is AI and can make mistakes. Please double-check responses.",
         "You said: I live in Leeds.\nChatGPT said: I love cumin.",
@@ -83,6 +94,11 @@ def test_people_who_take_turns_are_a_transcript(parse, content):
 )
 def test_the_assistants_words_are_never_the_users(parse, content):
     assert turns(parse(content)[0]) == TALK
+
+
+def test_a_page_whose_buttons_stop_taking_turns_is_refused(parse):
+    page = "Hi\nEdit\nHello\nRetry\nWhy?\nEdit\nI love cumin.\nI live in Leeds.\nEdit\nOh\nRetry"
+    assert "at line 9" in parse(page)[1].failures[0].cause
 
 
 def test_a_timed_transcript_reports_a_header_that_it_cannot_read(parse):
@@ -100,8 +116,11 @@ def test_a_timed_transcript_reports_a_header_that_it_cannot_read(parse):
         'User;"Zoë, my\r\nsister";14.03.2025 21:30\r\n;;\r\n'.encode("cp1252"),
         'Date\tTime\tSpeaker\tText\n3/14/25\t9:30 PM\tMe\t"Zoë, my\nsister"\n'.encode("utf-16"),
         '\ufeff,at,role,content,\n0,45730.895833333,user,"Zoë, my\nsister",\n',
+        'date,time,role,content\n45730,21:30,user,"Zoë, my\nsister"\n',
+        'date;time;role;content\n45730;0,895833333;user;"Zoë, my\nsister"\n',
+        'AuthorID,Author,Date,Content\n1,Me,2025-03-14T21:30:00Z,"Zoë, my\nsister"\n',
     ],
-    ids=["plain", "German Excel", "Unicode text", "serial date"],
+    ids=["plain", "German Excel", "Unicode text", "serial", "serial day", "serial time", "Discord"],
 )
 def test_tables_as_spreadsheets_save_them(parse, content):
     [message] = parse(content, "chat.csv")[0]
@@ -113,6 +132,7 @@ def test_tables_as_spreadsheets_save_them(parse, content):
     ("content", "cause"),
     [
         ("name,text,stars\nAna,Good,5\n", "no row names the columns"),
+        ("time,level,name,message\n09:00,INFO,db,Opened\n", "no row names the columns"),
         ("role,content\nuser,Hello, you\n", "line 2 has more cells"),
         ('role,content\nuser,Hi\nuser,"Hel', "line 3 is cut off"),
         ("role,content,at\nuser,Hi,1.74194E+09\n", "line 2: a spreadsheet rounded"),

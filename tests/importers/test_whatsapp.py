@@ -75,6 +75,9 @@ def test_the_run_of_dates_shows_their_order(parse, first, second, days):
         "14/03/20255, 09:31 - Ben: ",
         "14/03/2025, 09:31 Ben: ",
         "14/03/2025, 09:3",
+        "14 Mar 2025, 09:31 - Ben: ",
+        "Mar 14, 2025, 9:31 AM - Ben: ",
+        "Fri 14/03/2025, 09:31 - Ana: ",
     ],
 )
 def test_an_unreadable_header_is_reported_and_joins_nobody(parse, header):
@@ -83,6 +86,22 @@ def test_an_unreadable_header_is_reported_and_joins_nobody(parse, header):
     messages, found = parse(chat)
     assert said(messages) == [("Ana", "Hi"), ("Cy", "Oh")]
     assert found.left_out.damaged["unreadable header at line 2"] == 1
+
+
+@pytest.mark.parametrize(
+    "header", ["\u200b14/03/2025, 09:31", "\ufeff14/03/2025, 09:31", "14.3.2025 klo 9.31"]
+)
+def test_marks_and_filler_words_hide_no_header(parse, header):
+    messages, _ = parse(f"14/03/2025, 09:30 - Ana: Hi\n{header} - Ben: Hello\n")
+    assert [(each["name"], f"{each['at']:%H:%M}") for each in messages[1:]] == [("Ben", "09:31")]
+
+
+def test_an_assistant_among_the_contacts_is_no_person(parse):
+    messages, found = parse("14/03/2025, 09:30 - Ana: Hi\n14/03/2025, 09:31 - Meta AI: Hello\n")
+    assert ([each["role"] for each in messages], found.speakers) == (
+        ["user", "assistant"],
+        {"Ana": 1},
+    )
 
 
 def test_an_unknown_word_beside_the_time_costs_only_the_time(parse):

@@ -24,7 +24,7 @@ from winnowed.exchange.importers import (
 from winnowed.exchange.importers.clock import Clock
 from winnowed.exchange.importers.json_stream import outline, walk
 from winnowed.exchange.importers.records import Conversation, Item, Reading
-from winnowed.exchange.importers.sources import Source, open_sources
+from winnowed.exchange.importers.sources import INVISIBLE, Source, open_sources
 
 Reader = Callable[[Source, Reading], Iterator[Item]]
 
@@ -70,9 +70,7 @@ def read_transcript(path: Path, zone: tzinfo | None = None) -> list[Conversation
     """The sessions in a transcript of Claude Code's or Codex's, which may still be growing."""
     with open_sources(path, str(path)) as sources:
         return [
-            found
-            for source in sources
-            for found in _agent_of(source)(source, Reading(Clock(zone)))
+            found for source in sources for found in _agent_of(source)(source, Reading(Clock(zone)))
         ]
 
 
@@ -94,11 +92,8 @@ def _text_format(source: Source, lines: list[str]) -> str | None:
     found = next((name for name, text in _TEXT_FORMATS.items() if text.recognises(lines)), None)
     kind = other_files.sure_kind(source, lines)
     # A chat may have a long log pasted into it.
-    return (
-        None
-        if kind and not (kind == "a log" and found and not other_files.sure_kind(source, lines[:1]))
-        else found
-    )
+    is_pasted = kind == "a log" and not other_files.is_log_line(lines[0])
+    return found if kind is None or is_pasted else None
 
 
 def _head(source: Source) -> str:
@@ -107,4 +102,4 @@ def _head(source: Source) -> str:
 
 
 def _lines(head: str) -> list[str]:
-    return [line.lstrip("\ufeff") for line in head.split("\n") if line.strip()]
+    return [line.lstrip(INVISIBLE) for line in head.split("\n") if line.strip()]

@@ -118,6 +118,6 @@ def _names(tree: Any) -> Iterator[tuple[Any, str]]:
 
 
 def _fillers(data: Mapping[str, Any]) -> Iterator[str]:
-    for kind in ("date_formats", "time_formats", "datetime_formats"):
+    for kind in ("date_formats", "time_formats", "datetime_formats", "datetime_formats_relative"):
         for _, pattern in _names(data.get(kind)):
             yield from words_in(_PATTERN_FIELD.sub(lambda found: f" {found[1] or ''} ", pattern))

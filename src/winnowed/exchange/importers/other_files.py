@@ -6,9 +6,14 @@ from collections.abc import Sequence
 from winnowed.exchange.importers.sources import Source
 
 _LEVEL = r"(?:TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|ERR|SEVERE|CRITICAL|FATAL|LOG)"
-_LOG_LABEL = re.compile(
-    rf"(?:^|[\W_]){_LEVEL}(?:$|[\W_])|(?i:^{_LEVEL}$)|\[\d+\]|^[a-z]+[._][a-z._]+$"
+_LOG_LABEL = re.compile(rf"(?:^|[\W_]){_LEVEL}(?:$|[\W_])|(?i:^{_LEVEL}$)|\[\d+\]")
+_MODULE = re.compile(r"[a-z]+[._][a-z._]+")
+_MACHINES_STAMP = re.compile(
+    r"(?:\[?\d{4}-\d\d-\d\d[T ]|\d\d[/.-]\d\d[/.-]\d{4} )\d\d:\d\d:\d\d(?!:)"
 )
+_PERSONAL = re.compile(r"(?i)\b(?:i|im|me|my|we|our|you|your|u|hi|hey|hello|thanks)\b|[?!？！¿]")
+_FEWEST_LOG_LINES = 3
+_IMPERSONAL_SHARE = 0.8
 _LOG_LINE = re.compile(
     rf"^\W?\w{{0,3}} ?\d[\d:/.,TZ +-]{{6,40}}.{{0,40}}?\b{_LEVEL}\b|^\W?{_LEVEL}\b"
 )
@@ -34,8 +39,26 @@ _SUFFIXES = {
 _AS_A_DOCUMENT = "To store it as a document, use `winnowed ingest`."
 
 
-def is_log_label(label: str) -> bool:
-    return _LOG_LABEL.search(label) is not None
+def is_personal(text: str) -> bool:
+    return _PERSONAL.search(text) is not None
+
+
+def is_log_label(label: str, line: str) -> bool:
+    """A label such as "app.db" has the shape of a person's handle, so its line decides."""
+    return bool(_LOG_LABEL.search(label) or (_MODULE.fullmatch(label) and not is_personal(line)))
+
+
+def is_log_line(line: str) -> bool:
+    """It has a level, or a time to the second and no sign of a person."""
+    is_impersonal = line.isascii() and not is_personal(line) and "assistant:" not in line.lower()
+    return bool(_LOG_LINE.match(line) or (is_impersonal and _MACHINES_STAMP.match(line)))
+
+
+def _is_a_log(lines: Sequence[str]) -> bool:
+    if 2 * sum(_LOG_LINE.match(line) is not None for line in lines) > len(lines):
+        return True
+    logged = sum(map(is_log_line, lines))
+    return logged >= _FEWEST_LOG_LINES and logged > _IMPERSONAL_SHARE * len(lines)
 
 
 def sure_kind(source: Source, lines: Sequence[str]) -> str | None:
@@ -45,10 +68,12 @@ def sure_kind(source: Source, lines: Sequence[str]) -> str | None:
         if opening.startswith(start):
             return kind
     fields = {found[0].lower() for line in lines[:40] if (found := _MAIL_HEADER.match(line))}
-    is_mail = _MAIL_HEADER.match(opening) or opening.startswith(("FROM ", "X-"))
+    is_mail = _MAIL_HEADER.match(opening) or opening.startswith(
+        ("FROM ", "X-", "---", "BEGIN FORW")
+    )
     if is_mail and "from:" in fields and len(fields) > 1:
         return "an e-mail"
-    if 2 * sum(_LOG_LINE.match(line) is not None for line in lines) > len(lines):
+    if _is_a_log(lines):
         return "a log"
     suffix = source.path.suffix.lower()
     return next((kind for kind, suffixes in _SUFFIXES.items() if suffix in suffixes), None)

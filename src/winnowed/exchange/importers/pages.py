@@ -2,13 +2,14 @@
 
 The pages label turns for screen readers, as "You said:" and "ChatGPT said:", in the user's
 language. So the assistant's label is told by its name, and the user's by standing in between.
+Claude's earlier page had no labels, but a button under each turn: "Edit" or "Retry".
 """
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, pairwise
 
 from winnowed.errors import InputError
 from winnowed.exchange.importers.records import Conversation, RawMessage, Reading
@@ -24,7 +25,7 @@ _USER = re.compile(r"(?:You said|You|User|Human|Me):?")
 _SHORT_LABEL = re.compile(r"[^\s:]{1,16}(?: [^\s:]{1,12}){0,2}:")
 # Claude's labels go on with the first words of the turn, which then follows whole.
 _WITH_PREVIEW = re.compile(r"((?:You|ChatGPT|Claude) (?:said|responded):) +(\S.*)")
-_FOOTER = re.compile(r"(?:Retry)?(?:Claude|ChatGPT|Gemini)\b.{0,12}can make mistakes")
+_FOOTER = re.compile(r"(?:Retry)?(?:Claude|ChatGPT|Gemini)\b.{0,12}can\smake\smistakes")
 _CONTROL = re.compile(
     r"""Thought\ for\ .{1,24}|Copy|Copy\ code|Copy\ ?Edit|Edit|Retry|Share|Show\ (?:more|less)
         |Ask\ ChatGPT|(?:No\ file\ chosen)+|Searched\ the\ web|Updated\ saved\ memory
@@ -32,6 +33,8 @@ _CONTROL = re.compile(
     re.VERBOSE,
 )
 _TRAILER = re.compile(r"|-{3,}|\d\d?:\d\d(?:\s[ap]m)?|[A-Z][a-z]{2} \d\d?|\d ?/ ?\d", re.IGNORECASE)
+_BUTTON = re.compile(r"(Edit)|(?:Copy)?Retry(?:Claude\b.{0,12}can\smake\smistakes.*)?")
+_INITIALS = re.compile(r"(?:.*\n){0,3}?[A-Z]{1,2}\n+(?=\S)")
 _HEAD_LINES = 2_000
 _LONGEST_UNLABELLED = 5
 
@@ -46,7 +49,7 @@ class _Labels:
 
 def recognises(lines: list[str]) -> bool:
     if (labels := _labels(lines)) is None:
-        return False
+        return _has_buttons(lines)
     # A plain "User:" and "Assistant:" may have their text beside them, as in any transcript.
     return not (re.fullmatch(r"\w+:", labels.assistant) and _USER.fullmatch(labels.user))
 
@@ -54,6 +57,8 @@ def recognises(lines: list[str]) -> bool:
 def read(source: Source, reading: Reading) -> Iterator[Conversation]:
     head = [line for _, line in islice(source.lines(), _HEAD_LINES) if line.strip()]
     if (labels := _labels(head)) is None:
+        if _has_buttons(head):
+            return as_one_session(_between_buttons(source, reading), source, "page")
         raise InputError('it has no labels such as "You said:" and "ChatGPT said:".')
     roles = {labels.user: "user", labels.assistant: "assistant"}
 
@@ -64,6 +69,34 @@ def read(source: Source, reading: Reading) -> Iterator[Conversation]:
     opening = ("user", "") if labels.opens_unlabelled else None
     said = (_message(turn) for turn in turns(source, reading, split, opening))
     return as_one_session((each for each in said if each["content"]), source, "page")
+
+
+def _next_role(line: str) -> tuple[str, str] | None:
+    button = _BUTTON.fullmatch(line.strip())
+    return ("assistant" if button[1] else "user", "") if button else None
+
+
+def _has_buttons(lines: Sequence[str]) -> bool:
+    roles = [found[0] for found in map(_next_role, lines) if found]
+    is_evident = len(roles) > 3 or (len(roles) > 1 and any(map(_FOOTER.search, lines)))
+    return is_evident and roles[:2] == ["assistant", "user"]
+
+
+def _between_buttons(source: Source, reading: Reading) -> Iterator[RawMessage]:
+    for turn, following in pairwise([*turns(source, reading, _next_role, "user"), None]):
+        if following and following.header == turn.header:
+            raise InputError(
+                f"at line {following.line}, the page's Edit and Retry buttons stop taking turns, "
+                "so who spoke cannot be told. Put `User:` and `Assistant:` before the turns."
+            )
+        # What follows the last Retry is the page's own.
+        if turn.header == "user" and following:
+            initials = _INITIALS.match(turn.text)
+            text = turn.text[initials.end() if initials else 0 :]
+        else:
+            text = _spoken(turn.text, "assistant") if turn.header == "assistant" else ""
+        if text:
+            yield {"role": turn.header, "content": text}
 
 
 def _label_of(line: str) -> tuple[str, str]:
@@ -110,7 +143,14 @@ def _may_be_the_users(label: str) -> bool:
 
 def _message(turn: Turn[tuple[str, str]]) -> RawMessage:
     role, preview = turn.header
-    text = turn.text
+    text = _spoken(turn.text, role)
+    if preview and preview.rstrip(".… ")[:40] not in " ".join(text.split()):
+        text = preview if _TRAILER.fullmatch(text) else f"{preview}\n{text}"
+    return {"role": role, "content": text}
+
+
+def _spoken(text: str, role: str) -> str:
+    """Without the page's buttons, times and footer."""
     if role == "assistant" and (footer := _FOOTER.search(text)):
         text = text[: footer.start()]
     lines = text.splitlines()
@@ -120,7 +160,4 @@ def _message(turn: Turn[tuple[str, str]]) -> RawMessage:
         _TRAILER.fullmatch(last := lines[-1].strip()) or _CONTROL.fullmatch(last)
     ):
         lines.pop()
-    text = "\n".join(lines).strip()
-    if preview and preview.rstrip(".… ")[:40] not in " ".join(text.split()):
-        text = preview if _TRAILER.fullmatch(text) else f"{preview}\n{text}"
-    return {"role": role, "content": text}
+    return "\n".join(lines).strip()

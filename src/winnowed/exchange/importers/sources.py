@@ -21,6 +21,7 @@ MAX_RECORD_CHARS = 50_000_000
 """One line, or one conversation in a JSON export."""
 
 READABLE_SUFFIXES = (".json", ".jsonl", ".ndjson", ".txt", ".md", ".csv", ".tsv")
+INVISIBLE = "\ufeff\u200b\u2060"
 _ALWAYS_UNPACKED = 20_000_000
 
 Opener = Callable[[], IO[bytes]]
@@ -68,7 +69,7 @@ class Source:
                 if len(line) == MAX_RECORD_CHARS:
                     raise LimitError(f"line {number} is over {MAX_RECORD_CHARS:,} characters.")
                 # Files that were joined have a byte-order mark where each began.
-                yield number, line.rstrip("\n").lstrip("\ufeff")
+                yield number, line.rstrip("\n").lstrip(INVISIBLE)
 
 
 @contextmanager

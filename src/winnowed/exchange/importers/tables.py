@@ -36,9 +36,10 @@ _COLUMNS = {
     "owner": ("owner", "isfromme"),
 }
 _SURE_SPEAKERS = ("speaker", "sender", "sendername", "from")
+_NOT_OF_CHATS = {"confidence", "level", "loglevel", "severity", "logger", "rating", "stars"}
 _DELIMITERS = ",;\t|"
 _MOST_TITLE_ROWS = 20
-_SERIAL_DAY = re.compile(r"[3-6]\d{4}(?:[.,]\d+)?")
+_SERIAL = re.compile(r"[3-6]\d{4}(?:[.,]\d+)?|0[.,]\d{3,}|0[.,]\d")
 _SERIAL_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d+")
 
@@ -78,11 +79,13 @@ def _layout(lines: Iterable[str]) -> _Layout | None:
 
 
 def _is_a_chat(columns: Mapping[str, int], names: list[str]) -> bool:
-    """A table of reviews, or of memories, also has a name and a text."""
-    if "content" not in columns or "confidence" in names:
+    """A table of reviews, of memories or of log entries also has a name and a text."""
+    if "content" not in columns or not _NOT_OF_CHATS.isdisjoint(names):
         return False
     is_message = names[columns["content"]].startswith(("message", "utterance"))
-    is_timed = not columns.keys().isdisjoint(("at", "time", "session_id"))
+    is_timed = not columns.keys().isdisjoint(("at", "time", "session_id")) or (
+        "date" in columns and "content" in names and "title" not in columns
+    )
     is_spoken = "speaker" in columns and (
         names[columns["speaker"]] in _SURE_SPEAKERS or is_message or is_timed
     )
@@ -132,12 +135,19 @@ def _record(cells: Mapping[str, str], where: str) -> dict[str, Any]:
         record["metadata"] = {"title": cells["title"]}
     if cells.get("owner"):
         record["owner"] = cells["owner"].lower() in ("true", "yes", "1")
-    written = cells.get("at") or " ".join(filter(None, (cells.get("date"), cells.get("time"))))
+    parts = [cells["at"]] if cells.get("at") else [cells.get("date"), cells.get("time")]
+    written = " ".join(map(_from_serial, filter(None, parts)))
     if _ROUNDED.fullmatch(written):
         raise InputError(f"{where}: a spreadsheet rounded the time to {written}. Save it as text.")
-    if _SERIAL_DAY.fullmatch(written):
-        seconds = round(float(written.replace(",", ".")) * 86_400)
-        record["at"] = _SERIAL_EPOCH + timedelta(seconds=seconds)
-    elif not re.fullmatch(r"\d\d?:\d\d(?::\d\d)?", written):  # A place in a recording.
+    if not re.fullmatch(r"\d\d?:\d\d(?::\d\d)?", written):  # A place in a recording.
         record["at"] = written
     return record
+
+
+def _from_serial(cell: str) -> str:
+    """A cell that lost its format holds a count of days, or a part of one."""
+    if not _SERIAL.fullmatch(cell):
+        return cell
+    days = float(cell.replace(",", "."))
+    moment = _SERIAL_EPOCH + timedelta(seconds=round(days * 86_400))
+    return str(moment.time() if days < 1 else moment.date() if days.is_integer() else moment)

@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from winnowed.errors import InputError
-from winnowed.exchange.importers.other_files import is_log_label
+from winnowed.exchange.importers.other_files import is_log_label, is_personal
 from winnowed.exchange.importers.records import Conversation, RawMessage, Reading
 from winnowed.exchange.importers.sessions import as_one_session
 from winnowed.exchange.importers.sources import Source
@@ -16,23 +16,28 @@ from winnowed.text.patterns import word_set
 
 _TIME = r"""\s{0,8}(?:[\[(](?P<before>(?=[^\])]{0,20}\d)[^\])]{4,40})[\])]\s?-?\s?
             |(?P<bare>\d{4}-\d\d-\d\d(?:[T\s][\d:.+Z-]{5,22})?|\d\d?:\d\d(?::\d\d)?)\s(?:-\s)?)?"""
+_EMOJI = r"[\u200d\u2600-\u2bff\ufe0f\U0001f000-\U0001faff]"
 # After a time, a speaker may be called anything.
 _HEADER = re.compile(
     rf"""{_TIME}
         (?:\*\*)?(?P<name>[^\W\d_][\w.'’-]{{0,30}}(?:\s[\w.'’-]{{1,30}}){{0,3}}
+                          (?:\s?{_EMOJI}{{1,12}})?
+                         |(?(bare)\+[\d\s()-]{{6,24}}|(?!))
                          |(?(before)[^:：*]{{1,60}}|(?!)))(?:\*\*)?
         (?:\s[\[(](?P<after>[^\])]{{1,40}})[\])])?
         \s?(?::(?:\*\*)?(?:\s+|$)|:(?=[^\W\d_])|：)""",
     re.VERBOSE,
 )
-_DATED = re.compile(r"\s{0,8}\[\d{1,4}[/.-]\d\d?[/.-]\d")
+_DATED = re.compile(r"\s{0,8}(?:\[\d{1,4}[/.-]\d\d?[/.-]\d|\d{4}-\d\d-\d\d[T ]\d\d?:.{1,80}:\s)")
 _HAS_DATE = re.compile(r"\d{4}|\d[/.-]\d\d?[/.-]\d")
 _HEADINGS = word_set("""
     note notes ps p.s. nb todo example output input error warning tip step summary title subject
     date time location attendees participants agenda re edit update source http https url link
     name description ingredients method q a question answer problem solution pros cons
+    from to cc sent present absent apologies decision action actions owner status priority due goal
+    topic result reason issue task risk added changed fixed removed deprecated security
+    monday tuesday wednesday thursday friday saturday sunday breakfast lunch dinner
 """)
-_PERSONAL = re.compile(r"(?i)\b(?:i|im|me|my|we|our|you|your|u|hi|hey|hello|thanks)\b|[?!？！¿]")
 _ENDS_A_SENTENCE = tuple(".。…۔।")
 _WORDS_OF_TALK = 4
 _TALK_SHARE = 0.3
@@ -51,23 +56,28 @@ def recognises(lines: list[str]) -> bool:
     names = [header["name"] for _, header in headers]
     stops = [*(number for number, _ in headers[1:]), len(lines)]
     said = [
-        "\n".join([lines[number][header.end() :], *lines[number + 1 : stop]]).strip()
+        _opening([lines[number][header.end() :], *lines[number + 1 : stop]])
         for (number, header), stop in zip(headers, stops, strict=True)
     ]
-    is_personal = _share(_PERSONAL.search(text) for text in said) >= _TALK_SHARE
-    is_talk = is_personal or _share(map(_is_a_sentence, said)) >= _TALK_SHARE
+    personal_share = _share(map(is_personal, said))
+    has_persons = personal_share >= _TALK_SHARE
+    is_talk = has_persons or _share(map(_is_a_sentence, said)) >= _TALK_SHARE
     if all(map(is_role, names)):
         is_plain = not {"assistant", "chatgpt", "claude"}.isdisjoint(map(str.lower, names))
         return (is_talk or is_plain) and len(names) >= min(2, len(lines))
     is_timed = any(_time_in(header) for _, header in headers)
     if 8 * len(names) < len(lines) or (is_timed and _share(map(str.islower, names)) == 1):
-        return is_personal and _take_turns(names)
+        return has_persons and _take_turns(names)
     if _take_turns(names):
-        return is_timed or (is_personal if _is_a_cycle(names) else is_talk)
+        return is_timed or (has_persons if _is_a_cycle(names) else is_talk)
     is_only_turns = len(names) == len(lines) and len(set(names)) <= 3
-    return is_timed or (
-        is_only_turns and is_personal and _share(map(_PERSONAL.search, said)) >= 0.5
-    )
+    return is_timed or (is_only_turns and personal_share >= 0.5)
+
+
+def _opening(lines: Sequence[str]) -> str:
+    """What a label itself introduces, without the fields or the prose that may follow it."""
+    own = [lines[0], *takewhile(lambda line: not _HEADER.match(line), lines[1:3])]
+    return "\n".join(own).strip()
 
 
 def _share(signs: Iterable[object]) -> float:
@@ -106,9 +116,9 @@ def _speakers(lines: Iterable[str]) -> set[str]:
     first = None
     for found in filter(None, map(_HEADER.match, lines)):
         name = found["name"]
-        if not is_log_label(name) and (len(counts) < _MOST_LABELS or name in counts):
+        if name in counts or (len(counts) < _MOST_LABELS and not is_log_label(name, found.string)):
             counts[name] += 1
-            timed.update([name] if found["before"] else ())
+            timed.update([name] if found["before"] or _DATED.match(found.string) else ())
             first = first or (found if is_role(name) else None)
     roles = {name for name in counts if is_role(name)}
     if len({as_speaker(name)["role"] for name in roles} & {"user", "assistant"}) == 2:

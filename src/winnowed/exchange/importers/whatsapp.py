@@ -1,7 +1,7 @@
 """WhatsApp's "Export chat" text, from Android or iOS, and messages copied from its desktop app."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -11,7 +11,7 @@ from winnowed.exchange.importers.other_files import is_log_label
 from winnowed.exchange.importers.records import Conversation, RawMessage, Reading
 from winnowed.exchange.importers.sessions import by_day
 from winnowed.exchange.importers.sources import Source
-from winnowed.exchange.importers.speakers import as_person
+from winnowed.exchange.importers.speakers import as_person, is_role
 from winnowed.exchange.importers.stamps import DIRECTION_MARKS, Stamp, plain, stamp_in, unmarked
 from winnowed.exchange.importers.turns import Turn, UnreadableHeaderError, turns
 
@@ -44,7 +44,11 @@ _LEFT_TO_RIGHT = "\u200e"
 _EDITED = re.compile(r" <(?:[A-Z][^<>=\n]{0,30} |[^\x00-\x7f])[^<>=\n]{1,50}>$")
 _MARKED_ENDING = re.compile(r"\s\u200e[^\u200e\n]{1,120}$")
 _TITLE = re.compile(r"^WhatsApp Chat (?:with|-) ")
-_ASSISTANT_LABELS = {"user", "human", "assistant"}
+_TRANSCRIPTS_LABELS = {"user", "human", "assistant"}
+_ASSISTANTS = {"assistant", "chatgpt", "meta ai"}
+_IN_ANOTHER_STYLE = re.compile(
+    r"(?P<stamp>.{0,32}\d[:.]\d\d.{0,24}?)(?:\s[-–]|\])\s?(?P<name>[^:]{1,80}):\s"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,21 +70,29 @@ def recognises(lines: list[str]) -> bool:
     opens = any(headers[:1]) or (any(headers[:5]) and len(names) > 1)
     if not opens or not names or any(map(_MANUALS_STAMP.match, map(plain, lines[:5]))):
         return False
-    is_log = 2 * sum(map(is_log_label, names)) > len(names)
-    return not is_log and _ASSISTANT_LABELS.isdisjoint(name.lower() for name in names[:2])
+    logged = sum(
+        is_log_label(header.speaker, line)
+        for header, line in zip(headers, lines, strict=True)
+        if header and header.speaker
+    )
+    pair = list(dict.fromkeys(map(str.lower, names)))[:2]
+    has_roles = not _TRANSCRIPTS_LABELS.isdisjoint(pair) or sum(map(is_role, pair)) == 2
+    return 2 * logged <= len(names) and not has_roles
 
 
 def read(source: Source, reading: Reading) -> Iterator[Conversation]:
     reading.in_sequence = True
     style = None
+    speakers: set[str | None] = set()
 
     def split(line: str) -> tuple[_Header, str] | None:
         nonlocal style
         if found := _split(line):
             style = style or found[0].style
+            speakers.add(found[0].speaker)
             # A date in another style, with no speaker, is something that a person typed.
             return found if found[0].speaker or found[0].style == style else None
-        if style and _is_like_a_header(line):
+        if style and (_is_like_a_header(line) or _is_in_another_style(line, speakers)):
             raise UnreadableHeaderError
         return None
 
@@ -130,12 +142,22 @@ def _is_like_a_header(line: str) -> bool:
     )
 
 
+def _is_in_another_style(line: str, speakers: Container[str | None]) -> bool:
+    """A time, with a date in words or before a speaker of this chat."""
+    found = _IN_ANOTHER_STYLE.match(plain(line[:200]))
+    if not found:
+        return False
+    has_a_year = re.search(r"\b20\d\d\b", found["stamp"])
+    return found["name"] in speakers or bool(has_a_year and not NUMERIC_DATE.search(found["stamp"]))
+
+
 def _message(turn: Turn[_Header], reading: Reading) -> RawMessage | None:
     header, at = turn.header, _time(turn, reading)
     if header.speaker is None or not (text := _spoken(turn.text, header)):
         reading.ignored["notice or attachment"] += 1
         return None
-    return as_person(header.speaker) | {"content": text, "at": at}
+    role = "assistant" if header.speaker.lower() in _ASSISTANTS else "user"
+    return as_person(header.speaker) | {"role": role, "content": text, "at": at}
 
 
 def _time(turn: Turn[_Header], reading: Reading) -> datetime | None:
