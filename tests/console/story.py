@@ -45,6 +45,26 @@ def tell_story(brain):
     brain.reflect("coding")
 
 
+def _ran(number, command, output, failed=False):
+    call = {"type": "tool_use", "id": f"t{number}", "name": "Bash", "input": {"command": command}}
+    result = {"type": "tool_result", "tool_use_id": call["id"], "content": output}
+    return [
+        {"role": "assistant", "content": [call]},
+        {"role": "user", "content": [result | {"is_error": failed}]},
+    ]
+
+
+def run_the_tests(brain):
+    """An agent's work, in which one command fails and another does the job."""
+    work = [
+        {"role": "user", "content": "Run the tests."},
+        *_ran(1, "pytest", "ModuleNotFoundError: No module named 'shop'", failed=True),
+        *_ran(2, "uv run pytest", "12 passed in 0.4s"),
+        {"role": "assistant", "content": "All 12 pass."},
+    ]
+    brain.extract(work, session_id="tests", metadata={"source": "claude-code"})
+
+
 def dispute(brain, old, new):
     """Put two statements in the review queue, whatever the judge would make of them."""
     first, second = brain.remember(old), brain.remember(new)

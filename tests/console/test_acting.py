@@ -7,11 +7,17 @@ import pytest
 from tests.console.browsing import ON_BOTH_DATABASES
 from tests.console.story import dispute, put, say
 from tests.helpers import texts
+from tests.present.lives import GHENT, JANUARY, MARCH, TARTU
 
 expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = ON_BOTH_DATABASES
 
 TALK = "Ida: I'm allergic to kiwis.\nOtto: I play the cello.\nIda: Thanks!\nOtto: Bye!\n"
+DROP = """(target, texts) => {
+    const dataTransfer = new DataTransfer();
+    texts.forEach((text, at) => dataTransfer.items.add(new File([text], `chat-${at}.txt`)));
+    target.dispatchEvent(new DragEvent("drop", { dataTransfer }));
+}"""
 MAIL = "From: ida@example.org\nTo: otto@example.org\nSubject: Keys\n\nThe keys are in the shed.\n"
 
 
@@ -58,6 +64,42 @@ def test_an_undo_names_what_it_undoes(console):
     console.button("Undo").click()
     expect(console.notice).to_contain_text("Undone: Pinned")
     assert [(each.id, each.pinned) for each in brain.memories()] == [(memory.id, False)]
+
+
+def test_retracting_says_what_holds_again(console):
+    console.brain.remember(GHENT, at=JANUARY)
+    console.brain.remember(TARTU, at=MARCH)
+    console.visit("/memories")
+    console.row(TARTU).get_by_role("button", name="Retract").click()
+    expect(console.notice).to_contain_text(f"This holds again: “{GHENT}”")
+    console.button("Undo").click()
+    expect(console.main.locator(".statement")).to_have_text([TARTU])
+
+
+def test_forget_lists_every_version_that_goes(console):
+    brain, wordings = console.brain, [f"The standup is at {n}." for n in (9, 10, 11, 12)]
+    memory = brain.remember(wordings[0])
+    for text in wordings[1:]:
+        memory = brain.update(memory.id, text)
+    brain.remember("I keep bees.")
+    console.visit(f"/memories/{memory.id}")
+    console.button("Forget").click()
+    expect(console.dialog).to_contain_text("This erases 4 memories")
+    for text in wordings:
+        expect(console.field("What goes")).to_contain_text(text)
+    console.button("Forget for good").dblclick()
+    expect(console.notice).to_contain_text("Erased 4 memories")
+    assert texts(brain.memories(None)) == ["I keep bees."]
+
+
+def test_a_rescued_line_of_the_assistants_is_shown_as_its_own(console):
+    said = [("user", "Hello!"), ("assistant", "I love cooking with cumin.")]
+    console.brain.extract([{"role": role, "content": text} for role, text in said])
+    console.visit("/pipeline")
+    console.row("cumin").get_by_role("button", name="Rescue").click()
+    console.notice.get_by_role("link", name="Open").click()
+    expect(console.main).to_contain_text("said by Assistant")
+    assert list(console.brain.profile()) == []
 
 
 def test_a_plan_that_has_changed_is_shown_again(console):
@@ -123,6 +165,22 @@ def test_each_file_is_imported_cancelled_or_offered_as_a_document(console):
     console.button("Store as a document").click()
     expect(console.card("mail.txt")).to_contain_text("Stored as a document")
     assert (console.brain.stats().messages, len(console.brain.documents())) == (4, 1)
+    console.page.reload()
+    console.card("Documents").get_by_role("button", name="Forget").click()
+    console.button("Forget for good").click()
+    expect(console.card("Documents")).to_contain_text("None yet.")
+
+
+def test_every_dropped_file_is_taken_and_every_speaker_is_offered(console):
+    names = [f"Guest {letter}" for letter in "ABCDEFGHIJKLMNOP"]
+    crowd = "".join(f"14/03/2025, 09:{10 + n} - {name}: Hello!\n" for n, name in enumerate(names))
+    console.visit("/import")
+    console.main.locator(".drop").evaluate(DROP, [crowd, "User: I keep bees.\nAssistant: Nice!\n"])
+    expect(console.card("chat-1.txt")).to_contain_text("Imported")
+    offered = console.card("chat-0.txt").get_by_role("button").all_inner_texts()
+    assert set(offered) >= {*names, "Cancel"}
+    console.button(names[-1]).click()
+    expect(console.row("chat-0.txt")).to_contain_text(f"as {names[-1]}")
 
 
 def test_an_import_is_redone_as_another_speaker_and_undone(console):
@@ -132,6 +190,7 @@ def test_an_import_is_redone_as_another_speaker_and_undone(console):
     console.button("Otto").click()
     expect(console.card("chat.txt")).to_contain_text(re.compile("New messages4.*You areOtto"))
     console.button("Redo").click()
+    expect(console.field("What is replaced")).to_contain_text("I play the cello.")
     console.dialog.get_by_label("Otto").uncheck()
     console.dialog.get_by_label("Ida").check()
     console.button("Read it again").click()

@@ -13,6 +13,7 @@ from tests.console.story import (
     change_subject,
     dispute,
     fail_a_job,
+    run_the_tests,
     say,
     tell_demo,
     tell_story,
@@ -24,6 +25,7 @@ expect = pytest.importorskip("playwright.sync_api").expect
 VIEWS = (
     "profile",
     "memories",
+    "lessons",
     "recall",
     "pipeline",
     "review",
@@ -259,6 +261,8 @@ def test_markup_shows_as_text_in_every_view(console):
     memory = brain.remember(f"Sarah's page is {MARKUP}", tags=[MARKUP], metadata={MARKUP: MARKUP})
     dispute(brain, f"The banner reads {MARKUP}", "Invoices go out on Fridays.")
     fail_a_job(brain, "broken", MARKUP)
+    brain.learn(f"`{MARKUP}` breaks the build.", files=[MARKUP])
+    brain.ingest("The keys are in the shed.", name=MARKUP, format="text")
     quoted = quote(MARKUP, safe="")
     for address in (
         "/memories",
@@ -272,6 +276,8 @@ def test_markup_shows_as_text_in_every_view(console):
         f"/episodes/{quoted}",
         "/artifacts",
         "/health",
+        "/lessons",
+        "/import",
     ):
         console.visit(address)
         assert "<img src=x" in console.main.inner_text(), address
@@ -283,9 +289,11 @@ def test_every_view_is_accessible_and_fits_the_screen(console, theme, width):
     axe = pytest.importorskip("axe_playwright_python.sync_playwright").Axe()
     brain, page = console.brain, console.page
     tell_story(brain)
+    run_the_tests(brain)
     dispute(brain, "The kiln is in the shed.", "Invoices go out on Fridays.")
     fail_a_job(brain, "broken", "The model timed out.")
     details = [f"memories/{brain.memories()[0].id}", "episodes/coding", "recall?q=Where do I live"]
+    details.append(f"lessons/{brain.lessons()[0].id}")
     page.emulate_media(color_scheme=theme)
     page.set_viewport_size({"width": width, "height": 800})
     page.evaluate(axe.axe_script)

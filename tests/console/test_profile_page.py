@@ -64,6 +64,10 @@ def test_a_possible_change_is_marked_everywhere_and_settled_in_place(console):
         expect(console.row("Ghent").first).to_contain_text(later_first)
     console.visit(f"/memories/{earlier.id}")
     expect(console.main).to_contain_text(f"Possibly changed to{TARTU}")
+    console.button("The later is wrong").click()
+    expect(console.main).not_to_contain_text(TARTU)
+    console.button("Undo").click()
+    expect(console.main).to_contain_text(TARTU)
 
     console.visit("/profile")
     console.button("It changed").click()

@@ -7,6 +7,7 @@ import pytest
 from tests.console.browsing import ON_BOTH_DATABASES
 from tests.console.story import fail_a_job, put, say
 from tests.present.lives import GHENT, JANUARY, MARCH, TARTU
+from winnowed.domain.ids import new_id
 
 expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = ON_BOTH_DATABASES
@@ -29,16 +30,27 @@ def test_pressing_recall_again_asks_again(console):
 
 
 def test_failed_jobs_are_counted_owned_up_to_and_followed_to_their_end(console):
+    error = f"The model timed out on {new_id('msg')}. Raise `llm_timeout`, or run `winnowed retry`."
     for session_id in ("first", "second"):
-        fail_a_job(console.brain, session_id, "The model timed out.")
+        fail_a_job(console.brain, session_id, error)
     console.visit("/episodes/first")
     expect(console.card("Memories from it")).to_contain_text("Reading it failed")
     expect(console.main).not_to_contain_text("Nothing new was kept")
     console.visit("/health")
     expect(console.card("Jobs")).to_contain_text("2 failed")
+    expect(console.row("first").locator(".failure")).to_have_text(
+        "The model timed out on this message."
+    )
     console.button("Retry all").click()
     expect(console.card("Jobs").locator(".chip")).to_have_text(["Done", "Done"])
     expect(console.main).to_contain_text(re.compile(r"Jobs waiting0\s*Jobs failed0"))
+
+
+def test_coming_back_to_the_window_shows_what_an_agent_wrote(console):
+    console.visit("/memories")
+    console.brain.remember("I keep bees.")
+    console.page.evaluate("dispatchEvent(new FocusEvent('focus'))")
+    expect(console.row("bees")).to_be_visible()
 
 
 def test_drift_admits_that_nothing_was_measured(console):

@@ -95,6 +95,22 @@ def test_a_form_writes_where_it_was_opened_and_says_where(tabs, firms):
         expect(tab.row(shown)).to_be_visible()
 
 
+def test_choosing_another_scope_ends_the_question_and_the_undo_of_the_last(tabs, firms):
+    (firm, ana), _ = firms
+    ana.space("board").remember("The board meets on Mondays.")
+    tab = tabs(firm.key)
+    tab.button("Show").click()
+    tab.visit("/memories")
+    tab.button("Pin").click()
+    expect(tab.button("Undo")).to_be_visible()
+    tab.visit("/import")
+    tab.upload(private=TALK)
+    expect(tab.button("Ida")).to_be_visible()
+    tab.choose("board")
+    expect(tab.main).to_contain_text(f"In space board, tenant {firm.name}")
+    expect(tab.page.locator("body")).not_to_contain_text(re.compile("private.txt|bees"))
+
+
 def test_projects_are_listed_and_a_partial_forget_says_so(tabs, firms):
     (firm, ana), _ = firms
     ana.scoped(project="ibis").remember("Priya Nair reviews the billing code.")
@@ -115,6 +131,8 @@ def test_times_are_the_browsers_and_a_write_reaches_the_other_tab(tabs, firms):
     one, two = tabs(firm.key), tabs()
     one.visit("/episodes/chat")
     expect(one.main).to_contain_text("4 Mar 2026, 18:30")
+    one.visit("/health")
+    expect(one.card("Growth").get_by_role("img")).to_have_accessible_name(re.compile("from 4 Mar"))
     for day, found in (("2026-03-04", 1), ("2026-03-05", 0)):
         one.visit(f"/episodes?from={day}&to={day}")
         expect(one.row("kiwis")).to_have_count(found)

@@ -1,21 +1,19 @@
 """Small reads for a person who is looking a brain over."""
 
+from collections import Counter
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, timezone
 from typing import Annotated
 
 from pydantic import Field
-from sqlalchemy import BigInteger, cast, func, literal_column, type_coerce
 
 from winnowed.domain.memory import Source
 from winnowed.domain.messages import Message
-from winnowed.domain.time import EPOCH, MICROSECOND
+from winnowed.domain.zones import callers_zone
 from winnowed.store import conversations, jobs, memories, messages, reviews
 from winnowed.store.schema import core
 from winnowed.store.schema import memories as tables
 from winnowed.workspace import Workspace
-
-_DAY = timedelta(days=1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,15 +43,15 @@ class Ties:
 
 
 def growth(workspace: Workspace) -> list[DayCount]:
-    """How many memories, of any status, were first said on each local day. Oldest first."""
-    table = tables.memories
-    # Postgres groups by an expression only if it holds no parameter.
-    micros = literal_column(str(_DAY // MICROSECOND), BigInteger)
-    offset = cast(table.c.utc_offset, BigInteger) * literal_column("1000000", BigInteger)
-    day = (type_coerce(table.c.said_at, BigInteger) + offset) // micros
+    """How many memories, of any status, were first said on each day. Oldest first.
+
+    Days are those of the caller's time zone or, with none, those of each speaker.
+    """
+    days: Counter[date] = Counter()
     with workspace.read() as tx:
-        query = tx.select(table, day, func.count()).where(*tx.visible(table)).group_by(day)
-        return [DayCount((EPOCH + n * _DAY).date(), count) for n, count in sorted(tx.rows(query))]
+        for start, offset, count in memories.count_by_quarter_hour(tx):
+            days[start.astimezone(callers_zone() or timezone(offset)).date()] += count
+    return [DayCount(day, count) for day, count in sorted(days.items())]
 
 
 def evidence(

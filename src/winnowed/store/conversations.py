@@ -80,11 +80,11 @@ def episode_titles(tx: Transaction, session_ids: Collection[str]) -> Mapping[str
 
 
 def opening(tx: Transaction, session_id: str) -> list[str]:
-    """How a session's first messages begin, people's before any other."""
+    """How a session's first messages begin: those of people, if there are any."""
     query = tx.select(messages, func.substr(messages.c.text, 1, _OPENING_CHARS), messages.c.role)
     query = query.where(messages.c.session_id == session_id, *_shown(tx))
     rows = tx.rows(query.order_by(messages.c.position).limit(8))
-    return [text for text, _ in sorted(rows, key=lambda row: row.role != "user")]
+    return [text for text, role in rows if role == "user"] or [text for text, _ in rows]
 
 
 def counts(tx: Transaction, session_ids: Collection[str]) -> dict[str, Counts]:

@@ -4,14 +4,25 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import islice
 from typing import Any
 
-from sqlalchemy import Row, Text, and_, bindparam, cast, select
+from sqlalchemy import (
+    BigInteger,
+    Row,
+    Text,
+    and_,
+    bindparam,
+    cast,
+    func,
+    literal_column,
+    select,
+    type_coerce,
+)
 
 from winnowed.domain.memory import Memory, Source
-from winnowed.domain.time import Period, in_offset, offset_seconds
+from winnowed.domain.time import EPOCH, MICROSECOND, Period, in_offset, offset_seconds
 from winnowed.domain.where import Test
 from winnowed.errors import NotFoundError
 from winnowed.store import entities, metadata, rivals
@@ -247,3 +258,14 @@ def _row(tx: Transaction, memory: Memory) -> dict[str, Any]:
         "utc_offset": offset_seconds(occurred.start if occurred else memory.said_at),
         "metadata": metadata.pack(tx, memory.metadata),
     }
+
+
+def count_by_quarter_hour(tx: Transaction) -> list[tuple[datetime, timedelta, int]]:
+    """When memories were first said, at which offset, and how many. Any day is whole quarters."""
+    quarter = timedelta(minutes=15)
+    # Postgres groups by an expression only if it holds no parameter.
+    micros = literal_column(str(quarter // MICROSECOND), BigInteger)
+    groups = (type_coerce(memories.c.said_at, BigInteger) // micros, memories.c.utc_offset)
+    query = tx.select(memories, *groups, func.count()).where(*tx.visible(memories))
+    rows = tx.rows(query.group_by(*groups))
+    return [(EPOCH + n * quarter, timedelta(seconds=offset), count) for n, offset, count in rows]

@@ -8,6 +8,7 @@ from typing import Any
 
 from winnowed.domain.entities import OWNER
 from winnowed.domain.findings import Candidate, Directive
+from winnowed.domain.lessons import AGENT, is_lesson
 from winnowed.domain.memory import Memory, MemoryType, Status
 from winnowed.domain.paging import Count
 from winnowed.domain.rivalry import later_first
@@ -238,6 +239,10 @@ def update(
 
 def _as_edit(candidate: Candidate, old: Memory) -> Candidate:
     """The new words, as if the memory's own speaker had said them."""
+    if is_lesson(old):
+        text = f"{AGENT}: {candidate.text.removeprefix(f'{AGENT}: ')}"
+        kept = ("type", "category", "attribute", "form", "subject", "speaker", "tags")
+        return replace(candidate, text=text, **{name: getattr(old, name) for name in kept})
     subject = old.speaker or OWNER if candidate.subject == OWNER else candidate.subject
     return replace(candidate, speaker=old.speaker, subject=subject)
 

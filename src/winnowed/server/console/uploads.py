@@ -1,12 +1,11 @@
-"""Chats that a browser sends: a file to import, or pasted text to preview."""
+"""A file that a browser sends to be imported."""
 
 import asyncio
-import io
 import threading
 from collections.abc import AsyncIterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_json
@@ -14,14 +13,13 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 
 from winnowed.brain import Brain
-from winnowed.errors import AccessError, InputError, LimitError, StoreError, WinnowedError
+from winnowed.errors import AccessError, StoreError, WinnowedError
 from winnowed.scratch import scratch_folder
 from winnowed.server.access import Principal, check_reach, scope_for
-from winnowed.server.handling import admit, limited_body
+from winnowed.server.handling import limited_body
 from winnowed.server.problems import for_caller
 from winnowed.server.service import Service
 
-MAX_PASTED_BYTES = 200_000
 PROGRESS_SECONDS = 0.2
 Event = dict[str, Any]
 
@@ -116,33 +114,3 @@ async def _events(work: _Import, running: asyncio.Task[Event]) -> AsyncIterator[
         yield to_json(running.result()) + b"\n"
     finally:
         work.abandoned.set()
-
-
-async def read_pasted(service: Service, request: Request) -> Response:
-    """The messages in some text, as `preview` takes them."""
-    _, body = await admit(service, request)
-    if len(body) > MAX_PASTED_BYTES:
-        raise LimitError(f"Paste at most {MAX_PASTED_BYTES:,} bytes. Import a longer chat instead.")
-    messages = await service.on_thread(_messages_in, body, slow=True)
-    return Response(to_json(messages), media_type="application/json")
-
-
-def _messages_in(body: bytes) -> list[Any]:
-    """Read it as an import would. Text in no known format is one message from the user."""
-    from winnowed.exchange.importers.formats import READERS, detect
-    from winnowed.exchange.importers.records import Conversation, Failure, Reading
-    from winnowed.exchange.importers.sources import Source
-    from winnowed.exchange.survey import checked_items
-
-    source = Source("The text", PurePosixPath("pasted"), lambda: io.BytesIO(body), {})
-    name = detect(source)
-    if name not in READERS:
-        with source.text() as text:
-            return [{"role": "user", "content": text.read()}]
-    messages: list[Any] = []
-    for item in checked_items(source, name, Reading()):
-        if isinstance(item, Failure):
-            raise InputError(str(item))
-        if isinstance(item, Conversation):
-            messages += item.messages
-    return messages

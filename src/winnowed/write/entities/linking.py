@@ -9,6 +9,7 @@ from winnowed.domain.attributes import VALUE_KINDS
 from winnowed.domain.entities import OWNER, Entity, EntityKind, Mention, Relation
 from winnowed.domain.findings import Candidate
 from winnowed.domain.ids import new_id
+from winnowed.domain.lessons import is_lesson
 from winnowed.domain.memory import Memory
 from winnowed.store import entities
 from winnowed.store.entities import Alias
@@ -46,7 +47,9 @@ def link_entities(
         named |= found.names
         related = relations_in(found, list(named))
         ids = {SPEAKER: OWNER}
-        if memory.speaker:
+        if is_lesson(memory):
+            related = []  # The agent that found it out is nobody in the graph.
+        elif memory.speaker:
             ids[SPEAKER] = ids[memory.speaker] = directory.resolve(memory.speaker, "person")
         roles = {name: (ids[SPEAKER], role) for name, role in _roles_told(found, related)}
         for name, kind in named.items():

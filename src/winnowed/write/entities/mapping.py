@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import Field
 
 from winnowed.domain.entities import OWNER, Entity, Relation
+from winnowed.domain.lessons import AGENT
 from winnowed.store import entities as stored
 from winnowed.store import memories
 from winnowed.store.schema.entities import entities, mentions
@@ -77,6 +78,7 @@ def _named_together(tx: Transaction, ids: list[str]) -> tuple[list[set[str]], li
         row.id: row.speaker
         for row in memories.rows_by_ids(tx, sampled)
         if row.status == "active" and tx.scope.sees(row.agent_id, row.project)
+        if (row.form, row.speaker) != ("lesson", AGENT)
     }
     speakers = {name: _speaker(tx, name) for name in dict.fromkeys(said_by.values())}
     groups = {memory_id: {speakers[name].id} for memory_id, name in said_by.items()}

@@ -16,6 +16,7 @@ import { Entities } from "./views/entities.js";
 import { Episode, Episodes } from "./views/episodes.js";
 import { Health } from "./views/health.js";
 import { Import } from "./views/import.js";
+import { Lessons } from "./views/lessons.js";
 import { Memories } from "./views/memories.js";
 import { Memory } from "./views/memory.js";
 import { Pipeline } from "./views/pipeline.js";
@@ -26,6 +27,7 @@ import { Review } from "./views/review.js";
 const VIEWS = new Map([
   ["profile", { title: "Profile", icon: icons.UserRound, page: Profile }],
   ["memories", { title: "Memories", icon: icons.Library, page: Memories, detail: Memory }],
+  ["lessons", { title: "Lessons", icon: icons.Lightbulb, page: Lessons, detail: Memory }],
   ["recall", { title: "Recall lab", icon: icons.FlaskConical, page: Recall }],
   ["pipeline", { title: "Pipeline", icon: icons.Funnel, page: Pipeline }],
   ["review", { title: "Review", icon: icons.Scale, page: Review }],

@@ -106,3 +106,4 @@ function catchUp() {
 shared.watch(catchUp);
 otherTabs.addEventListener("message", catchUp);
 document.addEventListener("visibilitychange", catchUp);
+addEventListener("focus", catchUp);

@@ -8,16 +8,17 @@ const NAMING_ID = new RegExp(`(?:\\b(?:${Object.values(NOUNS).join("|")}|candida
 const IS_TECHNICAL = /`|\s--[a-z]/;
 const GONE = "That is not here. It may have been forgotten, or be in another user, space or project.";
 
-function plainLine(line) {
+function plainLine(line, article) {
   const [cause, ...remedies] = line
     .replace(/^\w+: bad argument '(\w+)[^']*'/, (_, name) => capital(name))
     .replace(APPOSED_ID, "")
-    .replace(NAMING_ID, (_, prefix, at, whole) => `${/(^|\. )$/.test(whole.slice(0, at)) ? "This" : "this"} ${NOUNS[prefix] ?? "item"}`)
+    .replace(NAMING_ID, (_, prefix, at, whole) => `${/(^|\. )$/.test(whole.slice(0, at)) ? capital(article) : article} ${NOUNS[prefix] ?? "item"}`)
     .split(/(?<=[.?]) (?=[A-Z`])/);
   return [cause.replaceAll("`", ""), ...remedies.filter((each) => !IS_TECHNICAL.test(each))].join(" ");
 }
 
-export const plainly = (detail) => detail.split("\n").map(plainLine).join("\n");
+/** An id becomes `article` and the kind of thing that it names. */
+export const plainly = (detail, article = "this") => detail.split("\n").map((line) => plainLine(line, article)).join("\n");
 
 /** A problem that the server reported. `kind` is the class that the SDK would raise. */
 export class Refusal extends Error {

@@ -31,12 +31,19 @@ async function undoOf(memory_id, limit) {
 }
 
 /** An operation that takes a memory's id, and that is recorded as a change. */
-export const change = (operation, { id, text }, done) =>
+export const change = (operation, { id, text }, done, besides) =>
   write(operation, { id })
-    .then(async () => notify(`${done}: ${quoted(text)}`, { undo: await undoOf(id, 1) }))
+    .then(async () => notify(`${done}: ${quoted(text)}${(await besides?.()) ?? ""}`, { undo: await undoOf(id, 1) }))
     .catch(reportFailure);
 
-export const retract = (memory) => change("retract", memory, "Retracted, as never having been true");
+/** The earlier versions that a memory's latest change made active. */
+async function restoredBy(id) {
+  const [[{ memory_ids }], versions] = await Promise.all([call("changes", { memory_id: id, limit: 1 }), call("history", { id })]);
+  const restored = versions.filter((each) => each.status === "active" && memory_ids.includes(each.id));
+  return restored.map(({ text }) => ` This holds again: ${quoted(text)}`).join("");
+}
+
+export const retract = (memory) => change("retract", memory, "Retracted, as never having been true", () => restoredBy(memory.id));
 
 export const pin = ({ id, text, pinned }) =>
   act("pin", { id, pinned: !pinned }, `${pinned ? "Unpinned" : "Pinned"}: ${quoted(text)}`, { undo: () => write("pin", { id, pinned }) });

@@ -1,6 +1,13 @@
 import { html } from "../vendor/preact.js";
 import { capital } from "../lib/format.js";
 
+const WORK = { run: "Command", write: "File written", edit: "File edited" };
+
+function speakerOf({ name, owner, role, metadata }) {
+  if (role !== "tool") return name ?? (owner ? "You" : capital(role));
+  return WORK[metadata.tool_action] ?? (metadata.tool_failed ? "Failed" : (name ?? "Output"));
+}
+
 /** The API counts in code points, and JavaScript's strings do not. */
 function marked(text, spans) {
   const characters = [...text];
@@ -12,11 +19,12 @@ function marked(text, spans) {
 
 /** Messages, with the spans that `sources` cite highlighted. Any others then step back. */
 export function Turns({ messages, sources = [] }) {
-  function turn({ key, name, owner, role, text }) {
+  function turn(message) {
+    const { key, owner, role, text } = message;
     const spans = sources.filter((source) => source.message_key === key);
-    return html`<li class="turn ${owner ? "own" : ""} ${sources.length > 0 && spans.length === 0 ? "beside" : ""}">
-      <span class="speaker">${name ?? (owner ? "You" : capital(role))}</span>
-      <p dir="auto">${spans.length ? marked(text, spans) : text}</p>
+    return html`<li class="turn ${owner ? "own" : role} ${sources.length > 0 && spans.length === 0 ? "beside" : ""}">
+      <span class="speaker">${speakerOf(message)}</span>
+      <p dir="auto" tabindex=${role === "tool" ? 0 : null}>${spans.length ? marked(text, spans) : text}</p>
     </li>`;
   }
   return html`<ul class="turns">${messages.map(turn)}</ul>`;

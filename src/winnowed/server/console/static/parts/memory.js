@@ -1,13 +1,16 @@
 // A memory as it appears in any view, and what can be done to it.
 import { Ban, Pencil, Pin, Trash2 } from "../vendor/lucide.js";
 import { html } from "../vendor/preact.js";
-import { canWrite, session } from "../lib/api.js";
-import { boundary, capital, day, daysSince, local, today } from "../lib/format.js";
+import { canWrite, scope, session, write } from "../lib/api.js";
+import { boundary, capital, day, daysSince, local, quoted, today } from "../lib/format.js";
+import { plainly } from "../lib/problems.js";
 import { address, go, returnTo, route } from "../lib/router.js";
 import { Button, Chip, Choice, Field, Meter } from "./basics.js";
 import { admit, pin, retract, save } from "./changes.js";
 import { ask } from "./dialogs.js";
 import { forget } from "./forgetting.js";
+import { isLesson, LESSON_KINDS, LESSON_TAG, wording } from "./lessons.js";
+import { act } from "./notices.js";
 import { Rivals } from "./rivals.js";
 
 export const typeNames = () =>
@@ -16,6 +19,8 @@ export const typeNames = () =>
 const freshness = (memory) =>
   2 ** (-daysSince(memory.last_said_at) / session.get().half_life_days[memory.type]);
 const isShown = (memory) => route.get().id === memory.id;
+/** The view under which a memory is opened, so that Back leads to the list that it was in. */
+export const shelf = () => (route.get().view === "lessons" ? "lessons" : "memories");
 const listed = (text) => text.split(",").map((tag) => tag.trim()).filter(Boolean);
 
 export const standing = ({ progress, status }) => progress ?? status;
@@ -23,16 +28,33 @@ export const standing = ({ progress, status }) => progress ?? status;
 export const validity = ({ valid_from, valid_to }) =>
   valid_to ? `${boundary(valid_from)} to ${boundary(valid_to)}` : `Since ${boundary(valid_from)}`;
 
-export const Labels = ({ memory }) =>
-  html`<div class="meta">
-    <${Chip} tone=${memory.type}>${capital(memory.type)}<//>
+export function Labels({ memory }) {
+  const isFinding = isLesson(memory);
+  const tags = memory.tags.filter((tag) => !isFinding || tag !== LESSON_TAG);
+  return html`<div class="meta">
+    ${isFinding
+      ? html`<${Chip} tone="lesson">Lesson<//><span>${LESSON_KINDS[memory.metadata.lesson]}</span>`
+      : html`<${Chip} tone=${memory.type}>${capital(memory.type)}<//>`}
     ${standing(memory) !== "active" && html`<${Chip} tone=${memory.status === "active" ? "" : "warning"}>${capital(standing(memory))}<//>`}
     ${memory.pinned && html`<${Chip} tone="good">Pinned<//>`}
-    ${memory.flag && html`<${Chip} tone="warning">Flagged<//>`}
+    ${memory.hedged && !isFinding && html`<${Chip}>Unsure<//>`}
     <span>${memory.valid_to ? validity(memory) : day(memory.said_at)}</span>
-    ${memory.speaker && html`<span>said by ${memory.speaker}</span>`}
-    ${memory.tags.map((tag) => html`<a href=${address("memories", null, { tag })}>#${tag}</a>`)}
+    ${memory.speaker && !isFinding && html`<span>said by ${memory.speaker}</span>`}
+    ${memory.project && memory.project !== scope().project && html`<span>in ${memory.project}</span>`}
+    ${tags.map((tag) => html`<a href=${address("memories", null, { tag })}>#${tag}</a>`)}
   </div>`;
+}
+
+export function Flag({ memory: { id, text, flag } }) {
+  const clear = () => act("flag", { id, reason: null }, `Cleared the flag on ${quoted(text)}`, { undo: () => write("flag", { id, reason: flag }) });
+  return (
+    flag &&
+    html`<div class="meta">
+      <${Chip} tone="warning">Flagged<//><span>${capital(plainly(flag, "a"))}</span>
+      ${canWrite() && html`<${Button} kind="small" onClick=${clear}>It still holds<//>`}
+    </div>`
+  );
+}
 
 export const Meters = ({ memory }) =>
   html`<div class="meters">
@@ -40,11 +62,11 @@ export const Meters = ({ memory }) =>
     <${Meter} label="Freshness" share=${freshness(memory)} tone="wheat" />
   </div>`;
 
-export const MemoryRow = ({ memory, children }) =>
+export const MemoryRow = ({ memory, below, children }) =>
   html`<li class="row">
     <div class="grow">
-      <${Rivals} of=${memory}><a class="statement" dir="auto" href=${address("memories", memory.id)}>${memory.text}</a><//>
-      <${Labels} memory=${memory} />
+      <${Rivals} of=${memory}><a class="statement" dir="auto" href=${address(shelf(), memory.id)}>${wording(memory)}</a><//>
+      <${Labels} memory=${memory} /><${Flag} memory=${memory} />${below}
     </div>
     ${children}
   </li>`;
@@ -87,7 +109,7 @@ export function edit(memory) {
       if (given.tags !== memory.tags.join(", ")) [edits.tags, before.tags] = [listed(given.tags), memory.tags];
       if (given.date !== date) [edits.at, before.at] = [saidOn(given.date), memory.said_at];
       const saved = await save(memory.id, edits, before);
-      if (isShown(memory)) go(address("memories", saved.id), { replace: true });
+      if (isShown(memory)) go(address(shelf(), saved.id), { replace: true });
     },
   });
 }
@@ -97,7 +119,7 @@ export const erase = (memory) =>
     title: "Forget this memory?",
     what: memory.text,
     target: { id: memory.id },
-    then: () => isShown(memory) && returnTo("memories", { replace: true }),
+    then: () => isShown(memory) && returnTo(shelf(), { replace: true }),
   });
 
 /** As icons alone, unless `named`. */

@@ -1,8 +1,10 @@
 // The other side of a possible change, for any record that can have one.
 import { html } from "../vendor/preact.js";
+import { canWrite } from "../lib/api.js";
 import { day } from "../lib/format.js";
 import { address } from "../lib/router.js";
-import { Chip } from "./basics.js";
+import { Button, Chip } from "./basics.js";
+import { decide } from "./changes.js";
 
 const Rival = ({ rival, label }) =>
   html`<p class="rival">
@@ -17,3 +19,17 @@ export const Rivals = ({ of, children }) => [
   children,
   of.possibly_replaces.map((rival) => html`<${Rival} rival=${rival} label="Possible change from" />`),
 ];
+
+/** Settles a record's possible change, or leads to Review if it has several. */
+export function Decision({ of }) {
+  const [first, second] = [...of.possibly_replaced_by, ...of.possibly_replaces];
+  if (second) return html`<a href=${address("review")}>Decide in Review</a>`;
+  const verdict = (operation, name) => html`<${Button} kind="small" onClick=${() => decide(operation, first.review_id)}>${name}<//>`;
+  return (
+    first &&
+    canWrite() &&
+    html`<div class="actions decision">
+      ${verdict("accept", "It changed")}${verdict("keep_both", "Both are true")}${verdict("reject", "The later is wrong")}
+    </div>`
+  );
+}

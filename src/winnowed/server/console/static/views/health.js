@@ -2,6 +2,7 @@ import { Activity, TriangleAlert } from "../vendor/lucide.js";
 import { html } from "../vendor/preact.js";
 import { call, canWrite } from "../lib/api.js";
 import { capital, count, day, daysSince, endOf, moment, number, sum } from "../lib/format.js";
+import { plainly } from "../lib/problems.js";
 import { address, refine } from "../lib/router.js";
 import { Button, Card, Chip, Choice, Empty, Header, Icon, importAction, withCode } from "../parts/basics.js";
 import { Chart } from "../parts/chart.js";
@@ -25,7 +26,7 @@ function Totals({ stats: { memories, messages, sessions, jobs } }) {
   const active = memories.active ?? 0;
   const tile = (name, value, href) => html`<a class="card tile" href=${href}><span class="muted">${name}</span><b>${number(value)}</b></a>`;
   return html`<div class="tiles">
-    ${tile("Active memories", active, address("memories"))}
+    ${tile("Memories", active, address("memories"))}
     ${tile("Past memories", sum(Object.values(memories)) - active, address("memories", null, { show: "all" }))}
     ${tile("Conversations", sessions, address("episodes"))}
     ${tile("Messages", messages, address("episodes"))}
@@ -99,7 +100,7 @@ const Job = ({ job, title }) =>
         <span>${count(job.stored, "message")}</span><span>${moment(job.created_at)}</span>
         ${job.attempts > 0 && html`<span>${count(job.attempts, "failed attempt")}</span>`}
       </div>
-      ${job.error && html`<p class="failure">${withCode(job.error)}</p>`}
+      ${job.error && html`<p class="failure">${plainly(job.error)}</p>`}
     </div>
     ${job.status === "failed" && canWrite() && html`<${Button} kind="small" onClick=${() => act("retry", { id: job.id }, "Queued again.")}>Retry<//>`}
   </li>`;
@@ -109,7 +110,9 @@ function Jobs({ counts: { failed }, jobs, titles }) {
   const aside = failed ? html`${number(failed)} failed${canWrite() && html`<${Button} kind="small" onClick=${retryAll}>Retry all<//>`}` : "The latest";
   return html`<${Card} title="Jobs" aside=${aside}>
     ${jobs.length
-      ? html`<ul class="rows">${jobs.map((job) => html`<${Job} key=${job.id} job=${job} title=${titles.get(job.session_id)} />`)}</ul>`
+      ? html`<ul class="rows jobs" aria-label="Jobs" tabindex="0">
+          ${jobs.map((job) => html`<${Job} key=${job.id} job=${job} title=${titles.get(job.session_id)} />`)}
+        </ul>`
       : html`<p class="muted">None yet. Each conversation that is stored makes one.</p>`}
   <//>`;
 }
@@ -136,7 +139,10 @@ export function Health({ query }) {
       <a class="button" href=${address("import")}>Import chats</a>
     <//>
     <${Load} from=${() => call("stats")}>${(stats) => html`<${Totals} stats=${stats} />`}<//>
-    <${Card} title="Growth" aside="By when each memory was first said"><${Loaded} from=${growth}>${(days) => html`<${Growth} days=${days} />`}<//><//>
+    <div class="split even sides">
+      <${Card} title="Growth" aside="By when each memory was first said"><${Loaded} from=${growth}>${(days) => html`<${Growth} days=${days} />`}<//><//>
+      <${Load} from=${loadJobs} isUnfinished=${({ counts, jobs }) => counts.waiting > 0 || jobs.some(isOpen)}>${(data) => html`<${Jobs} ...${data} />`}<//>
+    </div>
     <${Load} from=${() => call("drift_report", { window_days })} inputs=${window_days}>${(report) =>
       html`<div class="stack">
         <div class="toolbar section">
@@ -147,6 +153,5 @@ export function Health({ query }) {
         </div>
         <${Findings} report=${report} />
         <div class="split even sides">${report.series.map((series) => html`<${Drift} series=${series} />`)}</div>
-      </div>`}<//>
-    <${Load} from=${loadJobs} isUnfinished=${({ counts, jobs }) => counts.waiting > 0 || jobs.some(isOpen)}>${(data) => html`<${Jobs} ...${data} />`}<//>`;
+      </div>`}<//>`;
 }

@@ -5,10 +5,11 @@ import { capital, count, moment, number, period } from "../lib/format.js";
 import { address } from "../lib/router.js";
 import { Back, Button, Card, Chip, Facts } from "../parts/basics.js";
 import { Turns } from "../parts/conversation.js";
+import { Citations, isCitation, isLesson, wording } from "../parts/lessons.js";
 import { Loaded, useLoad } from "../parts/loading.js";
-import { Actions, Labels, Meters, standing, validity } from "../parts/memory.js";
+import { Actions, Flag, Labels, Meters, shelf, standing, validity } from "../parts/memory.js";
 import { act } from "../parts/notices.js";
-import { Rivals } from "../parts/rivals.js";
+import { Decision, Rivals } from "../parts/rivals.js";
 
 const AUTHORITIES = { stated: "Stated directly", reported: "Reported by someone else", inferred: "Inferred by a model" };
 const CHANGES = {
@@ -61,8 +62,8 @@ const Versions = ({ versions, id }) =>
     ${versions.toReversed().map(
       (version) => html`<li class=${version.status === "active" ? "now" : ""}>
         ${version.id === id
-          ? html`<span class="statement" aria-current="true">${version.text}</span>`
-          : html`<a class="statement" href=${address("memories", version.id)}>${version.text}</a>`}
+          ? html`<span class="statement" aria-current="true">${wording(version)}</span>`
+          : html`<a class="statement" href=${address(shelf(), version.id)}>${wording(version)}</a>`}
         <div class="meta">
           <${Chip} tone=${version.status === "active" ? "good" : "warning"}>${capital(standing(version))}<//>
           <span>${validity(version)}</span>${versions.length > 1 && version.id === id && html`<span>this version</span>`}
@@ -85,11 +86,12 @@ const details = (memory, fate) => [
   ["Kept because", fate && capital(fate.reason)],
   ["Happened", memory.occurred && period(memory.occurred)],
   ["Said again", memory.repetitions && count(memory.repetitions, "time")],
-  ["Flagged", memory.flag],
   ["Source", memory.source],
   ["Agent", memory.agent_id],
   ["Project", memory.project],
-  ...Object.entries(memory.metadata).map(([name, value]) => [name, html`<code>${JSON.stringify(value)}</code>`]),
+  ...Object.entries(memory.metadata)
+    .filter(([name]) => !(isLesson(memory) && isCitation(name)))
+    .map(([name, value]) => [name, html`<code>${JSON.stringify(value)}</code>`]),
   ["Id", html`<code>${memory.id}</code>`],
 ];
 
@@ -117,9 +119,13 @@ export function Memory({ id }) {
     const undoing = change && html`<${Undoing} change=${change} />`;
     return html`<div class="stack">
       <header class="header">
-        <div><${Rivals} of=${memory}><h1 dir="auto">${memory.text}</h1><//><${Labels} memory=${memory} /></div>
+        <div>
+          <${Rivals} of=${memory}><h1 dir="auto">${wording(memory)}</h1><//>
+          <${Labels} memory=${memory} /><${Flag} memory=${memory} /><${Decision} of=${memory} />
+        </div>
         <${Actions} memory=${memory} named />
       </header>
+      ${isLesson(memory) && html`<${Citations} lesson=${memory} />`}
       <div class="split">
         <div class="stack">
           <${Card} title="Where it came from"><${Sources} evidence=${evidence} /><//>
@@ -132,6 +138,6 @@ export function Memory({ id }) {
       </div>
     </div>`;
   }
-  return html`<${Back} to="memories">Memories<//>
+  return html`<${Back} to=${shelf()}>${capital(shelf())}<//>
     <${Loaded} from=${page}>${draw}<//>`;
 }

@@ -5,11 +5,11 @@ import { boundary, capital, count, day } from "../lib/format.js";
 import { address, refine } from "../lib/router.js";
 import { Agenda } from "../parts/agenda.js";
 import { Button, Card, Chip, Empty, Header, importAction } from "../parts/basics.js";
-import { change, decide, retract } from "../parts/changes.js";
+import { change, retract } from "../parts/changes.js";
 import { Loaded, useLoad } from "../parts/loading.js";
 import { add, edit, erase } from "../parts/memory.js";
 import { reportFailure } from "../parts/notices.js";
-import { Rivals } from "../parts/rivals.js";
+import { Decision, Rivals } from "../parts/rivals.js";
 
 const SECTIONS = {
   identity: "Name and background",
@@ -35,12 +35,6 @@ const Corrections = ({ entry }) =>
     <${Button} kind="small" icon=${Trash2} onClick=${() => erase(entry)}>Forget<//>
   </div>`;
 
-const Decision = ({ review_id }) =>
-  html`<div class="actions">
-    <${Button} kind="small" onClick=${() => decide("accept", review_id)}>It changed<//>
-    <${Button} kind="small" onClick=${() => decide("keep_both", review_id)}>Both are true<//>
-  </div>`;
-
 const Earlier = ({ values }) =>
   html`<ul class="earlier" aria-label="Earlier values">
     ${values.map(
@@ -53,7 +47,6 @@ const Earlier = ({ values }) =>
 function Line({ entry, isFirst }) {
   const [correcting, setCorrecting] = useState(false);
   const { id, attribute, text, at, session_id, source, hedged, earlier } = entry;
-  const rivals = [...entry.possibly_replaced_by, ...entry.possibly_replaces];
   return html`<li class="row line">
     <span class="attribute">${isFirst && attribute && (NAMES[attribute] ?? capital(attribute))}</span>
     <div class="grow">
@@ -65,8 +58,7 @@ function Line({ entry, isFirst }) {
         </div>
       <//>
       ${earlier.length > 0 && html`<${Earlier} values=${earlier} />`}
-      ${canWrite() && rivals.length === 1 && html`<${Decision} review_id=${rivals[0].review_id} />`}
-      ${rivals.length > 1 && html`<a href=${address("review")}>Decide in Review</a>`}
+      <${Decision} of=${entry} />
     </div>
     ${canWrite() && html`<${Button} kind="small quiet" icon=${Pencil} aria-expanded=${correcting} onClick=${() => setCorrecting(!correcting)}>Fix<//>`}
     ${correcting && html`<${Corrections} entry=${entry} />`}
