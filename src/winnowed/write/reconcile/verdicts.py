@@ -31,6 +31,7 @@ _REASONS: "dict[Bearing, str]" = {
 }
 _NUMBER = re.compile(r"\d+(?:[.:]\d+)*")
 _WORD = re.compile(r"\w+|[+#]")
+_FOLLOWS = 0.5
 _GAP = "…"
 _JOINING = ("and", "but", "&", "n", "plus", "or")
 
@@ -65,6 +66,7 @@ class Comparer:
         self._workspace = workspace
         self._thresholds = _RESEARCH if workspace.settings.profile == "research" else Thresholds()
         self._judged: dict[Pair, Judgement] = {}
+        self._implied: dict[Pair, bool] = {}
 
     def judgements(self, pairs: Sequence[Pair]) -> "list[Judgement]":
         if new := [pair for pair in dict.fromkeys(pairs) if pair not in self._judged]:
@@ -78,10 +80,34 @@ class Comparer:
         judged = self.judgements([said[pair] for pair in differing])
         replaces = chances(differing, [each.of(*_REASONS) for each in judged])
         decided = {
-            pair: _decide(*said[pair], judgement, chance, self._thresholds)
+            pair: self._decide(*said[pair], judgement, chance)
             for pair, judgement, chance in zip(differing, judged, replaces, strict=True)
         }
         return [decided.get(pair, SAME) for pair in pairs]
+
+    def _decide(self, old: str, new: str, judged: "Judgement", replaces: float) -> Verdict:
+        agrees = judged.of("same", "refines")
+        if agrees >= self._thresholds.merge:
+            if self._says_all_of(old, new):
+                return Verdict("duplicate", agrees, "says the same in other words")
+            if len(terms(new)) >= len(terms(old)) and self._says_all_of(new, old):
+                return Verdict("refines", agrees, "says the same with more detail")
+            return Verdict("unrelated", agrees, "each adds something")
+        if replaces < self._thresholds.doubt:
+            return Verdict("unrelated", replaces, "both can be true")
+        if replaces < self._thresholds.replace:
+            return Verdict("uncertain", replaces, "may replace an earlier memory")
+        relation = max(_REASONS, key=judged.of)
+        rest = _remainder(old.split(), judged.ended) if judged.partial > 0.5 else None
+        return Verdict(cast(Relation, relation), replaces, _REASONS[relation], rest)
+
+    def _says_all_of(self, kept: str, dropped: str) -> bool:
+        """The judge takes much talk on one subject for a repeat. A merge must lose nothing."""
+        if not particulars(dropped) <= {*particulars(kept), *terms(kept)}:
+            return False
+        if (pair := (kept, dropped)) not in self._implied:
+            self._implied[pair] = self._workspace.inference.follows([pair])[0] >= _FOLLOWS
+        return self._implied[pair]
 
 
 def plain_words(statement: str) -> tuple[str, ...]:
@@ -96,29 +122,6 @@ def particulars(statement: str) -> set[str]:
     """Its numbers and capitalised names, which a statement that says the same must have too."""
     numbers = _NUMBER.findall(statement.replace(",", ""))
     return {*numbers, *terms(" ".join(names_in(statement, opening=False)))}
-
-
-def _lacks(one: str, other: str) -> bool:
-    return not particulars(other) <= {*particulars(one), *terms(one)}
-
-
-def _decide(
-    old: str, new: str, judged: "Judgement", replaces: float, thresholds: Thresholds
-) -> Verdict:
-    agrees = judged.of("same", "refines")
-    if agrees >= thresholds.merge:
-        if not _lacks(old, new) and judged.of("same") >= judged.of("refines"):
-            return Verdict("duplicate", agrees, "says the same in other words")
-        if not _lacks(new, old) and len(terms(new)) >= len(terms(old)):
-            return Verdict("refines", agrees, "says the same with more detail")
-        return Verdict("unrelated", agrees, "each adds something")
-    if replaces < thresholds.doubt:
-        return Verdict("unrelated", replaces, "both can be true")
-    if replaces < thresholds.replace:
-        return Verdict("uncertain", replaces, "may replace an earlier memory")
-    relation = max(_REASONS, key=judged.of)
-    rest = _remainder(old.split(), judged.ended) if judged.partial > 0.5 else None
-    return Verdict(cast(Relation, relation), replaces, _REASONS[relation], rest)
 
 
 def _remainder(words: Sequence[str], ended: Iterable[float]) -> str | None:
