@@ -19,7 +19,7 @@ from training.weights import save_weights
 from winnowed.config import load_settings
 from winnowed.nlp.judge import load_judge
 from winnowed.write.reconcile import nominees
-from winnowed.write.reconcile.odds import Claim, Claims, signs
+from winnowed.write.reconcile.odds import Claim, Claims, Signs, judged_signs, signs, worth_judging
 from winnowed.write.reconcile.verdicts import Thresholds
 
 
@@ -29,26 +29,33 @@ class Case:
     claims: Claims
     replaces: bool | None
     """None where the labels do not say."""
-    nominated: bool = True
 
 
-def _cases(life: Life) -> Iterator[Case]:
+Shortlist = list[Case]
+"""The pairs of one later statement."""
+
+
+def _shortlists(life: Life, missed: list[Case]) -> Iterator[Shortlist]:
+    """`missed` gains the changes that are not shortlisted."""
     standing: list[Heard] = []
     for new in heard(life):
         claim = Claim.of(said := new.candidate)
         rivals = [old for old in standing if nominees.may_meet(old.candidate, said)]
-        near = [
-            nominees.nearness(said.statement, said.topic, old.statement, old.topic)
-            for old in (each.candidate for each in rivals)
+        rivals.sort(
+            key=lambda old: (
+                -nominees.nearness(
+                    said.statement, said.topic, old.candidate.statement, old.candidate.topic
+                )
+            )
+        )
+        cases = [
+            Case(life.name, (Claim.of(old.candidate), claim), _replaces(life, old, new))
+            for old in rivals
         ]
-        chosen = nominees.worth_judging(near, said.changes)
-        for at, old in enumerate(rivals):
-            replaces = _replaces(life, old, new)
-            if replaces or at in chosen:
-                yield Case(life.name, (Claim.of(old.candidate), claim), replaces, at in chosen)
-            if replaces:
-                standing.remove(old)
-        standing.append(new)
+        yield cases[: nominees.SHORTLIST]
+        missed += [each for each in cases[nominees.SHORTLIST :] if each.replaces]
+        ended = [old for old, case in zip(rivals, cases, strict=True) if case.replaces]
+        standing = [*(old for old in standing if old not in ended), new]
 
 
 def _replaces(life: Life, old: Heard, new: Heard) -> bool | None:
@@ -63,13 +70,35 @@ def _replaces(life: Life, old: Heard, new: Heard) -> bool | None:
     return None if is_linked or old.place == new.place or not new.labelled else False
 
 
-def _public_cases(data: Path) -> Iterator[Case]:
+def _public_shortlists(data: Path) -> Iterator[Shortlist]:
     for pair, _ in mined_pairs(data / "longmemeval-s-dev.jsonl.xz", held=True):
         claims = Claim.of(alone(pair.old)), Claim.of(alone(pair.new))
-        yield Case(pair.new, claims, pair.bearings[0] in REPLACING)
+        yield [Case(pair.new, claims, pair.bearings[0] in REPLACING)]
 
 
-def _report(title: str, chances: np.ndarray, right: np.ndarray, changes: int) -> None:
+def _fit(cases: Sequence[Case], found: Sequence[Signs]) -> tuple[dict[str, float], np.ndarray]:
+    """The weights, and each labelled case's chance by weights fitted without its group."""
+    known = [at for at, each in enumerate(cases) if each.replaces is not None]
+    features = np.array([list(found[at].values()) for at in known], float)
+    right, groups = [cases[at].replaces for at in known], [cases[at].group for at in known]
+    model = LogisticRegression(C=3, fit_intercept=False, max_iter=2000)
+    unseen = cross_val_predict(
+        model, features, right, groups=groups, cv=GroupKFold(5), method="predict_proba"
+    )
+    weights = dict(zip(found[0], model.fit(features, right).coef_[0], strict=True))
+    print(", ".join(f"{name} {weight:.2f}" for name, weight in weights.items()))
+    return weights, unseen[:, 1]
+
+
+def _judged(cases: Sequence[Case]) -> list[float]:
+    settings = load_settings()
+    judge = load_judge(settings.judge_base, cache=settings.model_cache, threads=1)
+    pairs = [(old.statement, new.statement) for old, new in (each.claims for each in cases)]
+    return [each.of(*REPLACING) for each in judge.judge(pairs)]
+
+
+def _report(title: str, chances: np.ndarray, cases: Sequence[Case], changes: int) -> None:
+    right = np.array([each.replaces for each in cases if each.replaces is not None])
     for least in (Thresholds().doubt, Thresholds().replace, 0.8):
         taken = right[chances >= least]
         print(
@@ -78,39 +107,35 @@ def _report(title: str, chances: np.ndarray, right: np.ndarray, changes: int) ->
         )
 
 
-def _signs(cases: Sequence[Case]) -> list[dict[str, float]]:
-    settings = load_settings()
-    judge = load_judge(settings.judge_base, cache=settings.model_cache, threads=1)
-    pairs = [each.claims for each in cases]
-    judged = judge.judge([(old.statement, new.statement) for old, new in pairs])
-    return signs(pairs, [each.of(*REPLACING) for each in judged])
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--out", type=Path, required=True)
     given = parser.parse_args()
-    cases = [*(c for life in lives(held=True) for c in _cases(life)), *_public_cases(given.data)]
-    changes = sum(bool(each.replaces) for each in cases)
-    cases = [each for each in cases if each.nominated]
-    print(f"{sum(bool(each.replaces) for each in cases) / changes:.3f} of changes are nominated")
-    found = _signs(cases)
-    known = [at for at, each in enumerate(cases) if each.replaces is not None]
-    features = np.array([list(found[at].values()) for at in known], float)
-    right, groups = (
-        np.array([cases[at].replaces for at in known]),
-        [cases[at].group for at in known],
+    missed: list[Case] = []
+    alone_with_an_assistant = (life for life in lives(held=True) if life.kind != "group")
+    shortlists = [each for life in alone_with_an_assistant for each in _shortlists(life, missed)]
+    shortlists += _public_shortlists(given.data)
+    cases = [case for each in shortlists for case in each]
+    changes = len(missed) + sum(bool(each.replaces) for each in cases)
+    prior, _ = _fit(cases, signs([each.claims for each in cases]))
+    nominated = [
+        each[at]
+        for each in shortlists
+        for at in worth_judging([case.claims for case in each], prior)
+    ]
+    caught = sum(bool(each.replaces) for each in nominated)
+    print(f"{caught / changes:.3f} of changes are among {len(nominated)} nominated pairs")
+    judged = _judged(nominated)
+    weights, unseen = _fit(nominated, judged_signs([each.claims for each in nominated], judged))
+    labelled = [each.replaces is not None for each in nominated]
+    _report("The judge alone", np.array(judged)[labelled], nominated, changes)
+    _report("Calibrated", unseen, nominated, changes)
+    stages = {"prior": prior, "judged": weights}
+    save_weights(
+        {f"{stage}.{n}": torch.tensor(w) for stage in stages for n, w in stages[stage].items()},
+        given.out,
     )
-    model = LogisticRegression(C=3, fit_intercept=False, max_iter=2000)
-    unseen = cross_val_predict(
-        model, features, right, groups=groups, cv=GroupKFold(5), method="predict_proba"
-    )
-    _report("The judge alone", 1 / (1 + np.exp(-features[:, 1])), right, changes)
-    _report("Calibrated", unseen[:, 1], right, changes)
-    weights = dict(zip(found[0], model.fit(features, right).coef_[0], strict=True))
-    print(", ".join(f"{name} {weight:.2f}" for name, weight in weights.items()))
-    save_weights({name: torch.tensor(weight) for name, weight in weights.items()}, given.out)
 
 
 if __name__ == "__main__":

@@ -15,7 +15,7 @@ from winnowed.workspace import Workspace
 from winnowed.write.extraction import describe
 from winnowed.write.reconcile import nominees
 from winnowed.write.reconcile.named_turns import named_turns
-from winnowed.write.reconcile.odds import Claim, Claims
+from winnowed.write.reconcile.odds import Claim, Claims, worth_judging
 from winnowed.write.reconcile.verdicts import Comparer, Verdict, same_words
 
 Key = str | int
@@ -135,13 +135,7 @@ class Briefing:
         judged = [
             e for e in rivals if e not in twins and e.claim.topic.any() and candidate.topic.any()
         ]
-        near = [
-            nominees.nearness(candidate.statement, candidate.topic, each.statement, each.topic)
-            for each in (rival.claim for rival in judged)
-        ]
-        # Whether what was said later tells of a change is not recorded, so it is taken to.
-        is_late = any(each.at > candidate.at for each in judged)
-        chosen = nominees.worth_judging(near, 1.0 if is_late else candidate.changes)
+        chosen = worth_judging([self._pair(each, at) for each in judged])
         return [*twins, *(judged[each] for each in chosen)]
 
     def _pair(self, rival: _Rival, at: int) -> Claims:

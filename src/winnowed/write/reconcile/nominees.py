@@ -1,6 +1,5 @@
 """Find the few memories that a statement may bear on. Similarity only nominates."""
 
-from collections.abc import Sequence
 from datetime import datetime
 from typing import Protocol
 
@@ -20,9 +19,6 @@ _BY_WORDS, _FOR_A_REQUEST = 3, 14
 _STANDING = [STATUSES.index(status) for status in ("active", "archived", "expired")]
 _WITHDRAWN = STATUSES.index("withdrawn")
 _SHARED_WORDS = 0.35
-# The least nearness and the most nominees, where a statement tells of no change and where it does.
-_LEAST, _MOST = (0.62, 0.25), (2, 4)
-_BEHIND_THE_BEST = 0.3
 
 
 def stored_near(
@@ -93,14 +89,3 @@ def nearness(one: str, its_topic: Vector, other: str, their_topic: Vector) -> fl
     first, second = set(terms(one)), set(terms(other))
     shared = len(first & second) / max(min(len(first), len(second)), 2)
     return float(its_topic @ their_topic) + _SHARED_WORDS * shared
-
-
-def worth_judging(nearnesses: Sequence[float], changes: float) -> list[int]:
-    """The places of the nearest. Each costs a pass of the judge, and most statements need none."""
-    eagerness = min(1.0, 2 * changes) ** 0.5
-    least = float(np.interp(eagerness, (0, 1), _LEAST))
-    least = max(least, max(nearnesses, default=0) - _BEHIND_THE_BEST - 0.2 * eagerness)
-    order = sorted(range(len(nearnesses)), key=lambda at: -nearnesses[at])
-    return [
-        at for at in order[: round(np.interp(eagerness, (0, 1), _MOST))] if nearnesses[at] >= least
-    ]

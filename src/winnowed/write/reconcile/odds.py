@@ -1,11 +1,10 @@
-"""The chance that a statement replaces an earlier one, by the judge and the reader together.
+"""The chance that a statement replaces an earlier one: by the reader, and then with the judge.
 
 The judge sees one pair. News of a change sways it towards every pair that holds that news, so what
 counts most is how a pair stands among the others of its later statement.
 """
 
 import math
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -17,6 +16,9 @@ from winnowed.write.reconcile.nominees import nearness
 
 _SUREST = 7.0
 """In log odds. Beyond this, the models' differences are noise."""
+_AMONG_PEOPLE = -1.2
+"""In log odds. Friends' talk holds far fewer changes than the lives that were fitted on."""
+_WORTH_A_PASS, _MAY_REPEAT, _MOST_JUDGED = 0.05, 0.9, 4
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -38,35 +40,66 @@ class Claim:
 
 Claims = tuple[Claim, Claim]
 """An earlier and a later one."""
+Signs = dict[str, float]
+
+
+def worth_judging(pairs: Sequence[Claims], weights: Mapping[str, float] | None = None) -> list[int]:
+    """The places of one statement's pairs that may be a change or a repeat. Most have none."""
+    found = signs(pairs)
+    priors = _chances(pairs, found, weights or _weights("prior"))
+    nearest = sorted(range(len(found)), key=lambda at: -found[at]["nearness"])
+    likeliest = sorted(range(len(found)), key=lambda at: -priors[at])
+    chosen = [at for at in nearest[:2] if found[at]["nearness"] >= _MAY_REPEAT]
+    chosen += [at for at in likeliest if priors[at] >= _WORTH_A_PASS and at not in chosen]
+    return chosen[:_MOST_JUDGED]
 
 
 def chances(pairs: Sequence[Claims], judged: Sequence[float]) -> list[float]:
     """`judged` is the judge's own chance for each pair."""
-    weights = _weights()
-    sums = (sum(weights[name] * v for name, v in each.items()) for each in signs(pairs, judged))
-    return [1 / (1 + math.exp(-each)) for each in sums]
+    return _chances(pairs, judged_signs(pairs, judged), _weights("judged"))
 
 
-def signs(pairs: Sequence[Claims], judged: Sequence[float]) -> list[dict[str, float]]:
+def signs(pairs: Sequence[Claims]) -> list[Signs]:
+    """What is known without the judge."""
     near = [nearness(old.statement, old.topic, new.statement, new.topic) for old, new in pairs]
-    odds = [_log_odds(chance) for chance in judged]
-    rivals: defaultdict[Claim, list[int]] = defaultdict(list)
-    for at, (_, new) in enumerate(pairs):
-        rivals[new].append(at)
     return [
         {
             "bias": 1.0,
-            "judged": odds[at],
-            "behind the best judged": max(odds[each] for each in rivals[new]) - odds[at],
-            "nearness": near[at],
-            "behind the nearest": max(near[each] for each in rivals[new]) - near[at],
+            "nearness": nearby,
+            "behind the nearest": behind,
             "tells of a change": _log_odds(new.changes),
             "one attribute": old.attribute == new.attribute,
             "was over already": old.form in ("event", "past"),
-            "among people": new.speaker is not None,
         }
-        for at, (old, new) in enumerate(pairs)
+        for (old, new), nearby, behind in zip(pairs, near, _behind(pairs, near), strict=True)
     ]
+
+
+def judged_signs(pairs: Sequence[Claims], judged: Sequence[float]) -> list[Signs]:
+    odds = [_log_odds(chance) for chance in judged]
+    return [
+        {"judged": own, "behind the best judged": behind, **known}
+        for known, own, behind in zip(signs(pairs), odds, _behind(pairs, odds), strict=True)
+    ]
+
+
+def _behind(pairs: Sequence[Claims], values: Sequence[float]) -> list[float]:
+    """How far each pair's value is from the best among those with its later claim."""
+    best: dict[Claim, float] = {}
+    for (_, new), value in zip(pairs, values, strict=True):
+        best[new] = max(best.get(new, value), value)
+    return [best[new] - value for (_, new), value in zip(pairs, values, strict=True)]
+
+
+def _chances(
+    pairs: Sequence[Claims], found: Sequence[Signs], weights: Mapping[str, float]
+) -> list[float]:
+    sums = (
+        sum(weights[name] * value for name, value in each.items())
+        + _AMONG_PEOPLE * (new.speaker is not None)
+        for (_, new), each in zip(pairs, found, strict=True)
+    )
+    return [1 / (1 + math.exp(-each)) for each in sums]
 
 
 def _log_odds(chance: float) -> float:
@@ -74,6 +107,7 @@ def _log_odds(chance: float) -> float:
 
 
 @cache
-def _weights() -> Mapping[str, float]:
+def _weights(stage: str) -> Mapping[str, float]:
     fitted = load_weights(FOLDER / "odds.safetensors", layers=False)
-    return {name: float(weight) for name, weight in fitted.items()}
+    named = ((name.partition("."), weight) for name, weight in fitted.items())
+    return {name: float(weight) for (its_stage, _, name), weight in named if its_stage == stage}
