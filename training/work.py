@@ -3,24 +3,31 @@
 import random
 import re
 from collections.abc import Iterator, Sequence
+from itertools import compress
 from pathlib import Path
+from typing import NamedTuple, get_args
 
 import numpy as np
 import torch
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.model_selection import PredefinedSplit, StratifiedKFold, cross_val_predict
 
 from training.weights import save_weights
 from winnowed.config import load_settings
+from winnowed.domain.lessons import LessonKind
 from winnowed.models.encoder import Encoder, load_encoder
 from winnowed.nlp.bearing import routine_chance, signs, topic_weights, word_vectors
 from winnowed.nlp.weights import FOLDER
 from winnowed.nlp.work import ASKINGS, BUCKETS, TELLINGS, features, head_weights
 from winnowed.text.terms import terms
+from winnowed.write.lessons.prose import sentences_of
 
 DATA = Path(__file__).parent / "data" / "work"
-_WORDS_WEIGHT, _STRENGTH = 1.0, 10.0
+_STRENGTH = 10.0
+_POOL_WEIGHTS = (1.0, 0.55, 0.55)
+"""Of the mean, the maximum and the opening, where the words weigh 1."""
 _PROJECT = 25
+_MARK = re.compile(rf"\[({'|'.join(TELLINGS)})\] (\^?)")
 
 
 def labelled(pattern: str) -> Iterator[tuple[str, str]]:
@@ -33,15 +40,52 @@ def labelled(pattern: str) -> Iterator[tuple[str, str]]:
                 yield kind, line
 
 
+class Told(NamedTuple):
+    kind: str
+    text: str
+    leans: bool
+    setting: str = ""
+    account: int = -1
+
+
+def told_sentences() -> Iterator[Told]:
+    """Those that stand alone in a file, and then those of whole accounts, split as in use."""
+    for kind, line in labelled("agent-*.txt"):
+        yield Told(kind, line.removeprefix("^"), line[0] == "^")
+    files = (path.read_text(encoding="utf-8") for path in sorted(DATA.glob("accounts-*.txt")))
+    for number, marked in enumerate("".join(files).split("===\n")):
+        marks = {len(_MARK.sub("", marked[: m.start()])): m for m in _MARK.finditer(marked)}
+        for each in sentences_of(_MARK.sub("", marked)):
+            mark = next((m for at, m in marks.items() if each.start <= at < each.end), None)
+            kind, leans = (mark[1], bool(mark[2])) if mark else ("none", False)
+            yield Told(kind, each.text, leans, each.setting, number)
+
+
 def fit(name: str, rows: np.ndarray, wanted: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
     model = LogisticRegression(C=_STRENGTH, max_iter=300)
-    folds = StratifiedKFold(4, shuffle=True, random_state=0)
+    folds = StratifiedKFold(3, shuffle=True, random_state=0)
     right = np.mean(cross_val_predict(model, rows, wanted, cv=folds) == wanted)
     print(f"{name}: {right:.3f} of {len(rows)} unseen cases are labelled rightly")
     model.fit(rows, wanted)
     if len(model.classes_) > 2:
         return model.coef_, model.intercept_
     return np.vstack([0 * model.coef_, model.coef_]), np.array([0, *model.intercept_])
+
+
+def report_accounts(told: Sequence[Told], rows: np.ndarray) -> None:
+    """What each threshold keeps of whole accounts that the head has not seen."""
+    wanted = np.array([TELLINGS.index(each.kind) for each in told])
+    accounts = np.array([each.account for each in told])
+    folds = PredefinedSplit(np.where(accounts < 0, -1, accounts % 3))
+    lessons = [TELLINGS.index(kind) for kind in get_args(LessonKind)]
+    chances = np.zeros(len(told))
+    for seen, unseen in folds.split():
+        model = LogisticRegression(C=_STRENGTH, max_iter=300).fit(rows[seen], wanted[seen])
+        chances[unseen] = model.predict_proba(rows[unseen])[:, lessons].sum(axis=1)
+    right = np.isin(wanted, lessons) & (accounts >= 0)
+    for least in (0.4, 0.5, 0.6, 0.7, 0.8, 0.9):
+        kept = chances >= least
+        print(f"at {least}: {sum(kept & right)} of {sum(right)} lessons, {sum(kept & ~right)} others")
 
 
 def prompts() -> Iterator[tuple[str, set[str], str]]:
@@ -93,17 +137,19 @@ def save(fitted: dict[str, np.ndarray]) -> None:
 def main() -> None:
     settings = load_settings()
     encoder = load_encoder(settings.reader_base, cache=settings.model_cache, threads=1)
-    told, asked = list(labelled("agent-*.txt")), list(labelled("user-*.txt"))
-    found = features(encoder, [line.removeprefix("^") for _, line in (*told, *asked)])
+    told, asked = list(told_sentences()), list(labelled("user-*.txt"))
+    texts = [*(each.text for each in told), *(line for _, line in asked)]
+    found = features(encoder, texts, [each.setting for each in told])
     centre = found.mean(axis=0)
-    # Each of the three pooled vectors weighs as much as the words do.
     spread = found[:, :-BUCKETS].std(axis=0) * np.sqrt(encoder.dimensions)
-    scale = np.concatenate([1 / spread, np.full(BUCKETS, _WORDS_WEIGHT)]).astype(np.float32)
+    pools = np.repeat(_POOL_WEIGHTS, encoder.dimensions) / spread
+    scale = np.concatenate([pools, np.ones(BUCKETS)]).astype(np.float32)
     tellings, askings = np.split((found - centre) * scale, [len(told)])
-    teaching = [kind not in ("none", "open") for kind, _ in told]
-    leans = [int(line[0] == "^") for kind, line in told if kind not in ("none", "open")]
+    report_accounts(told, tellings)
+    teaching = [each.kind not in ("none", "open") for each in told]
+    leans = [int(each.leans) for each in compress(told, teaching)]
     heads = {
-        "telling": (tellings, [TELLINGS.index(kind) for kind, _ in told]),
+        "telling": (tellings, [TELLINGS.index(each.kind) for each in told]),
         "leaning": (tellings[teaching], leans),
         "asking": (askings, [ASKINGS.index(kind) for kind, _ in asked]),
     }
@@ -115,7 +161,8 @@ def main() -> None:
     fitted["topical"], fitted["topical.bias"] = fit("topical", *topical_words(encoder, routine))
     # The last head is fitted on what the others give.
     save(fitted)
-    known = [line for kind, line in (*told, *asked) if kind != "routine" and line[0] != "^"]
+    known = [each.text for each in told if not each.leans and each.account < 0]
+    known += [line for kind, line in asked if kind != "routine"]
     fitted["bearing"], fitted["bearing.bias"] = fit("bearing", *pairs(encoder, known, routine))
     save(fitted)
 

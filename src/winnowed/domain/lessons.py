@@ -11,6 +11,7 @@ AGENT = "Agent"
 """The speaker of every lesson."""
 LESSON_TAG = "lesson"
 LONGEST_LESSON = 390
+LESSON_STRENGTH = 0.8
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from winnowed.exchange.importers.harness import typed_text
+from winnowed.exchange.importers.harness import split_plan, typed_text
 from winnowed.exchange.importers.json_stream import log_records
 from winnowed.exchange.importers.records import (
     Conversation,
@@ -133,8 +133,11 @@ def _messages(
     text = typed_text(text_blocks(content, "text")) if is_said else ""
     if text and role == "assistant":
         found.append(session.tools.sources_of(text))
+    text, plan = split_plan(text) if role == "user" else (text, "")
     if text or calls:
         found.append({"role": role, "content": text} | ({"tool_calls": calls} if calls else {}))
+    if plan:
+        found.append({"role": "assistant", "content": plan})
     if not any(found):
         reading.ignored["tool or harness record"] += 1
         return []

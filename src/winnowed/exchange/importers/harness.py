@@ -21,6 +21,22 @@ _NOTICES = (
     "Stop hook feedback:",
     "# AGENTS.md instructions for",
 )
+_PLAN_OPENING = "Implement the following plan:"
+_PLAN_CLOSING = "If you need specific details from before exiting plan mode"
+
+
+def split_plan(text: str) -> tuple[str, str]:
+    """An approved plan comes back as the user's turn, though the agent wrote it.
+
+    Returns the request, with the plan's title, and the plan. Any other text is all request.
+    """
+    plan, closing, after = text.removeprefix(_PLAN_OPENING).rpartition(_PLAN_CLOSING)
+    if not (closing and text.startswith(_PLAN_OPENING)):
+        return text, ""
+    title = plan.strip().partition("\n")[0].lstrip("# ")
+    # What the user adds on approving it follows the harness's own paragraph.
+    added = after.partition("\n\n")[2]
+    return f"{_PLAN_OPENING} {title}\n{added}".strip(), plan.strip()
 
 
 def typed_text(blocks: list[str]) -> str:

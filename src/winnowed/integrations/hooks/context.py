@@ -7,19 +7,21 @@ from datetime import datetime
 
 from winnowed.brain import Brain
 from winnowed.domain.hits import Hit
-from winnowed.domain.lessons import is_lesson
+from winnowed.domain.lessons import LESSON_STRENGTH, Citations, is_lesson
 from winnowed.domain.memory import Memory
+from winnowed.domain.scoring import confidence
 from winnowed.domain.time import utc_now
 from winnowed.domain.zones import calling_from
 from winnowed.integrations.hooks.relevance import bearing_on
 from winnowed.recall.block import build_block
+from winnowed.text.commands import is_check
 from winnowed.text.terms import terms
 
 BRIEF_CHARS, MAX_CHARS = 2_900, 9_900
 """Past 10,000, Claude Code gives the model only a preview."""
 _BRIEF_TOKENS, _PROMPT_TOKENS = 900, 1_000
 _NEWEST_MEMORIES = 200
-_BRIEF_LESSONS, _SURE_LESSON = 6, 0.7
+_BRIEF_LESSONS, _SURE_LESSON = 6, confidence(LESSON_STRENGTH, 0.9, "fact")
 _PROMPT_HITS, _CANDIDATES = 6, 30
 _QUERY_CHARS = 400
 _COMMAND = re.compile(r"^\s*/[\w:-]+(?!\S)")
@@ -82,8 +84,9 @@ def _of_the_project(brain: Brain, view: View) -> Iterator[Hit]:
 
 def _is_general(lesson: Memory) -> bool:
     """Any other lesson waits for the prompt, file, command or error that it is about."""
-    is_sure = lesson.confidence >= _SURE_LESSON and not lesson.flag
-    return is_sure and lesson.attribute in ("build", "convention")
+    is_shown = any(map(is_check, Citations.of(lesson.metadata).works))
+    is_sure = is_shown or lesson.confidence >= _SURE_LESSON
+    return is_sure and not lesson.flag and lesson.attribute in ("build", "convention")
 
 
 def for_prompt(brain: Brain, view: View, prompt: str) -> str:

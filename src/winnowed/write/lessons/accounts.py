@@ -15,13 +15,12 @@ from winnowed.write.lessons.drafts import Draft
 from winnowed.write.lessons.exchanges import Exchange
 from winnowed.write.lessons.prose import Sentence, sentences_of
 
-# The least chance of being a lesson: in the account of work that met a failure, in another
-# closing account, and in a remark on the way that no later failure put in doubt.
-_AFTER_FAILURE, _IN_CLOSING, _ON_THE_WAY = 0.5, 0.65, 0.9
-_LONG_ACCOUNT, _DEARER_WHEN_LONG = 6, 0.15
-"""A sentence among many has more chances to be misread."""
-_JOINS = 0.4
-_MOST_LESSONS, _MOST_REMARKS = 3, 12
+# The least chance of being a lesson: in a short account of work that met a failure, in another
+# short account, and anywhere else. A sentence among many has more chances to be misread.
+_AFTER_FAILURE, _IN_CLOSING, _ELSEWHERE = 0.5, 0.65, 0.9
+_SHORT_ACCOUNT, _WRITE_UP_CHARS = 4, 600
+_JOINS = 0.5
+_MOST_LESSONS, _MOST_REMARKS = 2, 12
 _FEWEST_TERMS, _LONGEST_TASK = 5, 120
 _ROOM = LONGEST_LESSON - len(AGENT) - 2
 _RELAYED, _SAME = 0.4, 0.6
@@ -44,19 +43,18 @@ class Read:
 
 def read_account(encoder: Encoder, text: str) -> list[Read]:
     found = sentences_of(text)
-    tellings = read_tellings(encoder, [each.as_read for each in found])
+    tellings = read_tellings(encoder, [s.text for s in found], [s.setting for s in found])
     return [Read(sentence, *told) for sentence, told in zip(found, tellings, strict=True)]
 
 
 def told_lessons(encoder: Encoder, exchange: Exchange) -> list[Draft]:
     relayed = {run for text in exchange.read() for run in runs_of(text[:50_000])}
     kept: list[Draft] = []
-    for message, least in _accounts(exchange):
+    for message in _accounts(exchange):
         account = [
             each for each in read_account(encoder, message.text) if not _is_relayed(each, relayed)
         ]
-        least += _DEARER_WHEN_LONG * (len(account) > _LONG_ACCOUNT and least < _ON_THE_WAY)
-        for draft in _drafts(exchange, message, account, least):
+        for draft in _drafts(exchange, message, account):
             if not any(says_the_same(draft.text, other.text) for other in kept):
                 kept.append(draft)
     return kept[:_MOST_LESSONS]
@@ -67,21 +65,22 @@ def says_the_same(one: str, other: str) -> bool:
     return len(first & second) >= _SAME * min(len(first), len(second))
 
 
-def _accounts(exchange: Exchange) -> Iterator[tuple[Message, float]]:
+def _accounts(exchange: Exchange) -> Iterator[Message]:
     """The turns that may hold a lesson, the last first."""
     closing, runs = exchange.closing, exchange.runs
     if closing:
-        yield closing, _AFTER_FAILURE if exchange.failures else _IN_CLOSING
+        yield closing
     if not runs or runs[-1].failed:
         return
+    # A later failure puts a passing remark in doubt, but not a plan or a diagnosis written up.
     settled = max((step.message.position for step in exchange.failures), default=-1)
     remarks = [
         each
         for each in exchange.messages
-        if each.role == "assistant" and settled < each.position < runs[-1].message.position
+        if each.role == "assistant" and each.position < runs[-1].message.position
+        if each.position > settled or len(each.text) > _WRITE_UP_CHARS
     ]
-    for remark in remarks[-_MOST_REMARKS:][::-1]:
-        yield remark, _ON_THE_WAY
+    yield from remarks[-_MOST_REMARKS:][::-1]
 
 
 def _is_relayed(read: Read, relayed: set[str]) -> bool:
@@ -90,11 +89,13 @@ def _is_relayed(read: Read, relayed: set[str]) -> bool:
     return len(own & relayed) > _RELAYED * len(own)
 
 
-def _drafts(
-    exchange: Exchange, message: Message, account: Sequence[Read], least: float
-) -> Iterator[Draft]:
+def _drafts(exchange: Exchange, message: Message, account: Sequence[Read]) -> Iterator[Draft]:
+    is_brief = message is exchange.closing and len(account) <= _SHORT_ACCOUNT
+    is_of_failure = is_brief and bool(exchange.failures)
+    least = _AFTER_FAILURE if is_of_failure else _IN_CLOSING if is_brief else _ELSEWHERE
+
     def worth(at: int) -> float:
-        return account[at].matters if exchange.failures else account[at].teaches
+        return account[at].matters if is_of_failure else account[at].teaches
 
     taken: set[int] = set()
     for at in sorted(range(len(account)), key=lambda at: -account[at].teaches):
@@ -118,12 +119,11 @@ def _with_neighbours(account: Sequence[Read], at: int, taken: set[int]) -> list[
     """A cause goes with its remedy, and a sentence with the one that it leans on."""
     places = [at]
 
-    def add(place: int) -> bool:
+    def add(place: int) -> None:
         joined = sorted([*places, place])
         fits = place not in taken and len(_joined([account[each] for each in joined])) <= _ROOM
-        if fits := fits and not account[place].sentence.text.endswith("?"):
+        if fits and not account[place].sentence.text.endswith(("?", ":")):
             places[:] = joined
-        return fits
 
     for place in range(at + 1, min(at + 4, len(account))):
         after = account[place]

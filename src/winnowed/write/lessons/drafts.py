@@ -4,13 +4,12 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from winnowed.domain.findings import Candidate, Resolves, Span
-from winnowed.domain.lessons import AGENT, LESSON_TAG, Citations, LessonKind
+from winnowed.domain.lessons import AGENT, LESSON_STRENGTH, LESSON_TAG, Citations, LessonKind
 from winnowed.domain.time import Timing
 from winnowed.workspace import Workspace
 from winnowed.write.extraction import describe_statement
 
 _ATTRIBUTES: dict[LessonKind, str] = {"dead-end": "fault", "quirk": "project"}
-_STRENGTH = 0.8
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -39,7 +38,7 @@ def as_candidate(workspace: Workspace, draft: Draft, at: datetime) -> Candidate:
         subject=AGENT,
         speaker=AGENT,
         authority="inferred",
-        strength=_STRENGTH,
+        strength=LESSON_STRENGTH,
         quality=draft.chance,
         timing=Timing(),
         tags=(LESSON_TAG,),

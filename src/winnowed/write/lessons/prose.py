@@ -1,7 +1,7 @@
 """The sentences of an agent's Markdown, without its code, tables and headings."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from winnowed.text.sentences import sentences
@@ -20,12 +20,13 @@ class Sentence:
     end: int
     text: str
     heading: str = ""
-    """A short heading directly above it, such as "Root cause"."""
+    """That of its section, such as "Root cause"."""
     is_item: bool = False
 
     @property
-    def as_read(self) -> str:
-        return f"{self.heading}: {self.text}" if self.heading else self.text
+    def setting(self) -> str:
+        """Where it stands, which says much of what it is."""
+        return f"{self.heading[:_LONGEST_HEADING]}{' •' if self.is_item else ''}"
 
 
 def sentences_of(text: str) -> list[Sentence]:
@@ -33,22 +34,23 @@ def sentences_of(text: str) -> list[Sentence]:
     found: list[Sentence] = []
     position = 0
     for fence in _FENCE.finditer(text):
-        found += _in_prose(text, position, fence.start())
+        found += _in_prose(text, position, fence.start(), found)
         code, position = fence[1].strip(), fence.end()
         # "Run it with:" needs the command that follows.
         is_short = "\n" not in code and 0 < len(code) <= _LONGEST_QUOTED_CODE
         if found and is_short and found[-1].text.endswith(":"):
             last = found.pop()
             found.append(Sentence(last.start, position, f"{last.text} `{code}`", last.heading))
-    return found + list(_in_prose(text, position, len(text)))
+    return found + list(_in_prose(text, position, len(text), found))
 
 
-def _in_prose(text: str, start: int, end: int) -> Iterator[Sentence]:
-    heading = ""
+def _in_prose(text: str, start: int, end: int, before: Sequence[Sentence]) -> Iterator[Sentence]:
+    heading = before[-1].heading if before else ""
     for line in re.finditer(r"[^\n]+", text[start:end]):
         if title := _HEADING.match(line[0]):
-            heading = (title[1] or title[2]).strip("*: ")
-            if not heading.endswith("."):
+            named = (title[1] or title[2]).strip("*: ")
+            if not named.endswith("."):
+                heading = named
                 continue
         marker = _MARKER.match(line[0])
         words = line[0][marker.end() :] if marker else line[0]
@@ -59,6 +61,4 @@ def _in_prose(text: str, start: int, end: int) -> Iterator[Sentence]:
         hidden = _INLINE.sub(lambda code: "X" * len(code[0]), words).replace(".** ", ".   ")
         for first, last in sentences(hidden):
             plain = " ".join(words[first:last].replace("**", "").split())
-            above = heading if len(heading) <= _LONGEST_HEADING and not title else ""
-            yield Sentence(offset + first, offset + last, plain, above, is_item=bool(marker))
-            heading = ""
+            yield Sentence(offset + first, offset + last, plain, heading, is_item=bool(marker))
