@@ -1,8 +1,10 @@
 """Peak memory and speed of reading a large ChatGPT export, which this script writes first.
 
     python benchmarks/importing.py --megabytes 1000
+    python benchmarks/importing.py --megabytes 30 --store
 
-It is a dry run: the file is parsed and checked, and no model runs.
+Without --store it is a dry run: the file is parsed and checked. With it, the messages are stored
+and found by keyword. Either way, no model reads them.
 """
 
 import argparse
@@ -46,19 +48,34 @@ def write_export(path: Path, size: int) -> None:
         file.write("]")
 
 
+def measure(brain: Brain, export: Path, *, store: bool) -> None:
+    started = time.process_time()
+    batches: list[float] = []
+
+    def note(stage: str, done: int, total: int | None) -> None:
+        if stage == "importing" and done:
+            batches.append(time.process_time() - started)
+
+    report = import_path(brain, export, dry_run=not store, wait=False, progress=note)
+    seconds = time.process_time() - started
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    peak_megabytes = peak / (10**6 if sys.platform == "darwin" else 10**3)
+    print(f"{report.found:,} messages in {seconds:.1f} s of CPU, peak {peak_megabytes:.0f} MB")
+    if store:
+        newest = report.conversations - 1
+        assert brain.recall(f"chat {newest}")[0].session_id == f"chatgpt:c{newest}"
+        print(f"The first batch was stored after {batches[0]:.1f} s")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=1000)
-    megabytes = parser.parse_args().megabytes
-    with TemporaryDirectory() as folder, Brain(Path(folder, "store")) as brain:
+    parser.add_argument("--store", action="store_true")
+    given = parser.parse_args()
+    with TemporaryDirectory() as folder, Brain(Path(folder, "store"), background=False) as brain:
         export = Path(folder, "conversations.json")
-        write_export(export, megabytes * 10**6)
-        started = time.process_time()
-        report = import_path(brain, export, dry_run=True)
-        seconds = time.process_time() - started
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    peak_megabytes = peak / (10**6 if sys.platform == "darwin" else 10**3)
-    print(f"{report.found:,} messages in {seconds:.0f} s of CPU, peak {peak_megabytes:.0f} MB")
+        write_export(export, given.megabytes * 10**6)
+        measure(brain, export, store=given.store)
 
 
 if __name__ == "__main__":
