@@ -124,6 +124,7 @@ def addresses(brain: Brain) -> dict[str, str]:
         "Memories, pinned": "/memories?show=pinned",
         "Memories, as of a date": "/memories?on=2025-01-20",
         "A memory": f"/memories/{oldest.id}",
+        "Lessons": "/lessons",
         "Recall lab": "/recall?q=Who+lives+in+Ghent",
         "Pipeline": "/pipeline",
         "Dropped, a word that none has": "/pipeline?q=zeppelin",

@@ -92,6 +92,19 @@ def test_forget_lists_every_version_that_goes(console):
     assert texts(brain.memories(None)) == ["I keep bees."]
 
 
+def test_ticking_a_doubtful_record_shows_the_larger_plan(console):
+    brain = console.brain
+    brain.remember("My colleague Felix Okoro runs the night shift.")
+    say(brain, "My son Felix has asthma.")
+    console.visit(f"/entities/{brain.entities(name='Okoro')[0].id}")
+    console.button("Forget").click()
+    expect(console.field("What goes")).not_to_contain_text("asthma")
+    console.field("What may be about it").get_by_role("checkbox").first.check()
+    expect(console.dialog).to_contain_text("This erases 2 memories, and text from 1 message.")
+    console.button("Forget for good").click()
+    expect(console.notice).to_contain_text("Erased 2 memories, and text from 1 message.")
+
+
 def test_a_rescued_line_of_the_assistants_is_shown_as_its_own(console):
     said = [("user", "Hello!"), ("assistant", "I love cooking with cumin.")]
     console.brain.extract([{"role": role, "content": text} for role, text in said])
