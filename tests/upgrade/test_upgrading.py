@@ -9,15 +9,9 @@ from winnowed import Brain, config
 from winnowed.errors import ModelError
 from winnowed.store.opening import open_database
 
-FORMER, OTHER = "intfloat/e5-small-v2", "sentence-transformers/all-MiniLM-L6-v2"
+FORMER, TODAYS = "intfloat/e5-small-v2", config.DEFAULT_ENCODER
+OTHER = "sentence-transformers/all-MiniLM-L6-v2"
 EARLY = datetime(2025, 6, 1, tzinfo=UTC)
-
-
-@pytest.fixture
-def new_default(monkeypatch):
-    """As if a release had another default encoder than the store's."""
-    monkeypatch.setattr(config, "FORMER_ENCODERS", (FORMER,))
-    monkeypatch.setattr(config, "DEFAULT_ENCODER", OTHER)
 
 
 def rows(store, query):
@@ -51,6 +45,21 @@ def test_old_memories_gain_what_the_reader_finds_and_keep_their_words(old_store)
     assert all(topics(old_store).values())
 
 
+def test_an_old_store_is_recalled_alike_before_and_after_its_conversion(old_brain):
+    asked = {
+        "Which instrument do I play?": "oboe",
+        "What car do I drive?": "skoda",
+        "What is wrong with Biscuit?": "kidney",
+        "Which locker is mine?": "41",
+    }
+    for encoder in (FORMER, TODAYS):
+        assert old_brain.stats().encoder == encoder
+        for question, answer in asked.items():
+            assert answer in old_brain.recall(question)[0].text
+        assert not old_brain.recall("Who won the chess olympiad?")
+        old_brain.upgrade()
+
+
 def test_retracting_an_old_edit_does_not_bring_its_typo_back(old_brain):
     old_brain.retract(one(old_brain, "peanuts").id)
     assert not old_brain.memories(contains="nuts")
@@ -61,7 +70,7 @@ def test_old_withdrawals_still_keep_earlier_statements_out(old_brain, said):
     assert not old_brain.extract([user(said)], at=EARLY).memories
 
 
-def test_a_conversion_can_stop_and_go_on_while_the_store_is_used(any_old_store, new_default):
+def test_a_conversion_can_stop_and_go_on_while_the_store_is_used(any_old_store):
     with Brain(any_old_store, user_id="ana", background=False) as brain:
         while (part := brain.upgrade(seconds=0)).done < 2:
             pass
@@ -72,19 +81,19 @@ def test_a_conversion_can_stop_and_go_on_while_the_store_is_used(any_old_store, 
     with Brain(any_old_store, user_id="ana", background=False) as brain:
         total = brain.upgrade(seconds=0)
         done = brain.upgrade()
-        assert (done.finished, done.encoder, done.done) == (True, OTHER, total.left)
+        assert (done.finished, done.encoder, done.done) == (True, TODAYS, total.left)
         asked = {"What flowers?": "dahlias", "Which scooter?": "Vespa", "Any insects?": "bees"}
         for question, answer in asked.items():
             assert answer in brain.recall(question, abstain=False)[0].text
         assert "Orrin" in brain.scoped(user_id="bo").recall("Who is my employer?")[0].text
 
 
-def test_an_open_brain_converts_by_itself_and_others_follow(old_store, new_default):
+def test_an_open_brain_converts_by_itself_and_others_follow(old_store):
     with Brain(old_store, user_id="ana", background=False) as reading:
         with Brain(old_store, user_id="ana", background=False) as writing:
             assert reading.recall("oboe")
             with Brain(old_store) as serving:
-                while serving.stats().encoder != OTHER:
+                while serving.stats().encoder != TODAYS:
                     time.sleep(0.1)
             writing.remember("I grow dahlias.")
         assert "dahlias" in reading.recall("What flowers?", abstain=False)[0].text
@@ -105,7 +114,7 @@ def test_converted_vectors_are_those_that_the_encoder_would_have_made(tmp_path):
     assert rows(tmp_path / "a", query) == rows(tmp_path / "b", query)
 
 
-def test_a_chosen_encoder_is_kept_also_where_it_is_not_set(old_store, new_default):
+def test_a_chosen_encoder_is_kept_also_where_it_is_not_set(old_store):
     Brain(old_store, encoder=FORMER, background=False).close()
     with Brain(old_store) as brain:
         done = brain.upgrade()
@@ -124,7 +133,6 @@ def test_forgetting_reaches_the_vectors_that_wait(old_brain, old_store):
 
 
 def test_a_new_encoder_that_cannot_be_had_leaves_the_store_in_use(old_store, monkeypatch, tmp_path):
-    monkeypatch.setattr(config, "FORMER_ENCODERS", (FORMER,))
     monkeypatch.setattr(config, "DEFAULT_ENCODER", str(tmp_path))
     with Brain(old_store, user_id="ana") as brain:
         with pytest.raises(ModelError, match="lacks"):
@@ -133,7 +141,8 @@ def test_a_new_encoder_that_cannot_be_had_leaves_the_store_in_use(old_store, mon
 
 
 def test_the_command_finishes_an_upgrade(old_store, cli):
-    assert cli("upgrade", "--json").json["finished"]
+    done = cli("upgrade", "--json").json
+    assert (done["finished"], done["encoder"]) == (True, TODAYS)
     assert all(topics(old_store).values())
 
 

@@ -48,7 +48,8 @@ class Bearer:
         self._twinned = {each.key for each in twins}
         self._has_full_twin = any(" " in key for key in self._twinned)
         held = entities.names_of(tx, {each.entity.id for each in others}).values()
-        longer = {key for names in held for each in names for key in _keys_of(each) if len(key) > 1}
+        longer = {key for names in held for each in names for key in _keys_of(each)}
+        longer = {key for key in longer if len(key) > 1 + is_title(key[0])}
         is_person = self._kind == "person"
         capitals = (alias_key(each) for each in recorded or [name] if each.isupper())
         acronyms = frozenset(filter(is_everyday, capitals))
