@@ -150,3 +150,37 @@ def test_todays_store_is_left_as_it_is(any_brain):
 def test_the_command_shows_the_changes(old_store, cli):
     assert "Would change: " in cli("reread", "--dry-run").out
     assert cli("reread", "--json").json["counts"]["added"]
+
+
+def store_as_if_overlooked(store, *said):
+    """Turns that give no memory, and then other words in their place."""
+    with Brain(store) as brain:
+        brain.extract(
+            [user("Hello?"), assistant("Hi."), user("Why is the sky blue?")], session_id="s"
+        )
+    with closing(sqlite3.connect(store / "winnowed.db")) as sql, sql:
+        sql.executemany(
+            "UPDATE messages SET text = ? WHERE position = ?", zip(said, range(2), strict=True)
+        )
+
+
+def test_a_secret_that_was_let_through_is_masked(store):
+    store_as_if_overlooked(store, "Is my password, Tr0mbone7, strong?", "Tr0mbone7 is weak.")
+    with Brain(store) as brain:
+        assert brain.reread(dry_run=True).counts["masked"] == 2
+        assert files_holding(store, "Tr0mbone7")
+        assert brain.reread().counts["masked"] == 2
+        assert texts(brain.transcript("s"))[1:] == ["[secret] is weak.", "Why is the sky blue?"]
+        assert not files_holding(store, "Tr0mbone7")
+        assert not brain.reread().counts
+
+
+def test_a_private_turn_that_gave_no_memory_is_withdrawn(store, wait_days):
+    store_as_if_overlooked(store, "Off the record, I work at Vantrell.", "Enjoy Vantrell!")
+    with Brain(store) as brain:
+        assert brain.reread().counts == {"withdrawn": 1}
+        assert not brain.reread().counts
+        wait_days(8)
+        brain.consolidate()
+        assert texts(brain.transcript("s")) == ["Why is the sky blue?"]
+        assert not files_holding(store, "Vantrell")

@@ -52,6 +52,7 @@ RereadKind = Literal[
 class Reread:
     kind: RereadKind
     memory_id: str
+    """Or the key of a turn that was off the record and gave no memory."""
     text: str
     detail: str | None = None
     """Its old words, the memory that replaced it, or why it is not worth keeping."""

@@ -23,6 +23,7 @@ _REFUSALS = [at for at, label in enumerate(LABELS) if label not in (Label.KEEP, 
 _ACTION = 0.15
 _GAP, _GAP_IF_DEPENDENT = 0.4, 0.08
 _MOST_REFERENCES = 4
+_LABEL_WORDS = 3
 _EDGE_MARKS = " ,;:?-–—"
 
 
@@ -64,8 +65,9 @@ class Decoder:
                 None if "\n\n" in self._turn.text[spoke_until : segment.start + 1] else speaker
             )
             spoke_until = segment.start
-            if segment.label is Label.SPEAKER:
-                speaker = self._turn.text[segment.start : segment.end].strip("[]<>()*@:- ") or None
+            if segment.label is Label.SPEAKER or self._heads_a_quoted_line(segment):
+                label = self._turn.text[segment.start : segment.end].strip("[]<>()*@:- ")
+                speaker = label.partition(" (")[0] or None
             elif segment.label is Label.KEEP:
                 statements.append(replace(self._statement(segment, foreign), speaker=speaker))
             elif segment.label in _REQUESTS:
@@ -77,6 +79,13 @@ class Decoder:
         return Doc(
             self._turn.text, tuple(statements), tuple(requests), tuple(remarks), acts, foreign
         )
+
+    def _heads_a_quoted_line(self, segment: Segment) -> bool:
+        """If "Radek:" is not the speaker's own, neither is the rest of its line."""
+        text, start, end = self._turn.text, segment.start, segment.end
+        is_label = text[start:end].endswith(":") and len(text[start:end].split()) <= _LABEL_WORDS
+        opens_line = text[start - 1 : start] in ("", "\n") and text[end : end + 1] == " "
+        return segment.label is Label.QUOTED and is_label and opens_line
 
     def whole(self) -> Doc:
         """The message as one statement, with any requests in it beside that."""

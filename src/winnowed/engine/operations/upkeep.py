@@ -3,15 +3,16 @@
 from winnowed.engine import consolidating, nightly
 from winnowed.engine.operation import local, reads, writes
 from winnowed.exchange import notes
+from winnowed.forget import remasking
 from winnowed.lifecycle import doctor as health
 from winnowed.lifecycle import pages as page_reading
-from winnowed.lifecycle import rereading, upgrading
+from winnowed.lifecycle import upgrading
 from winnowed.lifecycle.drift import checks
 
 
 class UpkeepOperations:
     consolidate = writes(consolidating.consolidate)
-    reread = writes(rereading.reread)
+    reread = writes(remasking.reread)
     pages = reads(page_reading.list_pages)
     page = reads(page_reading.page)
     drift = writes(checks.drift)

@@ -16,6 +16,7 @@ from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
 from winnowed.write.reconcile import Briefing, moves
 from winnowed.write.reconcile.arrivals import as_memory
+from winnowed.write.reconcile.hiding import hide_turns
 from winnowed.write.reconcile.ledger import Ledger
 from winnowed.write.reconcile.resettling import Resettling, version_of
 from winnowed.write.reconcile.settling import fate_of
@@ -33,7 +34,8 @@ def apply(
     for memory_id in sorted(matching.wrongly_replaced):
         _restore(ledger, memory_id)
     for message, ids in matching.off_the_record:
-        withdraw(ledger, ids, message.at, request=message, as_if_unsaid=True)
+        change = withdraw(ledger, ids, message.at, request=message, as_if_unsaid=True)
+        hide_turns(ledger, [message], None, change)
     held = {
         at: _restate(workspace, ledger, past, id, found)
         for at, id in matching.held.items()
@@ -55,7 +57,8 @@ def apply(
     fates = [fate_of(each, "reconcile", results[at]) for at, each in enumerate(matching.findings)]
     unchanged = {at for at, id in matching.held.items() if held[at] == id}
     _record(tx, past, [each for at, each in enumerate(fates) if at not in unchanged], versions)
-    return list(_report(edited, before, versions, matching.junk, ledger))
+    hidden = [Reread("withdrawn", m.key, m.text) for m, ids in matching.off_the_record if not ids]
+    return [*_report(edited, before, versions, matching.junk, ledger), *hidden]
 
 
 def _restore(ledger: Ledger, memory_id: str) -> None:

@@ -66,8 +66,12 @@ def match(workspace: Workspace, past: Past, found: Sequence[Finding]) -> Matchin
         held,
         junk,
         _wrongly_replaced(workspace, past, restated),
-        [(message, ids) for message, ids in unwanted if ids],
+        [(m, ids) for m, ids in unwanted if ids or not _gave_memories(past, m.key)],
     )
+
+
+def _gave_memories(past: Past, key: str) -> bool:
+    return any(key in keys for keys in past.told_in.values())
 
 
 def _only_from(past: Past, key: str) -> list[str]:
