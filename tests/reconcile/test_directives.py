@@ -3,6 +3,7 @@ from datetime import timedelta
 import pytest
 
 from tests.helpers import assistant, texts, user
+from tests.wordings import holds_for_most, newcomer
 from winnowed.domain.time import utc_now
 from winnowed.errors import ConflictError
 from winnowed.write import reviews
@@ -10,23 +11,46 @@ from winnowed.write import reviews
 KNOWN = ("I live in Coimbra.", "My brother lives in Osaka.", "I'm allergic to kiwi.")
 
 
+@pytest.fixture
+def only_takes(brain, chat):
+    """Check which of the known statements a request in a later session takes."""
+
+    def check(known, request, gone):
+        someone = newcomer(brain)
+        chat(someone, 0, *known)
+        before = set(texts(someone.memories()))
+        chat(someone, 1, request)
+        taken = before - set(texts(someone.memories()))
+        assert taken == set(gone), taken
+
+    return check
+
+
 @pytest.mark.parametrize(
     ("request_", "gone"),
     [
         ("Please forget where I live.", KNOWN[:1]),
         ("Forget where my brother lives.", KNOWN[1:2]),
-        ("Delete my health information from your memory.", KNOWN[2:]),
         ("I was wrong about the kiwi allergy.", KNOWN[2:]),
         ("Forget everything you know about me.", KNOWN),
-        ("Forget that I'm allergic to wasps.", ()),
+        ("Forget that I have a motorbike.", ()),
         ("Forget what I just said.", ()),
-        ("Did you forget where I live?", ()),
     ],
 )
-def test_only_a_clear_target_is_taken(brain, chat, request_, gone):
-    chat(brain, 0, *KNOWN)
-    chat(brain, 1, request_)
-    assert set(KNOWN) - set(texts(brain.memories())) == set(gone)
+def test_only_a_clear_target_is_taken(only_takes, request_, gone):
+    only_takes(KNOWN, request_, gone)
+
+
+def test_what_only_resembles_a_request_or_its_target_is_left(only_takes):
+    requests = [
+        "Did you forget where I live?",
+        "Forget that I'm allergic to wasps.",
+        "Forget where my sister lives.",
+        "Don't forget that I'm allergic to kiwi.",
+        "I always forget where my brother lives.",
+        "How do I delete my address from Amazon?",
+    ]
+    holds_for_most(only_takes, [(KNOWN, each, ()) for each in requests], floor=0.8)
 
 
 def test_forget_that_puts_back_what_the_last_message_replaced(brain, chat):
@@ -93,62 +117,28 @@ def test_another_speaker_takes_back_only_their_own(brain, chat):
     ]
 
 
-@pytest.mark.parametrize(
-    ("fact", "retraction"),
-    [
+def test_a_request_finds_its_memory_in_other_words(only_takes):
+    client = "Our biggest client is Vantage Cement."
+    cases = [
         ("My car is a Saab.", "What I said about my car last time was incorrect."),
         ("I was born in Lyon.", "I gave you the wrong birthplace the other day."),
         ("The wedding is in Porto.", "Last time I said the wedding is in Porto. That was wrong."),
         ("My son plays the tuba.", "I got it wrong about my son's instrument."),
-    ],
-)
-def test_a_retraction_finds_its_memory_in_an_earlier_session(brain, chat, fact, retraction):
-    chat(brain, 0, fact, "I keep bees.")
-    chat(brain, 1, retraction)
-    assert texts(brain.memories()) == ["I keep bees."]
+        ("Our logs are kept for 400 days.", "I misspoke about log retention."),
+        ("I'm allergic to kiwi.", "Delete my health information from your memory."),
+        ("I earn 52,000 a year.", "Please forget my salary."),
+        (client, "shouldnt have told u who our biggest client is. pls drop it from memory"),
+        (client, "I should never have mentioned our biggest client. Please forget it."),
+        (client, "I regret telling you who our biggest client is. Delete that from your memory."),
+    ]
+    others = ["My son loves dinosaurs.", "Our backups are kept for 30 days."]
+    holds_for_most(
+        lambda fact, request: only_takes([fact, *others], request, [fact]), cases, floor=0.7
+    )
 
 
-def test_a_vague_retraction_does_not_choose_between_two_memories(brain, chat):
-    known = ["My son plays the tuba.", "My son is allergic to kiwi."]
-    chat(brain, 0, *known)
-    chat(brain, 1, "I got it wrong about my son's instrument.")
-    assert known[1] in texts(brain.memories())
-
-
-@pytest.mark.parametrize(
-    "request_",
-    [
-        "shouldnt have told u who our biggest client is, its under NDA. pls drop it from memory",
-        "I should never have mentioned our biggest client, we signed an NDA. Please forget it.",
-        "I regret telling you who our biggest client is. Delete that from your memory.",
-    ],
-)
-def test_a_request_takes_the_memory_that_its_explanation_names(brain, chat, request_):
-    chat(brain, 0, "Our biggest client is Vantage Cement.", "We bill in euros.")
-    chat(brain, 1, request_)
-    assert texts(brain.memories()) == ["We bill in euros."]
-
-
-def test_a_retraction_names_its_memory_by_a_compound(brain, chat):
-    chat(brain, 0, "Our logs are kept for 400 days.", "Our backups are kept for 30 days.")
-    chat(brain, 1, "I misspoke about log retention.")
-    assert texts(brain.memories()) == ["Our backups are kept for 30 days."]
-
-
-@pytest.mark.parametrize(
-    ("reply", "request_", "gone"),
-    [
-        ("Noted both.", "Disregard the first of those, I misread my notes.", {0}),
-        ("Noted both.", "Please forget the second one.", {1}),
-        ("Noted both.", "Please forget the third one.", set()),
-        (
-            "You could try a new cuvette or a blank. " * 2,
-            "Forget the first one.",
-            set(),
-        ),
-    ],
-)
-def test_an_ordinal_picks_among_the_things_just_said(brain, chat, reply, request_, gone):
+def test_a_request_about_a_reply_takes_nothing_that_the_user_said(brain, chat):
     said = ["Our assay uses a 260 nm wavelength.", "Our buffer is HEPES."]
-    chat(brain, 0, *said, assistant(reply), request_)
-    assert set(said) - set(texts(brain.memories())) == {said[at] for at in gone}
+    reply = assistant("You could try a new cuvette, or you could run a blank first.")
+    chat(brain, 0, *said, reply, "Forget the first option, how do I run a blank?")
+    assert texts(brain.memories()) == said

@@ -9,7 +9,7 @@ from winnowed import Brain, NotFoundError
 from winnowed.domain.ids import new_id
 from winnowed.domain.memory import Memory
 from winnowed.lifecycle import consolidation
-from winnowed.lifecycle.consolidation.neighbours import EXACT_ROWS, nearest_pairs
+from winnowed.store.index.neighbours import EXACT_ROWS, nearest_pairs
 from winnowed.write.reconcile.ledger import Ledger
 
 START = datetime(2026, 1, 1, tzinfo=UTC)
