@@ -8,10 +8,11 @@ from winnowed.domain.findings import Candidate, Directive
 from winnowed.nlp.doc import Doc, Name, Statement
 from winnowed.nlp.scene import turn_of
 from winnowed.nlp.wording import Wording
+from winnowed.text.screening import screen
 from winnowed.workspace import Workspace
 from winnowed.write.extraction.candidates import candidate_of
 from winnowed.write.extraction.extractor import ACTIONS
-from winnowed.write.extraction.reading import not_own, without
+from winnowed.write.extraction.reading import own_words
 
 _SURE_REQUEST = 0.85
 
@@ -53,7 +54,7 @@ def describe_statement(workspace: Workspace, text: str, at: datetime) -> Candida
 def read_text(workspace: Workspace, text: str) -> Doc:
     """As a user's turn with none before it. It is not told what its statements are about."""
     (encoding,) = workspace.reader_base.encode_trunk([text])
-    turn = without(turn_of(text, "user", None, encoding), not_own(text))
+    turn = own_words(turn_of(text, "user", None, encoding), screen(text))
     return workspace.reader.read([[turn]], workspace.settings.threshold)[0]
 
 

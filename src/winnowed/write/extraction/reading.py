@@ -37,9 +37,9 @@ def read_messages(
         return {}
     before = [message for message in earlier if _is_seen(message)][-1 - TURNS_SEEN :]
     talk = [*before, *filter(_is_seen, batch)]
-    screened = {m.key: not_own(m.text) for m in talk}
+    regions = {m.key: screen(m.text) for m in talk}
     turns = _turns(workspace, before, talk[len(before) :], encodings)
-    turns = [without(turn, screened[said.key]) for turn, said in zip(turns, talk, strict=True)]
+    turns = [own_words(turn, regions[said.key]) for turn, said in zip(turns, talk, strict=True)]
 
     def read(places: Sequence[int]) -> dict[int, Doc]:
         talks = [turns[max(at - TURNS_SEEN, 0) : at + 1] for at in places]
@@ -57,7 +57,9 @@ def read_messages(
     docs |= read([at for at, asked in replies.items() if docs[asked].asks_for_action])
     return {
         talk[at].key: Reading(
-            doc, talk[max(at - TURNS_SEEN, 0) : at + 1][::-1], screened[talk[at].key]
+            doc,
+            talk[max(at - TURNS_SEEN, 0) : at + 1][::-1],
+            [region for region in regions[talk[at].key] if region.foreign],
         )
         for at, doc in docs.items()
     }
@@ -99,15 +101,12 @@ def _voice(message: Message) -> Voice:
     return "assistant" if message.role == "assistant" else "person" if message.name else "user"
 
 
-def not_own(text: str) -> list[Region]:
-    return [region for region in screen(text) if region.foreign]
-
-
-def without(turn: Turn, regions: Sequence[Region]) -> Turn:
-    if not regions:
+def own_words(turn: Turn, regions: Sequence[Region]) -> Turn:
+    """Less what is foreign, and the tags around the speaker's words, which are in no region."""
+    edges = np.array([e for each in regions if not each.foreign for e in (each.start, each.end)])
+    kept = edges.searchsorted(turn.offsets[:, 0], "right") % 2 == 1
+    if kept.all():
         return turn
-    edges = np.array([edge for region in regions for edge in (region.start, region.end)])
-    kept = edges.searchsorted(turn.offsets[:, 0], "right") % 2 == 0
     shapes = turn.shapes.copy()
     shapes[1:][~kept[:-1]] = shapes[1:][~kept[:-1]] % 3 + 6  # What follows a gap opens a line.
     rows = {name: getattr(turn, name)[kept] for name in ("vectors", "offsets", "meanings")}

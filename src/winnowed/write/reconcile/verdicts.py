@@ -29,8 +29,9 @@ _REASONS: "dict[Bearing, str]" = {
     "done": "says that it was carried out",
     "corrects": "corrects an earlier statement",
 }
-_NUMBER = re.compile(r"\d+(?:[.:]\d+)*")
-_WORD = re.compile(r"\w+|[+#]")
+# A minus, or a single letter as in "room 4A", is part of its number.
+_NUMBER = re.compile(r"(?:(?<!\w)-)?\d+(?:[.:]\d+)*(?:[a-z]\b)?")
+_WORD = re.compile(r"(?:(?<!\w)-(?=\d))?\w+|[+#]")
 _FOLLOWS = 0.5
 _GAP = "…"
 _JOINING = ("and", "but", "&", "n", "plus", "or")
@@ -103,7 +104,7 @@ class Comparer:
 
     def _says_all_of(self, kept: str, dropped: str) -> bool:
         """The judge takes much talk on one subject for a repeat. A merge must lose nothing."""
-        if not particulars(dropped) <= {*particulars(kept), *terms(kept)}:
+        if _lacks(kept, dropped) or _swaps_roles(kept, dropped):
             return False
         if (pair := (kept, dropped)) not in self._implied:
             self._implied[pair] = self._workspace.inference.follows([pair])[0] >= _FOLLOWS
@@ -120,8 +121,20 @@ def same_words(one: str, other: str) -> bool:
 
 def particulars(statement: str) -> set[str]:
     """Its numbers and capitalised names, which a statement that says the same must have too."""
-    numbers = _NUMBER.findall(statement.replace(",", ""))
+    numbers = _NUMBER.findall(statement.replace(",", "").lower())
     return {*numbers, *terms(" ".join(names_in(statement, opening=False)))}
+
+
+def _lacks(one: str, other: str) -> bool:
+    words = (term for term in terms(one) if not term.isdigit())
+    return not particulars(other) <= {*particulars(one), *words}
+
+
+def _swaps_roles(one: str, other: str) -> bool:
+    """Two words have changed places and nothing else has, as in "tea over coffee"."""
+    first, second = plain_words(one), plain_words(other)
+    differing = [pair for pair in zip(first, second, strict=False) if pair[0] != pair[1]]
+    return len(first) == len(second) and len(differing) == 2 and differing[0] == differing[1][::-1]
 
 
 def _remainder(words: Sequence[str], ended: Iterable[float]) -> str | None:
