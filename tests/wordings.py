@@ -15,8 +15,9 @@ def holds_for_most(check, cases, floor):
             check(*case) if isinstance(case, tuple) else check(case)
         except AssertionError as miss:
             misses.append(f"misread: {case!r}: {str(miss).splitlines()[0]}")
-    print(*misses, f"{len(cases) - len(misses)} of {len(cases)} are right", sep="\n")
-    assert len(cases) - len(misses) >= floor * len(cases), "\n".join(misses)
+    right = len(cases) - len(misses)
+    print(*misses, f"{right} of {len(cases)} are right", sep="\n")
+    assert right >= floor * len(cases), f"only {right} of {len(cases)} are read rightly"
 
 
 def newcomer(brain):

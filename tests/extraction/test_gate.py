@@ -78,7 +78,7 @@ def test_a_name_does_not_make_a_task_small_talk(brain):
 
 
 def test_a_long_message_is_read_to_its_end_and_reported_briefly(brain):
-    job = brain.extract([user("Make it bold. " * 300 + "\n\nI'm allergic to latex.")])
+    job = brain.extract([user("What is a quasar? " * 200 + "\n\nI'm allergic to latex.")])
     assert texts(job.memories) == ["I'm allergic to latex."]
     assert len(job.fates) == 2
 

@@ -9,6 +9,7 @@ from safetensors.numpy import save_file
 from winnowed import Brain, WinnowedError
 from winnowed.config import DEFAULT_ENCODER, load_settings
 from winnowed.models.encoder import load_encoder
+from winnowed.nlp.encoders import encoder_named
 
 WIDTH, HEADS = 48, 4
 WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *"abcdefghijklmnopqrstuvwxyz.?"]
@@ -17,7 +18,7 @@ WORDS += [f"##{letter}" for letter in "abcdefghijklmnopqrstuvwxyz"]
 
 @pytest.fixture(scope="module")
 def encoder():
-    return load_encoder(DEFAULT_ENCODER, cache=load_settings().model_cache, threads=2)
+    return encoder_named(DEFAULT_ENCODER, load_settings(threads=2))
 
 
 @pytest.fixture

@@ -141,11 +141,12 @@ def test_statements_with_different_identifiers_both_stay(after):
     holds_for_most(check, LABELLED, floor=0.75)
 
 
-def test_a_differing_identifier_number_or_negation_is_never_merged(told):
+def test_a_differing_identifier_number_negation_or_order_is_never_merged(told):
     differing = [
         *LABELLED,
         ("The freezer must stay at -20 °C.", "The freezer must stay at 20 °C."),
         ("I'm allergic to nuts.", "I'm not allergic to nuts."),
+        ("I like tea more than coffee.", "I like coffee more than tea."),
         ("My rent is 950 euros.", "My rent is 590 euros."),
     ]
     assert [pair for pair in differing if outcome(told(*pair)) in ("duplicate", "refines")] == []

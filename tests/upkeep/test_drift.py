@@ -105,9 +105,7 @@ def test_one_setting_configures_drift(store):
 
 def test_an_entity_whose_story_changes_is_named(brain):
     for day, (dish, service) in enumerate(zip(COOKING, SERVICES, strict=True)):
-        brain.remember(f"My neighbour Priya cooks {dish}.", at=NOW - timedelta(days=35 + day))
-        brain.remember(
-            f"My colleague Priya wrote the {service} service.", at=NOW - timedelta(days=1 + day)
-        )
+        brain.remember(f"Priya cooked {dish} for us.", at=NOW - timedelta(days=35 + day))
+        brain.remember(f"Priya deployed the {service} service.", at=NOW - timedelta(days=1 + day))
     found = [each.measurement for each in brain.drift(now=NOW).findings]
     assert [each.subject for each in found if each.kind == "concept"] == ["Priya"]
