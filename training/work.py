@@ -85,7 +85,9 @@ def report_accounts(told: Sequence[Told], rows: np.ndarray) -> None:
     right = np.isin(wanted, lessons) & (accounts >= 0)
     for least in (0.4, 0.5, 0.6, 0.7, 0.8, 0.9):
         kept = chances >= least
-        print(f"at {least}: {sum(kept & right)} of {sum(right)} lessons, {sum(kept & ~right)} others")
+        print(
+            f"at {least}: {sum(kept & right)} of {sum(right)} lessons, {sum(kept & ~right)} others"
+        )
 
 
 def prompts() -> Iterator[tuple[str, set[str], str]]:

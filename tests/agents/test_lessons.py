@@ -89,7 +89,9 @@ def test_routine_work_and_what_was_only_read_teach_nothing(shop):
 
 def test_a_command_that_worked_is_given_once_before_the_one_that_failed(shop):
     missing = "ModuleNotFoundError: No module named 'shop'"
-    shop.extract([user("run it"), *fail("pytest", missing), *run("uv run pytest"), assistant("OK.")])
+    shop.extract(
+        [user("run it"), *fail("pytest", missing), *run("uv run pytest"), assistant("OK.")]
+    )
     assert texts(shop.lessons()) == [
         "Agent: `pytest` failed (ModuleNotFoundError); `uv run pytest` worked."
     ]

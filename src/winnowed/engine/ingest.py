@@ -3,7 +3,6 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from datetime import datetime
-from functools import partial
 from typing import Any
 
 from sqlalchemy import Row
@@ -84,7 +83,7 @@ def receive(
         session = stored.find_session(tx, session_id)
         if (session.message_count if session else 0) != arrival.length:
             # Another call got in first. What the models made of the turns is not worked out again.
-            arrival = arrive(partial(nullcontext, tx), cleaner, session_id, at, named=named)
+            arrival = arrive(lambda: nullcontext(tx), cleaner, session_id, at, named=named)
         new = as_messages(arrival.new, tx.scope, session_id, arrival.length, at)
         positions = range(arrival.length, arrival.length + len(new))
         kept: Sequence[Message] = ()

@@ -166,7 +166,7 @@ def _without_private(findings: Sequence[Finding]) -> tuple[list[Finding], set[st
             Span(found.span.message, 0, 0), "screen", "off the record"
         )
         for found in findings
-        if isinstance(found, Directive) and found.action == "private"
+        if isinstance(found, Directive) and found.action == "private" and found.span
     }
     rest = [found for found in findings if not found.span or found.span.message.key not in private]
     return [*rest, *private.values()], set(private)

@@ -32,8 +32,16 @@ def mask_earlier(
     """Returns None if no earlier turn holds one, and otherwise what `finish` has to embed."""
     if not (secrets and length):
         return None
-    known, plan = KnownValues(secrets), Plan(tx.scope.whole_user())
-    for message in messages.between(tx, session_id, length - HINDSIGHT_TURNS, length):
+    earlier = messages.between(tx, session_id, length - HINDSIGHT_TURNS, length)
+    return mask_values(tx, earlier, KnownValues(secrets), key)
+
+
+def mask_values(
+    tx: Transaction, said: Sequence[Message], known: KnownValues, key: TraceKey
+) -> dict[str, str] | None:
+    """In these messages of one session, and in all that was drawn from them."""
+    plan = Plan(tx.scope.whole_user())
+    for message in said:
         plan.cut(message, [(start, end) for start, end, _ in known.find(message.text)], "mention")
     if not plan.cuts:
         return None

@@ -13,10 +13,10 @@ def softmax(logits: Matrix) -> Matrix:
 
 
 def sigmoid(logits: Matrix) -> Matrix:
-    chances: Matrix = 0.5 + 0.5 * np.tanh(logits / 2)
-    return chances
+    return np.asarray(0.5 + 0.5 * np.tanh(logits / 2))
 
 
 def gelu(values: Matrix) -> Matrix:
     """The approximation with tanh (Hendrycks and Gimpel 2016)."""
-    return values * sigmoid(1.5957691 * (values + 0.044715 * values * values * values))
+    inner: Matrix = np.asarray(1.5957691 * (values + 0.044715 * values * values * values))
+    return np.asarray(np.multiply(values, sigmoid(inner)))

@@ -54,7 +54,8 @@ class Scene:
 
 def turn_of(text: str, voice: Voice, speaker: str | None, encoding: Encoding) -> Turn:
     assert encoding.trunk is not None
-    shapes, last = [], 0
+    shapes: list[int] = []
+    last = 0
     for start, end in encoding.offsets.tolist():
         case = 0 if not text[start].isupper() else 2 if text[start : start + 2].isupper() else 1
         spacing = 2 if not shapes or "\n" in text[last:start] else int(start > last)

@@ -73,12 +73,13 @@ def words_of(turn: Turn, chances: Matrix, edges: Matrix, starts: Numbers | None 
     summed = np.add.reduceat(chances * weights[:, None], firsts)
     totals = np.add.reduceat(weights, firsts)
     means = summed / totals[:, None]
+    closes = np.add.reduceat(edges[:, 1] * weights, firsts) / totals
     return Words(
         turn,
         np.append(firsts, len(chances)),
-        means,
+        means.astype(np.float32, copy=False),
         edges[firsts, 0],
-        np.add.reduceat(edges[:, 1] * weights, firsts) / totals,
+        closes.astype(np.float32, copy=False),
     )
 
 

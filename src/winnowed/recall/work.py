@@ -34,7 +34,8 @@ def from_work(index: ScopeIndex, choices: Sequence[Choice]) -> list[bool]:
 
 def _lessons(index: ScopeIndex) -> Mask:
     tagged = index.with_facets("lesson", lambda f: LESSON_TAG in f.tags and "lesson" in f.metadata)
-    return tagged & (index["kind"] == MEMORY)
+    lessons: Mask = tagged & (index["kind"] == MEMORY)
+    return lessons
 
 
 def bearing_choices(

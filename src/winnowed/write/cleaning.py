@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import chain
 from typing import Any
 
 from winnowed.domain.ids import digest
@@ -94,7 +95,8 @@ class Cleaner:
         labels = [redact_value(checked_metadata(turn.metadata), self._policy) for turn in turns]
         of_call = [*self._metadata.secrets]
         of_call += [s for text in self._prompts if turns for s in self._redact(text).secrets]
-        in_call = KnownValues([*of_call, *(s for r in (*readings, *labels) for s in r.secrets)])
+        in_turns = [*(each.secrets for each in readings), *(each.secrets for each in labels)]
+        in_call = KnownValues([*of_call, *chain.from_iterable(in_turns)])
         cleaned = []
         for turn, reading, own in zip(turns, readings, labels, strict=True):
             cleaned.append(self._clean(turn, reading, [*of_call, *own.secrets], in_call, reach))

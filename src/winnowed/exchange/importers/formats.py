@@ -69,9 +69,8 @@ def detect(source: Source) -> str | None:
 def read_transcript(path: Path, zone: tzinfo | None = None) -> list[Conversation]:
     """The sessions in a transcript of Claude Code's or Codex's, which may still be growing."""
     with open_sources(path, str(path)) as sources:
-        return [
-            found for source in sources for found in _agent_of(source)(source, Reading(Clock(zone)))
-        ]
+        read = (_agent_of(source)(source, Reading(Clock(zone))) for source in sources)
+        return [found for each in read for found in each if isinstance(found, Conversation)]
 
 
 def _agent_of(source: Source) -> Reader:

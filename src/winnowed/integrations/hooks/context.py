@@ -54,7 +54,7 @@ class View:
 
 def at_start(brain: Brain, view: View) -> str:
     """Instructions and the profile; how to build and test, conventions, and what was left open."""
-    known = brain.context(budget=_BRIEF_TOKENS).hits
+    known = list(brain.context(budget=_BRIEF_TOKENS).hits)
     shown = {hit.id for hit in known}
     project = [hit for hit in _of_the_project(brain, view) if hit.id not in shown]
     known, project = ([hit for hit in hits if not view.holds(hit)] for hits in (known, project))

@@ -90,4 +90,4 @@ def _traits(row: Sequence[Any]) -> int:
     *_, type, form, authority, hedged, ending = row
     kind = _OF_FORM.get("event" if (type, form) == ("event", "state") else form, 0)
     stated = Trait.STATED * (authority == "stated") | Trait.HEDGED * bool(hedged)
-    return kind | stated | _OF_ENDING.get(ending, 0)
+    return int(kind | stated | _OF_ENDING.get(ending, 0))

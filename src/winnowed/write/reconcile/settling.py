@@ -113,7 +113,9 @@ class Batch:
         workspace = self.workspace
         memory = as_memory(candidate, workspace.scope, workspace.settings, self.ledger.now)
         arrival = Arrival(candidate, memory)
-        resolved = {candidate.resolves.memory_id: _UNJUDGED} if candidate.resolves else {}
+        resolved: dict[Key, Verdict] = (
+            {candidate.resolves.memory_id: _UNJUDGED} if candidate.resolves else {}
+        )
         verdicts = {**resolved, **self.briefing.verdicts[at]}
         held = sorted(
             self._held_by(verdicts).items(), key=lambda e: verdicts[e[0]].relation != "unrelated"

@@ -1,0 +1,78 @@
+"""`reread` as users call it: it ends by masking the secrets that an older release let through."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import wraps
+from typing import Any
+
+from winnowed.domain.messages import Message
+from winnowed.domain.upkeep import Rereading
+from winnowed.forget.finishing import finish
+from winnowed.forget.hindsight import mask_values
+from winnowed.lifecycle import rereading as reading
+from winnowed.store import messages, rereading
+from winnowed.text.redaction import KnownValues, redact
+from winnowed.text.redaction.repeats import is_plain_word
+from winnowed.text.redaction.spans import Policy
+from winnowed.workspace import Workspace
+from winnowed.write.intake import conversation_policy
+from winnowed.write.privacy.key import trace_key
+
+_WINDOW = 500
+
+
+@wraps(reading.reread)
+def reread(workspace: Workspace, **options: Any) -> Rereading:
+    done = reading.reread(workspace, **options)
+    masked = 0 if done.next else _mask_sessions(workspace, done.dry_run)
+    return replace(done, counts={**done.counts, "masked": masked}) if masked else done
+
+
+def _mask_sessions(workspace: Workspace, dry_run: bool) -> int:
+    """How many messages held a secret."""
+    key, count = trace_key(workspace.settings, workspace.scope), 0
+    unembedded: dict[str, str] = {}
+    for session_id in _sessions(workspace):
+        if not (secrets := set(_secrets(workspace, session_id))):
+            continue
+        known = KnownValues(secrets)
+        for window in _windows(workspace, session_id):
+            holding = [each.key for each in window if any(known.find(each.text))]
+            count += len(holding)
+            if holding and not dry_run:
+                with workspace.renewed().write() as tx:
+                    unembedded |= mask_values(tx, messages.by_keys(tx, holding), known, key) or {}
+    if count and not dry_run:
+        finish(workspace.renewed(), unembedded)
+    return count
+
+
+def _secrets(workspace: Workspace, session_id: str) -> Iterator[str]:
+    # The user may have stored contact details on purpose, under the settings of the time.
+    policy: Policy = {**conversation_policy(workspace.settings), "email": "keep", "phone": "keep"}
+    question = ""
+    for window in _windows(workspace, session_id):
+        for message in window:
+            for secret in redact(message.text, policy, question=question).secrets:
+                if message.role != "tool" or not is_plain_word(secret):
+                    yield secret
+            question = message.text
+
+
+def _sessions(workspace: Workspace) -> Iterator[str]:
+    place = None
+    while True:
+        with workspace.read() as tx:
+            place = rereading.next_place(tx, place and place._replace(position=2**31))
+        if place is None:
+            return
+        yield place.session_id
+
+
+def _windows(workspace: Workspace, session_id: str) -> Iterator[list[Message]]:
+    with workspace.read() as tx:
+        session = messages.find_session(tx, session_id)
+    for start in range(0, session.message_count if session else 0, _WINDOW):
+        with workspace.read() as tx:
+            window = messages.between(tx, session_id, start, start + _WINDOW)
+        yield window
