@@ -41,6 +41,8 @@ ONE_VALUED = frozenset(
     | {"employer", "occupation", "workplace", "hours", "manager", "commute"}
 )
 """Those of which a person has one value at a time."""
+BEGUN_BY_EVENTS = ("residence", "employer", "allergy", "condition")
+"""A move or a diagnosis gives these a value, though it is told as something that happened."""
 PERSONAL_CATEGORIES = frozenset(
     {"identity", "health", "family", "hobby", "food", "home", "education", "finance", "travel"}
 )

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from winnowed.domain.attributes import ATTRIBUTES, ONE_VALUED, VALUE_KINDS
+from winnowed.domain.attributes import ATTRIBUTES, BEGUN_BY_EVENTS, ONE_VALUED, VALUE_KINDS
 from winnowed.domain.profile import SECTIONS, Section
 from winnowed.domain.time import to_micros
 from winnowed.recall.request import Request, seen_rows, wanted_rows
@@ -21,8 +21,6 @@ from winnowed.store.transaction import Transaction
 
 MOST_VITAL = 200
 """Of instructions, and of allergies, which no smaller limit cuts."""
-_BEGUN_BY_EVENTS = ("residence", "employer", "allergy", "condition")
-"""A move or a diagnosis gives these a value, though it is told as something that happened."""
 _IMMINENT = 2 * DAY
 _ORDER = {name: place for place, name in enumerate(ATTRIBUTES)}
 
@@ -78,7 +76,7 @@ class Portrait:
         states = own & facts.has(Trait.STATE)
         happenings = own & facts.has(Trait.EVENT)
         self._firm = states | self._heirs(states, happenings | own & facts.has(Trait.PLAN))
-        begun = happenings & self._placed(lambda _, name: name in _BEGUN_BY_EVENTS)
+        begun = happenings & self._placed(lambda _, name: name in BEGUN_BY_EVENTS)
         self._values = (self._firm | begun) & self.holds & has_begun
         self._may_lead = (self._values | happenings & self.holds) & has_begun
         had_held = (index["valid_to"] > index["valid_from"]) | facts.has(Trait.ENDED)

@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
+from winnowed.domain.attributes import BEGUN_BY_EVENTS
 from winnowed.domain.findings import Candidate, Vector
 from winnowed.domain.memory import Form
 from winnowed.nlp.weights import FOLDER, load_weights
@@ -36,6 +37,11 @@ class Claim:
     @classmethod
     def of(cls, new: Candidate) -> "Claim":
         return cls(new.statement, new.topic, new.attribute, new.form, new.speaker, new.changes)
+
+    @property
+    def is_over(self) -> bool:
+        begins_a_state = self.attribute in BEGUN_BY_EVENTS
+        return self.form == "past" or (self.form == "event" and not begins_a_state)
 
 
 Claims = tuple[Claim, Claim]
@@ -69,7 +75,7 @@ def signs(pairs: Sequence[Claims]) -> list[Signs]:
             "behind the nearest": behind,
             "tells of a change": _log_odds(new.changes),
             "one attribute": old.attribute == new.attribute,
-            "was over already": old.form in ("event", "past"),
+            "was over already": old.is_over,
         }
         for (old, new), nearby, behind in zip(pairs, near, _behind(pairs, near), strict=True)
     ]
