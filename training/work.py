@@ -12,10 +12,10 @@ import torch
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import PredefinedSplit, StratifiedKFold, cross_val_predict
 
+from training.hearing import models
 from training.weights import save_weights
-from winnowed.config import load_settings
 from winnowed.domain.lessons import LessonKind
-from winnowed.models.encoder import Encoder, load_encoder
+from winnowed.models.encoder import Encoder
 from winnowed.nlp.bearing import routine_chance, signs, topic_weights, word_vectors
 from winnowed.nlp.weights import FOLDER
 from winnowed.nlp.work import ASKINGS, BUCKETS, TELLINGS, features, head_weights
@@ -137,8 +137,7 @@ def save(fitted: dict[str, np.ndarray]) -> None:
 
 
 def main() -> None:
-    settings = load_settings()
-    encoder = load_encoder(settings.reader_base, cache=settings.model_cache, threads=1)
+    encoder, _ = models()
     told, asked = list(told_sentences()), list(labelled("user-*.txt"))
     texts = [*(each.text for each in told), *(line for _, line in asked)]
     found = features(encoder, texts, [each.setting for each in told])
