@@ -106,3 +106,14 @@ def test_a_request_that_the_assistant_turns_down_changes_nothing(after):
     refusal = assistant("Sorry, I can't change plans. Please contact billing.")
     someone = after("I'm on the Starter plan.", "Can you upgrade me to Pro?", refusal)
     assert still_holding(someone) == ["I'm on the Starter plan."]
+
+
+def test_what_an_assistant_reports_after_a_tool_is_a_change(brain):
+    brain.extract([user("I pay with the Amex ending 1204.")], at="2025-03-01")
+    call = {"type": "tool_use", "id": "t", "name": "set_card", "input": {}}
+    result = {"type": "tool_result", "tool_use_id": "t", "content": '{"last4": "7731"}'}
+    told = "You will now be billed on the Visa ending 7731. The old card is removed."
+    said = [user("my new card is in the form"), assistant([call]), user([result]), assistant(told)]
+    brain.extract(said, at="2025-05-01")
+    assert having(texts(brain.memories()), "7731")
+    assert not having(texts(brain.memories()), "1204")

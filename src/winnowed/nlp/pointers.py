@@ -10,6 +10,8 @@ from winnowed.nlp.scene import LONGEST_ANTECEDENT, Scene, distances
 
 _STARTS, _ENDS = 6, 3
 _LEAST = 0.02
+_TEMPERATURE = 3.0
+"""As trained, the head is far too sure of itself on talk that it has not seen."""
 
 
 def antecedents(
@@ -30,7 +32,7 @@ def antecedents(
     keys += heads["distances"][distances(row, len(given))][:, None]
     query = (heads["asks.weight"] @ state + heads["asks.bias"]).reshape(2, -1)
     starts, ends = (keys * query).sum(axis=-1).T / query.shape[1] ** 0.5
-    chances = softmax(np.append(starts, np.float32(0)))[:-1]
+    chances = softmax(np.append(starts / _TEMPERATURE, np.float32(0)))[:-1]
     spans = []
     for first in np.argsort(-chances)[:_STARTS].tolist():
         back = int(scene.turns_back[first])

@@ -126,6 +126,16 @@ def _from_date(match: Match) -> Days | None:
     return _counted_from(origin, match, 1)
 
 
+def _weeks_from_nearby(match: Match) -> Days | None:
+    """In British English, "a week tomorrow" is eight days ahead."""
+    before = match.before.word
+    is_length = before in (*_FREQUENCIES, "for", "of", "been") or before[-1].isdigit()
+    is_ahead = match["NEARBY"] > 0 or match.view.tense is Tense.FUTURE
+    if is_length or not is_ahead or match.unit not in (Unit.WEEK, Unit.FORTNIGHT):
+        return None
+    return one_day(shift(_nearby(match).start, count_of(match), match.unit))
+
+
 def _the_week_before(match: Match) -> Days:
     return Days(match.date.start - ONE_WEEK, match.date.start)
 
@@ -331,6 +341,7 @@ RULES: tuple[tuple[str, Resolver], ...] = (
     (f"{_AMOUNT} prior|ahead to|of DATE", _from_date),
     (f"{_AMOUNT} from now", _ahead),
     (f"in? {_AMOUNT} from|after|following|before|since|ago|on DATE", _from_date),
+    ("COUNT UNIT NEARBY", _weeks_from_nearby),
     ("the week before DATE", _the_week_before),
     ("the UNIT after|before DATE", _from_date),
     ("the? WHICH UNIT", _which_unit),

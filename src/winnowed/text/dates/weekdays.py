@@ -114,7 +114,7 @@ def _nth_weekday(match: Match) -> Days | None:
 
 
 def _week_after_day(match: Match) -> Days | None:
-    """In British English, "Friday week" and "a week today" are seven days after that day."""
+    """In British English, "Friday week" and "tomorrow week" are seven days after that day."""
     if not match.after.can_follow_date or match.after.word == "of":
         return None
     if match.view.tense is not Tense.FUTURE or match.before.word in ("for", "of", "been", "is"):
@@ -141,5 +141,4 @@ RULES: tuple[tuple[str, Resolver], ...] = (
     ("WEEKDAY last|gone", _weekday_gone),
     ("a week last WEEKDAY", _weekday_gone),
     ("WEEKDAY week ago", _weekday_gone),
-    ("a week NEARBY", _week_after_day),
 )

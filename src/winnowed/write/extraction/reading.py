@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from winnowed.models.encoder import Encoding
 from winnowed.nlp.doc import Doc
 from winnowed.nlp.scene import TURNS_SEEN, Turn, Voice, turn_of
 from winnowed.text.screening import Region, screen
+from winnowed.text.tool_calls import marks_coding
 from winnowed.workspace import Workspace
 
 CONTEXT_MESSAGES = 20
@@ -32,7 +34,7 @@ def read_messages(
     encodings: Mapping[str, Encoding],
     earlier: Sequence[Message],
 ) -> dict[str, Reading]:
-    """By key: every user's turn, and an assistant's short reply to a request to act."""
+    """By key: every user's turn, and an assistant's short account of what it did for the owner."""
     if all(message.role not in ("user", "assistant") for message in batch):
         return {}
     before = [message for message in earlier if _is_seen(message)][-1 - TURNS_SEEN :]
@@ -46,15 +48,15 @@ def read_messages(
         docs = workspace.reader.read(talks, workspace.settings.threshold)
         return dict(zip(places, docs, strict=True))
 
-    replies = {
-        at: asked
-        for at in range(len(before), len(talk))
-        if talk[at].role == "assistant" and len(talk[at].text) <= _SHORT_REPLY
-        if (asked := at - 1) >= 0 and talk[asked].owner
-    }
-    users = (at for at in range(len(before), len(talk)) if talk[at].role == "user")
-    docs = read(sorted({*users, *replies.values()}))
-    docs |= read([at for at, asked in replies.items() if docs[asked].asks_for_action])
+    new = range(len(before), len(talk))
+    short = [
+        at for at in new if talk[at].role == "assistant" and len(talk[at].text) <= _SHORT_REPLY
+    ]
+    replies = [at for at in short if at and talk[at - 1].owner]
+    docs = read(sorted({*(at for at in new if talk[at].role == "user"), *(r - 1 for r in replies)}))
+    reporting = _reporting_on_tools([*earlier, *batch])
+    confirming = {at for at in replies if docs[at - 1].asks_for_action}
+    docs |= read([at for at in short if at in confirming or talk[at].key in reporting])
     return {
         talk[at].key: Reading(
             doc,
@@ -63,6 +65,18 @@ def read_messages(
         )
         for at, doc in docs.items()
     }
+
+
+def _reporting_on_tools(messages: Sequence[Message]) -> set[str]:
+    """The turns right after a tool that was run for the owner. Coding gives lessons instead."""
+    if any(marks_coding(each.metadata) for each in messages):
+        return set()
+    keys, is_for_owner = set(), False
+    for previous, message in pairwise(messages):
+        is_for_owner = previous.owner if previous.role == "user" else is_for_owner
+        if is_for_owner and previous.role == "tool":
+            keys.add(message.key)
+    return keys
 
 
 def _is_seen(message: Message) -> bool:
