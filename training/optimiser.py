@@ -7,6 +7,8 @@ from typing import Any
 import torch
 from torch.optim import Optimizer
 
+_STEPS_APART = 25
+
 
 def adam(groups: Any, rate: float) -> Optimizer:
     return torch.optim.AdamW(groups, rate, (0.9, 0.98), fused=True)
@@ -20,12 +22,17 @@ def muon(matrices: Any, rate: float) -> Optimizer:
 class Trainer:
     """A warm-up, a plateau, and a decay to nothing when the time is up."""
 
-    def __init__(self, *optimisers: Optimizer, minutes: float, warm_steps: int = 60) -> None:
+    def __init__(
+        self, *optimisers: Optimizer, minutes: float, warm_steps: int = 60, averages: bool = False
+    ) -> None:
+        """If it `averages`, the weights end as their mean over the run, which overfits less."""
         torch.set_num_threads(1)
         self._optimisers = optimisers
         self._peaks = [(group, group["lr"]) for each in optimisers for group in each.param_groups]
         self._seconds, self._warm_steps = 60 * minutes, warm_steps
         self._start, self.steps = time.process_time(), 0
+        weights = [each for group, _ in self._peaks for each in group["params"]] * averages
+        self._means = [(each, each.detach().clone()) for each in weights]
 
     @property
     def done(self) -> float:
@@ -34,6 +41,8 @@ class Trainer:
     def until_done(self, batches: Iterator[Any]) -> Iterator[Any]:
         while self.done < 1:
             yield next(batches)
+        for weights, mean in self._means:
+            weights.data.copy_(mean)
 
     def step(self, loss: torch.Tensor) -> None:
         self.steps += 1
@@ -45,3 +54,6 @@ class Trainer:
         for optimiser in self._optimisers:
             optimiser.step()
             optimiser.zero_grad()
+        if self.steps % _STEPS_APART == 0:
+            for weights, mean in self._means:
+                mean.lerp_(weights.detach(), _STEPS_APART / self.steps)

@@ -148,7 +148,7 @@ def test_cut_weights_are_named_and_leave_no_trace(model, tmp_path):
 
 def test_a_damaged_cache_says_what_to_delete(model, tmp_path):
     load_encoder(model, cache=tmp_path, threads=1)
-    next(tmp_path.glob("models/*/model.onnx")).write_bytes(b"cut")
+    next(tmp_path.glob("models/*/stage-0.onnx")).write_bytes(b"cut")
     with pytest.raises(WinnowedError, match="Delete that folder"):
         load_encoder(model, cache=tmp_path, threads=2).encode(["a"])
 

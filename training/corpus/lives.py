@@ -1,5 +1,6 @@
 """Our own lives, as the models learn from them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from training.corpus.markup import LIVES, read_lives
@@ -51,3 +52,8 @@ def _with_whole_clauses(life: Life) -> Life:
         for asked in life.questions
     ]
     return life
+
+
+def favouring(all_lives: list[Life], outlines: Sequence[str]) -> list[Life]:
+    """With those of the outlines four times, so that a short run learns what is new."""
+    return all_lives + 3 * [life for life in all_lives if life.name.startswith(tuple(outlines))]

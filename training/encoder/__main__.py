@@ -15,6 +15,7 @@ from training.encoder.texts import texts
 from training.optimiser import Trainer, adam, muon
 from training.weights import resume, save_weights
 from winnowed.config import ENCODER_BASE, load_settings
+from winnowed.models.encoder import load_encoder
 from winnowed.models.files import model_files
 from winnowed.models.network import Network
 
@@ -33,7 +34,9 @@ class Batch:
 
 def _batches(read: Sequence[tuple[str, bool]]) -> Iterator[Batch]:
     """The teacher is run once, as the integers that it is shipped as."""
-    teacher = Network(model_files(ENCODER_BASE, load_settings().model_cache), 1)
+    cache = load_settings().model_cache
+    load_encoder(ENCODER_BASE, cache=cache)  # Converts it as a store that uses it would need.
+    teacher = Network(model_files(ENCODER_BASE, cache), 1)
     framed = (
         [teacher.first, *teacher.ids(f"{'query' if asks else 'passage'}: {text}")[:_LONGEST]]
         for text, asks in read

@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from training.bert import padded
-from training.corpus.lives import lives
+from training.corpus.lives import favouring, lives
 from training.judge.model import Judge
 from training.judge.pairs import AGREEING, REPLACING, Pair, life_pairs
 from training.judge.sources import one_pass
@@ -109,6 +109,7 @@ def main() -> None:
     parser.add_argument("--rate", type=float, default=1.2e-4)
     parser.add_argument("--lives", type=int, help="train on only so many, for a learning curve")
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--favour", nargs="*", default=[], help="outlines to show more often")
     given = parser.parse_args()
     torch.manual_seed(given.seed)
     chance, model = random.Random(0), Judge()
@@ -122,7 +123,7 @@ def main() -> None:
     def stream() -> Iterator[Batch]:
         while True:
             trained_on = sorted(lives(), key=lambda life: crc32(life.name.encode()))[: given.lives]
-            pairs = one_pass(trained_on, given.data, given.memora, chance)
+            pairs = one_pass(favouring(trained_on, given.favour), given.data, given.memora, chance)
             print(f"a pass over {len(trained_on)} lives, {len(pairs)} pairs", flush=True)
             yield from _batches(pairs, frozen, chance)
 
@@ -132,7 +133,9 @@ def main() -> None:
 
     heads = [value for name, value in model.named_parameters() if not name.startswith("layers.")]
     groups = [{"params": list(model.layers.parameters())}, {"params": heads, "lr": 4 * given.rate}]
-    trainer = Trainer(adam(groups, given.rate), minutes=given.minutes, warm_steps=30)
+    trainer = Trainer(
+        adam(groups, given.rate), minutes=given.minutes, warm_steps=30, averages=bool(given.resume)
+    )
     for batch in trainer.until_done(stream()):
         trainer.step(_loss(model, batch))
         if trainer.steps % 600 == 0:

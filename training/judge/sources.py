@@ -11,7 +11,7 @@ from training.judge.pairs import Pair, life_pairs
 from training.judge.public import mined_pairs, persona_pairs
 
 # Tidy pairs carry over poorly to real talk, so each pass takes only a sample of them.
-_WRITTEN, _DERIVED, _FRAMED, _MEMORA, _PERSONA = 1400, 400, 400, 1000, 500
+_WRITTEN, _DERIVED, _FRAMED, _MEMORA, _PERSONA = 3000, 400, 600, 1000, 500
 
 
 def one_pass(

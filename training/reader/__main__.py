@@ -35,6 +35,7 @@ def main() -> None:
     parser.add_argument("--resume", type=Path, help="weights to go on from")
     parser.add_argument("--minutes", type=float, default=80)
     parser.add_argument("--rate", type=float, default=2.5e-4)
+    parser.add_argument("--favour", nargs="*", default=[], help="outlines to show more often")
     given = parser.parse_args()
     torch.manual_seed(0)
     settings = load_settings(threads=1)
@@ -45,8 +46,9 @@ def main() -> None:
     held = [maker.of_life(life) for life in lives(held=True)[:24]]
     heads = [value for name, value in model.named_parameters() if not name.startswith("layers.")]
     groups = [{"params": list(model.layers.parameters())}, {"params": heads, "lr": 8 * given.rate}]
-    stream = batches(maker, given.data, given.memora)
-    trainer, tokens = Trainer(adam(groups, given.rate), minutes=given.minutes), 0
+    stream = batches(maker, given.data, given.memora, given.favour)
+    trainer = Trainer(adam(groups, given.rate), minutes=given.minutes, averages=bool(given.resume))
+    tokens = 0
     for batch in trainer.until_done(stream):
         trainer.step(sum(losses(model, batch, bank).values()))
         tokens += sum(len(each.labels) for each in batch)

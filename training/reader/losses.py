@@ -23,6 +23,8 @@ _CLASS_WEIGHTS = {
 }
 # A sum is divided by what a usual batch holds, so that a batch with few of a kind counts little.
 _TOKENS, _STRETCHES, _POINTERS = 300, 60, 12
+_NOISE = 0.25
+"""The trunk is frozen, so without this its vectors would be learned by rote."""
 Bank = deque[tuple[Tensor, Tensor]]
 """Topic vectors of other lives, with the attributes that they may have."""
 
@@ -34,7 +36,10 @@ def read(model: Reader, examples: Sequence[Example]) -> list[tuple[Tensor, Tenso
         np.concatenate([getattr(s, n) for s in scenes]) for n in ("vectors", "shapes", "places")
     )
     vectors, shapes, places = map(torch.from_numpy, parts)
-    given = model.given(vectors.float(), shapes, places)
+    vectors = vectors.float()
+    if model.training:
+        vectors = vectors + _NOISE * vectors.std(0, correction=0) * torch.randn_like(vectors)
+    given = model.given(vectors, shapes, places)
     is_own = torch.from_numpy(np.concatenate([np.arange(len(s.shapes)) >= s.own for s in scenes]))
     sizes = [len(each.labels) for each in examples]
     before = torch.tensor([scene.own for scene in scenes])

@@ -3,13 +3,13 @@
 import random
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from itertools import count
+from functools import partial, reduce
 from pathlib import Path
 
 import numpy as np
 
 from training.corpus import clauses, scenarios
-from training.corpus.lives import lives
+from training.corpus.lives import favouring, lives
 from training.corpus.memora import memora
 from training.corpus.records import Life, Link, Stretch, Turn
 from training.reader.targets import UNKNOWN, Example, example
@@ -97,7 +97,9 @@ def _joined(first: Turn, second: Turn, glue: str) -> Turn:
     return Turn("u", first.text + glue + second.text, (*first.stretches, *moved))
 
 
-def batches(maker: Maker, data: Path, memora_folder: Path) -> Iterator[Batch]:
+def batches(
+    maker: Maker, data: Path, memora_folder: Path, favoured: Sequence[str]
+) -> Iterator[Batch]:
     chance = random.Random(0)
     own = [*clauses.written(), *chance.sample(list(clauses.templated()), 2500)]
     own += [
@@ -125,8 +127,10 @@ def batches(maker: Maker, data: Path, memora_folder: Path) -> Iterator[Batch]:
         and talk[0].text.isascii()
         and all(each.label in ("keep", "hi", "ask", "do", "now") for each in talk[0].stretches)
     ]
+    idle = [turn for turn in plain if all(each.label != "keep" for each in turn.stretches)]
+    idle = [turn for turn in idle if len(turn.text) < 50]
     next_own, next_public = _cycle(own, chance), _cycle(public, chance)
-    next_life = (life for _ in count() for life in sorted(lives(), key=lambda _: chance.random()))
+    next_life = _cycle(favouring(lives(), favoured), chance)
     tastes = list(memora(memora_folder))
     next_scenario = _cycle(scenarios.read_scenarios(scenarios.DATA), chance)
 
@@ -139,6 +143,12 @@ def batches(maker: Maker, data: Path, memora_folder: Path) -> Iterator[Batch]:
             foreign = True
         if len(talk) == 1 and not foreign and chance.random() < 0.15:
             talk = [_joined(chance.choice(plain), talk[0], chance.choice("   \n"))]
+        if len(talk) == 1 and not foreign and chance.random() < 0.03:
+            # What follows a long run of idle words is still the speaker's own.
+            filler = (
+                [chance.choice(idle)] * 20 if chance.random() < 0.5 else chance.sample(idle, 12)
+            )
+            talk = [_joined(reduce(partial(_joined, glue=" "), filler), talk[0], "\n\n")]
         if len(talk) == 1 and chance.random() < 0.25:
             talk = [chance.choice(chatter), *talk]
         if kind in ("personal", "persona", *_FOREIGN) and len(talk) == 1 and chance.random() < 0.2:
@@ -189,10 +199,10 @@ def batches(maker: Maker, data: Path, memora_folder: Path) -> Iterator[Batch]:
         ]
 
     makers = {
-        lambda: maker.of_life(next(next_life)): 68,
-        lambda: maker.of_talks(of_own): 11,
-        lambda: maker.of_talks(of_public): 16,
-        lambda: maker.of_talks(of_scenario): 2,
+        lambda: maker.of_life(next(next_life)): 60,
+        lambda: maker.of_talks(of_own): 15,
+        lambda: maker.of_talks(of_public): 18,
+        lambda: maker.of_talks(of_scenario): 4,
         of_memora: 3,
     }
     while True:

@@ -41,8 +41,9 @@ class SqliteDatabase(Database):
         self.name = str(self.path)
         # Threads queue here, since SQLite's own busy handler polls and would starve some of them.
         self._writing = threading.RLock()
-        self._turns = FileLock(self.path.with_suffix(".lock"), timeout=timeout)
         self._timeout = timeout
+        self._make_lock()
+        forks.in_child(self, SqliteDatabase._make_lock)
         self._closed = threading.Event()
         self._trying: threading.Thread | None = None
         self.engine = create_engine(
@@ -66,6 +67,10 @@ class SqliteDatabase(Database):
             ) from error
         except sqlite3.Error as error:
             raise StoreError(f"{self.name}: {self.explain(error)}") from error
+
+    def _make_lock(self) -> None:
+        """A child process cannot use its parent's."""
+        self._turns = FileLock(self.path.with_suffix(".lock"), timeout=self._timeout)
 
     def _create(self) -> None:
         """Put the file in place already in WAL mode: the switch does not wait for other openers."""
