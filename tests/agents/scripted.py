@@ -27,7 +27,8 @@ class ScriptedModel(ThreadingHTTPServer):
 
     def step_for(self, request):
         # An agent also asks for titles and the like, and offers no tools when it does.
-        if not request.get("tools"):
+        offered = (each for each in request.get("input", ()) if "tools" in each)
+        if not (request.get("tools") or any(offered)):
             return "Fine."
         self.requests.append(request)
         return self.steps.pop(0) if self.steps else "Done."

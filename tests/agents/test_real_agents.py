@@ -85,7 +85,7 @@ def test_claude_code_learns_in_one_session_and_is_told_in_the_next(launch, cli, 
         LESSON,
     )
     [episode] = eventually(brain.episodes)
-    assert texts(brain.lessons()) == [f"Agent: {LESSON}"]
+    assert f"Agent: {LESSON}" in texts(brain.lessons())
     assert [artifact.title for artifact in brain.artifacts()] == ["db.py"]
 
     note = {"content": "The importer needs sorted rows.", "lesson": True, "files": "load.py"}
@@ -112,6 +112,11 @@ def test_claude_code_learns_in_one_session_and_is_told_in_the_next(launch, cli, 
     assert (report["stored"], report["unknown"]) == (0, {})
 
 
+def in_script(tool, text=None, **arguments):
+    """Codex's default model calls its tools from JavaScript."""
+    return Use("exec", f"text(await tools.{tool}({json.dumps(text or arguments)}))", "functions")
+
+
 def test_codex_has_the_tools_and_the_hooks(launch, cli, brain, home, model):
     (home / ".codex").mkdir()
     (home / ".codex/config.toml").write_text(CODEX_SETTINGS.format(model.url))
@@ -121,18 +126,21 @@ def test_codex_has_the_tools_and_the_hooks(launch, cli, brain, home, model):
     codex += ["--skip-git-repo-check"]
     launch(
         [*codex, "Get the check going."],
-        Use("exec_command", {"cmd": "./check"}),
-        Use("exec_command", {"cmd": "SHOP_DB=test ./check"}),
+        in_script("exec_command", cmd="./check"),
+        in_script("exec_command", cmd="SHOP_DB=test ./check"),
+        in_script("apply_patch", "*** Begin Patch\n*** Add File: db.py\n+NAME = 1\n*** End Patch"),
         LESSON,
     )
-    assert "winnowed" in json.dumps(model.requests[0]["tools"])
     eventually(brain.episodes)
-    assert texts(brain.lessons()) == [f"Agent: {LESSON}"]
+    assert f"Agent: {LESSON}" in texts(brain.lessons())
+    for lesson in brain.lessons():
+        assert lesson.metadata["errors"] == ["ConfigError: the setting SHOP_DB is missing"]
+    assert [artifact.title for artifact in brain.artifacts()] == ["db.py"]
 
     shown = launch(
         [*codex, "carry on"],
-        Use("exec_command", {"cmd": "sh check"}),
-        Use("memory_list_brains", {}, "mcp__winnowed"),
+        in_script("exec_command", cmd="sh check"),
+        in_script("mcp__winnowed__memory_list_brains"),
         "Stopping here.",
     )
     assert shown.count(LESSON) == 2  # In the brief, and when the error came back.

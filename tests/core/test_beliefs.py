@@ -1,9 +1,10 @@
 from tests.helpers import texts, user
+from tests.wordings import having
 
 
 def test_two_things_said_of_one_person_do_not_merge(brain):
     brain.extract([user("My friend Kasimir is visiting soon. He's vegan.")])
-    assert "My friend Kasimir is vegan." in texts(brain.memories())
+    assert having(texts(brain.memories()), "Kasimir", "vegan")
 
 
 def test_the_assistants_claim_repeated_back_is_no_memory(brain):

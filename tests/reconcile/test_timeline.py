@@ -96,7 +96,7 @@ def test_what_rests_on_a_retracted_memory_is_flagged(brain, day):
 def test_an_update_is_a_new_version_that_can_be_undone(any_brain):
     old = any_brain.remember("I keep bees.", tags=["hobby"])
     new = any_brain.update(old.id, "I keep three hives of bees.")
-    assert new.tags == ("hobby",)
+    assert "hobby" in new.tags
     assert texts(any_brain.history(old.id)) == [old.text, new.text]
     assert any_brain.recall("bees")[0].id == new.id
     with pytest.raises(ConflictError, match=new.id):

@@ -30,9 +30,10 @@ def one_pass(
     tastes = [pair for life in memora(memora_folder) for pair in life_pairs(life, chance)]
     linked = [pair for pair in tastes if pair.bearings != ("coexists",)]
     mined = mined_pairs(data / "longmemeval-s-dev.jsonl.xz", held=False)
+    persona = persona_pairs(data / "synthetic-persona-chat.csv.xz")
     pairs = [
         *(pair for pair, is_read in mined for _ in range(2 if is_read else chance.random() < 0.5)),
-        *chance.sample(persona_pairs(data / "synthetic-persona-chat.csv.xz"), _PERSONA),
+        *chance.sample(persona, min(_PERSONA, len(persona))),
         *(pair for life in lives if life.kind != "language" for pair in life_pairs(life, chance)),
         *sample((pair for each in written for pair in scenarios.written_pairs(each)), _WRITTEN),
         *sample((p for each in written for p in scenarios.derived_pairs(each, chance)), _DERIVED),

@@ -16,6 +16,7 @@ _STANDS_FOR = {
     **dict.fromkeys(("he's", "she's", "it's", "hes", "shes", "his", "their", "who's"), "{}'s"),
 }
 _WORD = re.compile(r"\w+(?:['’]\w+)?")
+_LOOSE_END = re.compile(r" (?:and|but|so|n|&) ?$")
 _ENDS = ".!?…。！？"
 
 Place = tuple[int, int, int]
@@ -137,6 +138,9 @@ def _sentence_around(antecedent: Antecedent, statement: Statement, text: str) ->
     end = min(
         (offset + e for _, e in spans if offset + e >= antecedent.end), default=antecedent.end
     )
+    # A clause after it is another fact, which would go stale here when it changes.
+    if (comma := text.find(", ", antecedent.end + 1, end)) > 0:
+        end = comma
     if antecedent.turns_back == 0 and antecedent.start < statement.start:
         end = min(end, statement.start)
     elif antecedent.turns_back == 0:
@@ -146,5 +150,5 @@ def _sentence_around(antecedent: Antecedent, statement: Statement, text: str) ->
 
 def _quote(place: Place, turns: Sequence[Said]) -> str:
     said = turns[place[0]]
-    words = as_sentence(said.text[place[1] : place[2]])
+    words = as_sentence(_LOOSE_END.sub("", said.text[place[1] : place[2]]))
     return f"({said.speaker}: {words})" if said.speaker else words

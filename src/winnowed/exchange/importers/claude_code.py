@@ -21,7 +21,7 @@ from winnowed.exchange.importers.tool_use import ToolUse
 _BOOKKEEPING = (
     *("system", "summary", "progress", "attachment", "file-history-snapshot", "queue-operation"),
     *("custom-title", "ai-title", "last-prompt", "tag", "agent-name", "permission-mode", "pr-link"),
-    *("atis-latch", "cost-state", "mode", "tools-used"),
+    *("atis-latch", "call-started", "cost-state", "mode", "tools-used"),
 )
 _TITLES = ("customTitle", "aiTitle")
 _NOT_SAID = ("isMeta", "isCompactSummary", "isApiErrorMessage", "isVisibleInTranscriptOnly")

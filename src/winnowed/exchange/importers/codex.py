@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from winnowed.exchange.importers.codex_scripts import Scripts
 from winnowed.exchange.importers.harness import typed_text
 from winnowed.exchange.importers.json_stream import log_records
 from winnowed.exchange.importers.records import (
@@ -36,13 +37,15 @@ def recognises(paths: set[str]) -> bool:
 def read(source: Source, reading: Reading) -> Iterator[Conversation]:
     meta: Mapping[str, Any] = {}
     messages: list[RawMessage] = []
-    tools = ToolUse()
+    tools, scripts = ToolUse(), Scripts()
     for record in log_records(source, reading):
         kind, payload = record.get("type"), mapping(record.get("payload"))
+        items = scripts.unwrapped(kind, payload)
         if kind == "session_meta":
             meta = meta or payload
-        elif kind == "response_item":
-            found = list(filter(None, _messages(payload, tools, string(meta.get("cwd")))))
+        elif kind == "response_item" or items:
+            root = string(meta.get("cwd"))
+            found = [each for item in items for each in _messages(item, tools, root) if each]
             written = record.get("timestamp") or payload.get("timestamp")
             messages += [message | {"at": reading.time(written)} for message in found]
             if not found:
@@ -85,7 +88,7 @@ def _messages(payload: Mapping[str, Any], tools: ToolUse, root: str) -> Iterator
             yield {"role": "assistant", "content": "", "tool_calls": calls}
     elif kind.endswith("_call_output"):
         output = "\n".join(text_blocks(payload.get("output"), "input_text"))
-        yield tools.result(id, output, is_error=bool(exit_status(output)))
+        yield tools.result(id, output, is_error=bool(payload.get("failed") or exit_status(output)))
     text = typed_text(text_blocks(payload.get("content"), "input_text", "output_text", "text"))
     if role == "user":
         text = _REQUEST.split(text, maxsplit=1)[-1].strip()

@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from winnowed.domain.scope import DEFAULT_TENANT, DEFAULT_USER
@@ -26,7 +26,10 @@ class _Connection(socketserver.StreamRequestHandler):
     timeout = PATIENCE_SECONDS
 
     def handle(self) -> None:
-        self.wfile.write(self.server.service.answer(self.rfile.read()))
+        answer = self.server.service.answer(self.rfile.read())
+        # An agent that is closing does not wait for its hooks. The work is done all the same.
+        with suppress(BrokenPipeError):
+            self.wfile.write(answer)
 
 
 class _Listener(socketserver.ThreadingUnixStreamServer):

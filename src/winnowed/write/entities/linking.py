@@ -156,12 +156,14 @@ class _Directory:
         return entity.id
 
     def _fitting(self, key: str, kind: EntityKind) -> list[Entity]:
-        """Jordan the friend is not Jordan the country."""
+        """Jordan the friend is not Jordan the country. A longer name is seldom of two kinds."""
         found = (self._entities[each] for each in self._by_key.get(key, ()))
         return [
             each
             for each in found
-            if "thing" in (kind, each.kind) or any({kind, each.kind} <= pair for pair in _CONFUSED)
+            if " " in key
+            or "thing" in (kind, each.kind)
+            or any({kind, each.kind} <= pair for pair in _CONFUSED)
         ]
 
     def _fits(self, entity: Entity, role: Role | None) -> bool | None:

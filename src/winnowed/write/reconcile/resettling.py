@@ -24,7 +24,9 @@ def version_of(old: Memory, fresh: Memory) -> Memory:
     """The memory in the words of `fresh`, and with all that those words tell."""
     # Tags that the old words gave go with them, and those that the caller gave stay.
     is_tagged_by_words = old.category in old.tags or not old.tags or old.session_id is not None
-    was_read = [old.category, *(tag for tag in old.tags if tag in old.text.lower())]
+    was_read = [tag for tag in old.tags if tag in old.text.lower()]
+    # A caller's tag may happen to be the category, so it goes only for another that tells as much.
+    was_read += [old.category] if fresh.category != "other" else []
     given = [tag for tag in old.tags if tag not in was_read or tag in fresh.text.lower()]
     is_ended = old.status in ("superseded", "expired")
     return replace(
