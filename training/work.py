@@ -23,8 +23,8 @@ from winnowed.text.terms import terms
 from winnowed.write.lessons.prose import sentences_of
 
 DATA = Path(__file__).parent / "data" / "work"
-_STRENGTH = 10.0
-_POOL_WEIGHTS = (1.0, 0.55, 0.55)
+_STRENGTH = 4.0
+_POOL_WEIGHTS = (0.6, 0.3, 0.3)
 """Of the mean, the maximum and the opening, where the words weigh 1."""
 _PROJECT = 25
 _MARK = re.compile(rf"\[({'|'.join(TELLINGS)})\] (\^?)")

@@ -17,7 +17,7 @@ from winnowed.write.lessons.prose import Sentence, sentences_of
 
 # The least chance of being a lesson: in a short account of work that met a failure, in another
 # short account, and anywhere else. A sentence among many has more chances to be misread.
-_AFTER_FAILURE, _IN_CLOSING, _ELSEWHERE = 0.5, 0.65, 0.9
+_AFTER_FAILURE, _IN_CLOSING, _ELSEWHERE = 0.5, 0.72, 0.86
 _SHORT_ACCOUNT, _WRITE_UP_CHARS = 4, 600
 _JOINS = 0.5
 _MOST_LESSONS, _MOST_REMARKS = 2, 12
@@ -68,7 +68,8 @@ def says_the_same(one: str, other: str) -> bool:
 def _accounts(exchange: Exchange) -> Iterator[Message]:
     """The turns that may hold a lesson, the last first."""
     closing, runs = exchange.closing, exchange.runs
-    if closing:
+    # A long answer with no work behind it is an explanation or a review.
+    if closing and (exchange.files or exchange.failures or len(closing.text) <= _WRITE_UP_CHARS):
         yield closing
     if not runs or runs[-1].failed:
         return

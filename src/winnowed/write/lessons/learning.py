@@ -24,8 +24,10 @@ from winnowed.write.lessons.retries import retried_commands
 _LOOK_BACK = 400
 # The least chance that a user's statement outlasts the task: about themselves, about the work,
 # and inside a plan or a log that they pasted.
-_PERSONAL, _OF_THE_WORK, _PASTED = 0.15, 0.4, 0.9
+_PERSONAL, _OF_THE_WORK, _PASTED = 0.15, 0.55, 0.8
 _PASTED_CHARS = 1_200
+_NEWS, _TELLS_OF_A_CHANGE = 0.3, 0.8
+"""News of a change needs less, or the old value would stand."""
 
 
 def with_lessons(
@@ -66,6 +68,7 @@ def lasting(workspace: Workspace, findings: Sequence[Finding]) -> list[Finding]:
     for (at, candidate), chances in zip(stated.items(), askings, strict=True):
         if span := candidate.span:
             least = _PERSONAL if candidate.category in PERSONAL_CATEGORIES else _OF_THE_WORK
+            least = min(least, _NEWS) if candidate.changes > _TELLS_OF_A_CHANGE else least
             is_pasted = len(span.message.text) > _PASTED_CHARS
             if span.message.role != "user":
                 kept[at] = Rejection(span, "screen", "the assistant's own words")
