@@ -21,8 +21,11 @@ _RANKING = ("fusion", "relevance")
 
 
 def _arguments(step: str, data: Path, memora: Path, store: str) -> list[object]:
+    if step == "work":
+        return []
     if step in _RANKING:
-        return [data / "longmemeval-s-dev.jsonl.xz", "--every", 4, "--store", store, "--write"]
+        files = data / "locomo-dev.json", data / "longmemeval-s-dev.jsonl.xz"
+        return [*files, "--every", 8, "--store", store, "--write"]
     arguments: list[object] = ["--out", FOLDER / f"{_WEIGHTS[step]}.safetensors"]
     if step != "asking":
         arguments += ["--data", data]
@@ -32,9 +35,9 @@ def _arguments(step: str, data: Path, memora: Path, store: str) -> list[object]:
 
 
 def main() -> None:
-    steps = [*_WEIGHTS, *_RANKING]
+    steps = [*_WEIGHTS, "work", *_RANKING]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="LongMemEval and Persona-Chat")
+    parser.add_argument("--data", type=Path, required=True, help="the folder of public data")
     parser.add_argument("--memora", type=Path, required=True)
     parser.add_argument("steps", nargs="*", help=f"all of them, or some of: {', '.join(steps)}")
     given = parser.parse_args()

@@ -1,6 +1,6 @@
 """Fit the weights that fuse the retrievers, and cross-validate them by conversation.
 
-    python -m training.fusion --store FOLDER longmemeval.jsonl.xz [--write]
+    python -m training.fusion --store FOLDER locomo.json longmemeval.jsonl.xz [--write]
 
 The store is filled on the first run and reused afterwards. Some of our lives, and the small stores
 of `training/data/questions.txt`, always join in, so that one set of weights serves all sizes.
@@ -54,7 +54,7 @@ FIXED = {
 PENALTY = 0.002
 # Only the first ten matter, so evidence that a few others outrank should cost little.
 TOLERATED_RIVALS = 2.0
-SHARES = {"chats": 1.0, "LongMemEval": 0.5, "lives": 0.5, "small": 0.3}
+SHARES = {"LoCoMo": 1.5, "chats": 0.15, "LongMemEval": 0.4, "lives": 0.5, "small": 0.3}
 SMALL = ("lives", "small")
 
 
@@ -72,7 +72,7 @@ class Example:
 def histories(brain: Brain, files: Sequence[Path], every: int) -> Iterator[History]:
     """Each history, once it is in the store."""
     for source in (
-        *(read_histories(file, every=every) for file in files),
+        *(read_histories(file, every=1 if "locomo" in file.name else every) for file in files),
         life_histories(),
         small_histories(),
     ):
@@ -201,7 +201,7 @@ def save(model: str, weights: dict[str, float]) -> None:
 def arguments(description: str | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("files", type=Path, nargs="+")
-    parser.add_argument("--every", type=int, default=1, help="take every Nth public history")
+    parser.add_argument("--every", type=int, default=1, help="take every Nth of LongMemEval's")
     parser.add_argument("--store", required=True)
     parser.add_argument("--write", action="store_true", help="replace the shipped weights")
     return parser.parse_args()

@@ -1,6 +1,6 @@
 """Calibrate relevance: the chance that a query can be answered, and that each hit is evidence.
 
-    python -m training.relevance --store FOLDER longmemeval.jsonl.xz [--write]
+    python -m training.relevance --store FOLDER locomo.json longmemeval.jsonl.xz [--write]
 
 Run it after `training.fusion`. Besides the data sets' own unanswerable questions, each large
 history is asked a few that were written for another. The untuned stores are only measured.
@@ -25,8 +25,8 @@ from winnowed.recall.choosing import adjustments, choose
 
 QUERY_PENALTY, HIT_PENALTY = 1e-3, 1e-4
 PADDING_SESSIONS = (2, 4, 8, 16)
-LARGE = ("chats", "LongMemEval")
-CAUTION = {"chats, borrowed": 0.3, "LongMemEval, borrowed": 0.3, "padded": 0.5, "chatty": 1.5}
+LARGE = ("LoCoMo", "LongMemEval")
+CAUTION = {"LoCoMo, borrowed": 0.3, "LongMemEval, borrowed": 0.3, "padded": 0.5, "chatty": 1.5}
 UNTUNED = "untuned"
 ABSTAIN_BELOW = 0.34
 

@@ -28,6 +28,8 @@ _KIND_OF = np.array(
 # In log odds. Without them, a doubtful sentence would be kept in shreds.
 _CUT_AT_A_MARK, _CUT_IN_A_PHRASE = 0.7, 2.6
 _CUT, _EDGE = 0.2, 1.5
+_TOLD_TO_AN_ASSISTANT = 1.3
+"""In log odds. On real requests, the reader is too sure that an aside is not worth keeping."""
 _SPLITS = 0.5
 _FEWEST_WORDS = 2
 _LONGEST_STATEMENT = 60
@@ -87,6 +89,7 @@ def segments(words: Words, threshold: float) -> Iterator[Segment]:
     """In order. What is `KEEP` had at least about that chance of being so."""
     scores = np.log(words.chances @ _KIND_OF + 1e-4)
     scores[:, 0] -= np.log((threshold + 1e-4) / (1 - threshold + 1e-4))
+    scores[:, 0] += _TOLD_TO_AN_ASSISTANT * (words.turn.voice == "user")
     first = 0
     for kind, run in groupby(_best_path(words, scores)):
         last = first + len(list(run))

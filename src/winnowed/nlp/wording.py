@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from winnowed.nlp.doc import Antecedent, Reference, Statement
 from winnowed.text.sentences import sentences
 
-_SURE, _POSSIBLE = 0.9, 0.06
+_SURE, _POSSIBLE = 0.9, 0.15
+_LIKELY_PRONOUN, _LIKELY_GAP = 0.25, 0.5
 _NEAR_CHARS = 110
 """How much of a long sentence is quoted on each side of an antecedent."""
 # Only these give way to their antecedent whatever the grammar. The rest keep it in brackets.
@@ -16,7 +17,6 @@ _STANDS_FOR = {
     **dict.fromkeys(("he's", "she's", "it's", "hes", "shes", "his", "their", "who's"), "{}'s"),
 }
 _WORD = re.compile(r"\w+(?:['’]\w+)?")
-_LOOSE_END = re.compile(r" (?:and|but|so|n|&) ?$")
 _ENDS = ".!?…。！？"
 
 Place = tuple[int, int, int]
@@ -43,13 +43,19 @@ class Wording:
 
 def word(statement: Statement, turns: Sequence[Said]) -> Wording:
     """`turns` begins with the statement's own message, and goes back in time."""
-    references = [each for each in statement.references if each.antecedents]
+    references = [each for each in statement.references if _is_likely(each)]
     sure = [each for each in references if _is_sure(each, turns)]
     doubted = [each for each in references if each not in sure]
     quoted = _explaining(doubted, statement, turns)
     inline = [each.antecedents[0] for each in sure]
+    apart, start = quoted, statement.start
+    # What runs on into the statement is one sentence with it.
+    if quoted and quoted[-1][0] == 0 and quoted[-1][2] == statement.start:
+        apart, start = quoted[:-1], quoted[-1][1]
+        sure = [each for each in sure if each.gap == "pronoun"]
+    own = _filled(replace(statement, start=start), sure, turns)
     return Wording(
-        " ".join([*(_quote(each, turns) for each in quoted), _filled(statement, sure, turns)]),
+        " ".join([*(_quote(each, turns) for each in apart), own]),
         _filled(statement, references, turns),
         (*quoted, *((each.turns_back, each.start, each.end) for each in inline)),
         tuple(turns[each.turns_back].text[each.start : each.end] for each in inline),
@@ -65,6 +71,12 @@ def as_sentence(words: str) -> str:
     return (
         opened if opened.rstrip("\"”’')")[-1:] in _ENDS or not words[-1].isascii() else f"{opened}."
     )
+
+
+def _is_likely(reference: Reference) -> bool:
+    """A guess would only add clutter. Left as it was said, a pronoun is vague but not false."""
+    least = _LIKELY_PRONOUN if reference.gap == "pronoun" else _LIKELY_GAP
+    return bool(reference.antecedents) and reference.antecedents[0].chance >= least
 
 
 def _is_sure(reference: Reference, turns: Sequence[Said]) -> bool:
@@ -150,5 +162,5 @@ def _sentence_around(antecedent: Antecedent, statement: Statement, text: str) ->
 
 def _quote(place: Place, turns: Sequence[Said]) -> str:
     said = turns[place[0]]
-    words = as_sentence(_LOOSE_END.sub("", said.text[place[1] : place[2]]))
+    words = as_sentence(said.text[place[1] : place[2]])
     return f"({said.speaker}: {words})" if said.speaker else words
