@@ -18,6 +18,8 @@ _USUAL_SPREAD = 0.1
 # What a word scores against itself in another sentence, and against a text that lacks it.
 _SAME_WORD, _ABSENT_WORD = 0.6, 0.15
 _LEAST_SPREAD = 0.02
+_OF_TALK = ("words in context", "words of the question before", "words of session")
+"""People answer one another and keep to a subject, so in their talk these weigh differently."""
 
 
 class Semantic:
@@ -78,7 +80,7 @@ class Semantic:
         spread = np.sqrt(average @ np.square(unusual))
         unusual /= established * spread + (1 - established) * _ABSENT_WORD + _LEAST_SPREAD
         asked = words @ weights * pool.flagged(Flag.ENDS_IN_QUESTION)
-        return {
+        found = {
             "cosine": near[pool.own],
             "cosine above two deviations": np.maximum(near[pool.own] - 2, 0) * established,
             "cosine two before": near[pool.before2],
@@ -90,6 +92,8 @@ class Semantic:
             "words of session": pool.best_of_session(words) @ weights,
             "no vector": ~embedded[pool.own],
         }
+        among_people = self._search.among_people
+        return found | {f"{name}, among people": found[name] * among_people for name in _OF_TALK}
 
     def _topics(self, vectors: Scores) -> Scores:
         """Cosines of texts with the query's words, apart from what all text has in common."""

@@ -55,6 +55,8 @@ class Typed:
         late = np.log1p(np.minimum(pool.column("position")[pool.turn], 30)) * established
         on_topic = pool.with_keys(self.on_topic[pool.rows])[own]
         clearly = np.maximum(on_topic - _ON_TOPIC, 0)
+        overtaken = pool.with_keys(self._overtaken(pool))[own] * asks.isdisjoint(_LOOKING_BACK)
+        among_people = self._search.among_people
         return {
             "the type asked for": pool.with_keys(self._asked[pool.column("type")])[own],
             "remembered": remembered,
@@ -73,13 +75,16 @@ class Typed:
             "opens its session": (pool.before == 0) * established,
             "opens it, when asked for many": (pool.before2 == 0) * ("many" in asks) * established,
             "late in its session": late,
-            "late in it, among people": late * self._search.among_people,
+            "late in it, among people": late * among_people,
             "a summary": kinds[own] == KINDS.index("episode"),
             "on the topic": on_topic,
             "clearly on the topic": clearly,
             "clearly on it, in a large scope": clearly * established,
-            "overtaken": pool.with_keys(self._overtaken(pool))[own]
-            * asks.isdisjoint(_LOOKING_BACK),
+            "overtaken": overtaken,
+            "remembered, among people": remembered * among_people,
+            "on the topic, among people": on_topic * among_people,
+            "overtaken, among people": overtaken * among_people,
+            "a question, among people": pool.flagged(Flag.ENDS_IN_QUESTION)[own] * among_people,
         }
 
     def _overtaken(self, pool: Pool) -> Scores:
