@@ -29,6 +29,17 @@ def replay(brain: Brain, history: History, listed: tuple[str, ...], counts: Coun
                 print(f"{fate.outcome}: {brain.get(fate.target_id).text} | {fate.text}", flush=True)
 
 
+def is_followed(brain: Brain, history: History) -> bool | None:
+    """Whether a memory of the first evidence turn gave way to one of the last. None if not two."""
+    sessions = sorted(history.sessions, key=lambda each: each.at)
+    turns = history.questions[0].turns
+    told = [m["id"] for each in sessions for m in each.messages if m["id"] in turns]
+    if len(told) < 2:
+        return None
+    ended = (each for each in brain.memories("superseded") if told[0] in each.message_ids)
+    return any(told[-1] in brain.history(each.id)[-1].message_ids for each in ended)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("path", type=Path)
@@ -39,10 +50,14 @@ def main() -> None:
     arguments = parser.parse_args()
     listed = (*LISTED, "duplicate", "refines") if arguments.merges else LISTED
     counts: Counter[str] = Counter()
+    updates: Counter[bool | None] = Counter()
     with tempfile.TemporaryDirectory() as folder, Brain(folder) as brain:
         for history in read_histories(arguments.path, every=arguments.every, first=arguments.first):
             if arguments.category in (None, history.questions[0].category):
-                replay(brain.scoped(user_id=history.id), history, listed, counts)
+                replay(user := brain.scoped(user_id=history.id), history, listed, counts)
+                if history.questions[0].category == "knowledge-update":
+                    updates[is_followed(user, history)] += 1
+    print(f"{updates[True]} of {updates[True] + updates[False]} knowledge updates leave one value")
     print(f"{counts.total()} candidates:", ", ".join(f"{n} {name}" for name, n in counts.items()))
 
 

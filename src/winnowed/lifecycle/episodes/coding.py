@@ -17,7 +17,7 @@ from winnowed.write.lessons.prose import sentences_of
 
 _PROMPT_CHARS, _OUTCOME_CHARS, _COMMAND_CHARS = 160, 300, 80
 _MOST_FILES, _MOST_PROMPTS = 6, 200
-_OPEN, _TELLING_CHARS = 0.7, 60
+_OPEN, _TELLING_CHARS = 0.55, 60
 
 
 def summarise(workspace: Workspace, material: Material) -> Account:

@@ -19,7 +19,7 @@ from winnowed.write.lessons.prose import Sentence, sentences_of
 # short account, and anywhere else. A sentence among many has more chances to be misread.
 _AFTER_FAILURE, _IN_CLOSING, _ELSEWHERE = 0.5, 0.72, 0.86
 _SHORT_ACCOUNT, _WRITE_UP_CHARS = 4, 600
-_JOINS = 0.5
+_JOINS, _MENDS, _DECIDES = 0.5, 0.3, 0.5
 _MOST_LESSONS, _MOST_REMARKS = 2, 12
 _FEWEST_TERMS, _LONGEST_TASK = 5, 120
 _ROOM = LONGEST_LESSON - len(AGENT) - 2
@@ -102,7 +102,8 @@ def _drafts(exchange: Exchange, message: Message, account: Sequence[Read]) -> It
     for at in sorted(range(len(account)), key=lambda at: -account[at].teaches):
         anchor = account[at]
         is_whole = not anchor.sentence.text.endswith(("?", ":"))
-        if at in taken or worth(at) < least or not is_whole or len(anchor.sentence.text) > _ROOM:
+        is_worth = worth(at) >= least or (is_brief and anchor.chances["decision"] > _DECIDES)
+        if at in taken or not is_worth or not is_whole or len(anchor.sentence.text) > _ROOM:
             continue
         places = _with_neighbours(account, at, taken)
         text = _joined([account[place] for place in places])
@@ -129,7 +130,7 @@ def _with_neighbours(account: Sequence[Read], at: int, taken: set[int]) -> list[
     for place in range(at + 1, min(at + 4, len(account))):
         after = account[place]
         goes_on = not after.sentence.is_item and after.matters > _JOINS
-        if goes_on or after.chances["remedy"] > _JOINS:
+        if goes_on or after.chances["remedy"] > (_MENDS if place == at + 1 else _JOINS):
             add(place)
         elif place > at + 1:
             break
