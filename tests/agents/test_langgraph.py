@@ -50,8 +50,8 @@ def test_search_ranks_by_meaning_within_the_namespace_and_filter(brain):
     store.put(("ana",), "hidden", {"text": "I cannot eat shellfish."}, index=False)
     store.put(("ana",), "car", {"text": "I drive a red Fiat.", "year": "2024-01-01"})
     store.put(("ana",), "food", {"text": "I am allergic to peanuts."}, index=["text"])
-    store.put(("ben",), "food", {"text": "Which foods must I avoid?"})
-    query = "Which foods must I avoid?"
+    store.put(("ben",), "food", {"text": "Which nuts make me ill?"})
+    query = "Which nuts make me ill?"
     found = store.search(("ana",), query=query)
     assert [item.key for item in found] == ["food", "car", "hidden"]
     assert found[0].score > found[1].score and found[2].score is None

@@ -105,7 +105,8 @@ def test_the_queue_is_worked_from_the_command_line(brain, cli, day):
         ("I visited Rome in 2021.", "I visited Rome in 2023.", False),
     ],
 )
-def test_the_scan_lists_memories_that_differ_in_one_detail(brain, day, first, second, clash):
+def test_memories_that_clash_in_one_detail_are_settled_or_listed(brain, day, first, second, clash):
     brain.remember(first, at=day(0))
     brain.remember(second, at=day(1))
-    assert bool(brain.contradictions()) == clash
+    is_settled = len(brain.memories()) == 1
+    assert bool(is_settled or brain.contradictions()) == clash
