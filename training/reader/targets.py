@@ -20,13 +20,13 @@ _ALLOWED = {
     "unknown": LABELS,
 }
 _NAME_MARKS = "PALOT"
-# No form may be open to most types, or the reader would give it to all text in their style.
+# Types share no form but the state, or the reader would give it to all text in their style.
 _FORMS_OF_TYPE = {
-    "event": ("event", "past"),
+    "event": ("event",),
     "plan": ("plan", "task"),
     "pref": ("state", "rule"),
     "rel": ("state",),
-    "fact": ("state", "past"),
+    "fact": ("state",),
 }
 Flags = NDArray[np.bool_]
 
@@ -156,8 +156,10 @@ def _stretch_target(rows: slice, stretch: Stretch, full: bool) -> StretchTarget:
         attributes = [name for name in ATTRIBUTES if CATEGORY_OF[name] == stretch.attribute]
         kind = next(iter(flags), "")
         forms = ("rule",) if stretch.attribute == "instruction" else _FORMS_OF_TYPE.get(kind, ())
-        if forms and kind != "pref" and stretch.attribute in ("plan", "schedule"):
-            forms = (*forms, "plan", "task")
+        if kind in ("fact", "event") and stretch.attribute == "plan":
+            forms = _FORMS_OF_TYPE["plan"]
+        elif kind == "event" and stretch.attribute == "schedule":
+            forms = ("event", "plan")
         known = {"pref": kind == "pref"} if kind in _FORMS_OF_TYPE and forms != ("rule",) else {}
         known["dependent"] = kind == "dependent" or bool(stretch.marks)
     return StretchTarget(
