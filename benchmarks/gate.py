@@ -92,9 +92,13 @@ def longmemeval(brain: Brain, args: argparse.Namespace) -> None:
         fates.items(), key=lambda f: (order.index(f[0][0]), -f[1])
     ):
         print(f"| {stage} | {reason} | {count:,} | {count / fates.total():.1%} |")
-    if args.sample:
+    write_sample(memories, args.sample)
+
+
+def write_sample(memories: list[str], path: Path | None) -> None:
+    if path:
         picked = random.Random(0).sample(memories, min(SAMPLE_SIZE, len(memories)))
-        args.sample.write_text("".join(f"{text}\n" for text in picked), encoding="utf-8")
+        path.write_text("".join(f"{text}\n" for text in picked), encoding="utf-8")
 
 
 def msc_dialogues(path: Path, first: int, every: int) -> Iterator[list[dict[str, str]]]:
@@ -117,14 +121,17 @@ def msc_calls(turns: Sequence[dict[str, str]], speakers: str) -> list[list[dict[
 def msc(brain: Brain, args: argparse.Namespace) -> None:
     recalled: list[bool] = []
     precise: list[bool] = []
+    memories: list[str] = []
     for number, turns in enumerate(msc_dialogues(args.file, args.first, args.every)):
         user = brain.scoped(user_id=f"u{number}")
         used = set().union(*(cited(user.extract(c)) for c in msc_calls(turns, args.speakers)))
+        memories += [memory.text for memory in user.memories()]
         for place, turn in enumerate(turns):
             states_fact, kept = bool(turn.get("persona_text")), str(place) in used
             recalled += [kept] * states_fact
             precise += [states_fact] * kept
     print(f"recall     {share(recalled)}\nprecision  {share(precise)}")
+    write_sample(memories, args.sample)
 
 
 def languages(brain: Brain, args: argparse.Namespace) -> None:
