@@ -25,7 +25,7 @@ def _arguments(step: str, data: Path, memora: Path, store: str) -> list[object]:
         return []
     if step in _RANKING:
         files = data / "locomo-dev.json", data / "longmemeval-s-dev.jsonl.xz"
-        return [*files, "--every", 8, "--store", store, "--write"]
+        return [*files, "--every", 3, "--store", store, "--write"]
     arguments: list[object] = ["--out", FOLDER / f"{_WEIGHTS[step]}.safetensors"]
     if step != "asking":
         arguments += ["--data", data]

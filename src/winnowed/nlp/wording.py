@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from winnowed.nlp.doc import Antecedent, Reference, Statement
+from winnowed.text.cues import has_cue
 from winnowed.text.sentences import sentences
 
 _SURE, _POSSIBLE = 0.9, 0.15
@@ -85,7 +86,9 @@ def _is_sure(reference: Reference, turns: Sequence[Said]) -> bool:
     said = turns[best.turns_back]
     is_name = said.text[best.start : best.end].istitle()
     is_own = said.speaker is None or is_name or reference.gap == "context"
-    return best.chance >= _SURE and is_own
+    # "We" takes in the speaker, so no other words can stand for it.
+    is_we = has_cue("first_person", turns[0].text[reference.start : reference.end])
+    return best.chance >= _SURE and is_own and not is_we
 
 
 def _filled(statement: Statement, references: Sequence[Reference], turns: Sequence[Said]) -> str:

@@ -15,7 +15,7 @@ from winnowed.store.index.layout import MEMORY, MESSAGE, Flag
 from winnowed.text.tool_calls import marks_coding
 from winnowed.workspace import Workspace
 
-_BEARS, _OTHER_TURN_BEARS = 0.3, 0.5
+_BEARS, _OTHER_TURN_BEARS = 0.1, 0.5
 _JUST_AHEAD = 1e-4
 _FEW_ROWS, _COMMON = 300, 0.08
 """In a scope of some size, a word that this share of its entries hold counts half."""

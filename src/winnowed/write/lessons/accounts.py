@@ -15,9 +15,10 @@ from winnowed.write.lessons.drafts import Draft
 from winnowed.write.lessons.exchanges import Exchange
 from winnowed.write.lessons.prose import Sentence, sentences_of
 
-# The least chance of being a lesson: in a short account of work that met a failure, in another
-# short account, and anywhere else. A sentence among many has more chances to be misread.
-_AFTER_FAILURE, _IN_CLOSING, _ELSEWHERE = 0.5, 0.72, 0.86
+# The least chance of being a lesson: in a short account of work that met a failure, in one that
+# is short or met a failure, and anywhere else.
+# A sentence among many has more chances to be misread.
+_AFTER_FAILURE, _IN_CLOSING, _ELSEWHERE = 0.5, 0.66, 0.85
 _SHORT_ACCOUNT, _WRITE_UP_CHARS = 4, 600
 _JOINS, _MENDS, _DECIDES = 0.5, 0.3, 0.5
 _MOST_LESSONS, _MOST_REMARKS = 2, 12
@@ -93,7 +94,8 @@ def _is_relayed(read: Read, relayed: set[str]) -> bool:
 def _drafts(exchange: Exchange, message: Message, account: Sequence[Read]) -> Iterator[Draft]:
     is_brief = message is exchange.closing and len(account) <= _SHORT_ACCOUNT
     is_of_failure = is_brief and bool(exchange.failures)
-    least = _AFTER_FAILURE if is_of_failure else _IN_CLOSING if is_brief else _ELSEWHERE
+    is_likely = is_brief or (message is exchange.closing and bool(exchange.failures))
+    least = _AFTER_FAILURE if is_of_failure else _IN_CLOSING if is_likely else _ELSEWHERE
 
     def worth(at: int) -> float:
         return account[at].matters if is_of_failure else account[at].teaches
