@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import wraps
-from typing import Any
+from typing import Annotated
+
+from pydantic import Field
 
 from winnowed.domain.messages import Message
 from winnowed.domain.upkeep import Rereading
 from winnowed.forget.finishing import finish
 from winnowed.forget.hindsight import mask_values
-from winnowed.lifecycle import rereading as reading
+from winnowed.lifecycle.rereading import read_again
 from winnowed.store import messages, rereading
 from winnowed.text.redaction import KnownValues, redact
 from winnowed.text.redaction.repeats import is_plain_word
@@ -21,9 +22,20 @@ from winnowed.write.privacy.key import trace_key
 _WINDOW = 500
 
 
-@wraps(reading.reread)
-def reread(workspace: Workspace, **options: Any) -> Rereading:
-    done = reading.reread(workspace, **options)
+def reread(
+    workspace: Workspace,
+    *,
+    dry_run: bool = False,
+    limit: Annotated[int, Field(ge=1, le=2**31)] | None = None,
+    after: Annotated[str, Field(max_length=1_000)] | None = None,
+) -> Rereading:
+    """Read the user's stored messages again with today's models, and mend their memories.
+
+    What was stored, edited, pinned, retracted or forgotten by hand stays so, and old wordings stay
+    in history. It goes on where an unfinished call stopped. With `limit` it stops after that many
+    messages. A `dry_run` keeps no place: pass its `next` as `after` to go on.
+    """
+    done = read_again(workspace, dry_run, limit, after)
     masked = 0 if done.next else _mask_sessions(workspace, done.dry_run)
     return replace(done, counts={**done.counts, "masked": masked}) if masked else done
 

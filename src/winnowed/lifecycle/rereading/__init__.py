@@ -4,9 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate, takewhile
-from typing import Annotated
-
-from pydantic import Field
 
 from winnowed.domain.findings import Finding
 from winnowed.domain.messages import Message
@@ -30,19 +27,9 @@ MOST_LISTED = 1_000
 _BATCH_MESSAGES, _BATCH_CHARS = 100, 100_000
 
 
-def reread(
-    workspace: Workspace,
-    *,
-    dry_run: bool = False,
-    limit: Annotated[int, Field(ge=1, le=2**31)] | None = None,
-    after: Annotated[str, Field(max_length=1_000)] | None = None,
+def read_again(
+    workspace: Workspace, dry_run: bool, limit: int | None, after: str | None
 ) -> Rereading:
-    """Read the user's stored messages again with today's models, and mend their memories.
-
-    What was stored, edited, pinned, retracted or forgotten by hand stays so, and old wordings stay
-    in history. It goes on where an unfinished call stopped. With `limit` it stops after that many
-    messages. A `dry_run` keeps no place: pass its `next` as `after` to go on.
-    """
     if workspace.scope != workspace.scope.whole_user():
         raise AccessError("`reread` covers all that a user has. Name no agent or project.")
     sum(describe_unread(workspace))
