@@ -38,7 +38,7 @@ FOLDS = 5
 FIXED = {
     "exact": 3.5,
     "along the relations": 6.0,
-    "held in the period": 1.0,
+    "held in the period": 2.5,
     "a summary": -1.0,
     "behind its prompt, when asked what it said": 1.05,
     # A fact that the gate kept should beat talk about it, which these questions do not reward.

@@ -173,7 +173,7 @@ def test_the_client_imports_only_the_standard_library():
 def test_context_is_short_and_leaves_out_what_the_agent_can_see(brain):
     turns = [f"The importer logged warning {n}: " + "international " * 150 for n in range(10)]
     brain.extract([{"role": "assistant", "content": turn} for turn in turns], session_id="s1")
-    prompt = "Which warning did the importer log?"
+    prompt = "Why did the importer log warning 7?"
     assert 0 < len(context.for_prompt(brain, View("s2"), prompt)) < 10_000
     assert context.for_prompt(brain, View("s1"), prompt) == ""
     assert "importer" in context.for_prompt(brain, View("s1", brain.sessions()[0].ended_at), prompt)

@@ -1,5 +1,6 @@
 """Look through the active memories for pairs that cannot both hold."""
 
+from dataclasses import replace
 from typing import Annotated
 
 from pydantic import Field
@@ -29,7 +30,9 @@ def contradictions(
     pairs = [
         each for each in alike_pairs(active, set(sorted(active)[-newest:])) if each not in kept
     ]
-    verdicts = Comparer(workspace).verdicts([(active[a].claim, active[b].claim) for a, b in pairs])
+    # Two accounts of one event can clash, though an event is seldom replaced.
+    claims = {id: replace(active[id].claim, form=None) for pair in pairs for id in pair}
+    verdicts = Comparer(workspace).verdicts([(claims[a], claims[b]) for a, b in pairs])
     found = []
     for (old_id, new_id), verdict in zip(pairs, verdicts, strict=True):
         old, new = active[old_id].memory, active[new_id].memory
