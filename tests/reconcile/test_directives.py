@@ -142,3 +142,8 @@ def test_a_request_about_a_reply_takes_nothing_that_the_user_said(brain, chat):
     reply = assistant("You could try a new cuvette, or you could run a blank first.")
     chat(brain, 0, *said, reply, "Forget the first option, how do I run a blank?")
     assert texts(brain.memories()) == said
+
+
+def test_remember_stores_a_statement_that_something_is_wrong(brain):
+    said = "The VAT number on my invoice is wrong"
+    assert brain.remember(said).text == said

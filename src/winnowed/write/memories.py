@@ -56,7 +56,8 @@ def remember(
     now = local_now()
     text, clean, masked = mask_statement(content, metadata, workspace.settings)
     ((described, request),) = describe(workspace, [text], at or now)
-    if request:
+    # "The number on my invoice is wrong" is a statement too. The judge sees what it corrects.
+    if request and request.action != "retract":
         return _carry_out(workspace, request)
     candidate = replace(
         described,
@@ -69,7 +70,7 @@ def remember(
 
 
 def _carry_out(workspace: Workspace, request: Directive) -> Memory:
-    """A request to forget, or to take back, is obeyed and not stored."""
+    """A request to forget is obeyed and not stored."""
     if request.action == "private":
         raise InputError("Not stored: the text asks not to be remembered. Leave that request out.")
     briefing = brief(workspace, [request])
@@ -77,8 +78,8 @@ def _carry_out(workspace: Workspace, request: Directive) -> Memory:
         (fate,) = settle(workspace, tx, briefing, utc_now())
         if fate.target_id is None:
             raise InputError(
-                "Not stored: the text asks to forget or take back something, and no memory is "
-                "clearly meant. Use `withdraw` or `retract` with the memory's id."
+                "Not stored: the text asks to forget something, and no memory is "
+                "clearly meant. Use `withdraw` with the memory's id."
             )
         decisions.record(tx, [fate])
         return stored.get(tx, fate.target_id)
