@@ -30,8 +30,10 @@ def contradictions(
     pairs = [
         each for each in alike_pairs(active, set(sorted(active)[-newest:])) if each not in kept
     ]
-    # Two accounts of one event can clash, though an event is seldom replaced.
-    claims = {id: replace(active[id].claim, form=None) for pair in pairs for id in pair}
+    # Two accounts of one event can clash, and neither need tell of a change.
+    claims = {
+        id: replace(active[id].claim, form=None, changes=0.5) for pair in pairs for id in pair
+    }
     verdicts = Comparer(workspace).verdicts([(claims[a], claims[b]) for a, b in pairs])
     found = []
     for (old_id, new_id), verdict in zip(pairs, verdicts, strict=True):
