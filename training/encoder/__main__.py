@@ -1,15 +1,14 @@
 """Distil the encoder: two layers on the teacher's trunk, in place of its last six."""
 
-import argparse
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from training.arguments import training_parser
 from training.bert import TRUNK_LAYERS, half_precision, padded, padding_bias, teacher_layers
 from training.encoder.texts import texts
 from training.optimiser import Trainer, adam, muon
@@ -69,13 +68,7 @@ def _errors(layers: nn.ModuleList, batch: Batch, moments: Tensor) -> Tensor:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="LongMemEval and Persona-Chat")
-    parser.add_argument("--memora", type=Path, required=True)
-    parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--resume", type=Path, help="weights to go on from")
-    parser.add_argument("--minutes", type=float, default=36)
-    parser.add_argument("--rate", type=float, default=1.3e-3)
+    parser = training_parser(__doc__, minutes=36, rate=1.3e-3)
     parser.add_argument("--characters", type=int, default=12_000_000, help="1 GB for 2.5 million")
     given = parser.parse_args()
     torch.manual_seed(0)

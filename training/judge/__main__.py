@@ -1,17 +1,16 @@
 """Train the judge: the upper half of an inference model, on pairs of statements."""
 
-import argparse
 import random
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from zlib import crc32
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from training.arguments import training_parser
 from training.bert import padded
 from training.corpus.lives import favouring, lives
 from training.judge.model import Judge
@@ -100,13 +99,7 @@ def _report(model: Judge, held: Sequence[Batch]) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="LongMemEval and Persona-Chat")
-    parser.add_argument("--memora", type=Path, required=True)
-    parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--resume", type=Path, help="weights to go on from")
-    parser.add_argument("--minutes", type=float, default=80)
-    parser.add_argument("--rate", type=float, default=1.2e-4)
+    parser = training_parser(__doc__, minutes=80, rate=1.2e-4)
     parser.add_argument("--lives", type=int, help="train on only so many, for a learning curve")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--favour", nargs="*", default=[], help="outlines to show more often")

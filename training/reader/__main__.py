@@ -1,12 +1,11 @@
 """Train the reader: three layers on the encoder's frozen trunk, and their heads."""
 
-import argparse
 import random
 from collections import Counter, deque
-from pathlib import Path
 
 import torch
 
+from training.arguments import training_parser
 from training.corpus.lives import lives
 from training.optimiser import Trainer, adam
 from training.reader.losses import losses
@@ -28,13 +27,7 @@ def _report(model: Reader, held: list[Batch]) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="LongMemEval and Persona-Chat")
-    parser.add_argument("--memora", type=Path, required=True)
-    parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--resume", type=Path, help="weights to go on from")
-    parser.add_argument("--minutes", type=float, default=80)
-    parser.add_argument("--rate", type=float, default=2.5e-4)
+    parser = training_parser(__doc__, minutes=80, rate=2.5e-4)
     parser.add_argument("--favour", nargs="*", default=[], help="outlines to show more often")
     given = parser.parse_args()
     torch.manual_seed(0)
