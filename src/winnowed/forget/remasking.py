@@ -13,9 +13,9 @@ from winnowed.forget.hindsight import mask_values
 from winnowed.lifecycle.rereading import read_again
 from winnowed.store import messages, rereading
 from winnowed.text.redaction import KnownValues, redact
-from winnowed.text.redaction.repeats import is_plain_word
 from winnowed.text.redaction.spans import Policy
 from winnowed.workspace import Workspace
+from winnowed.write.cleaning import secrets_to_follow
 from winnowed.write.intake import conversation_policy
 from winnowed.write.privacy.key import trace_key
 
@@ -65,9 +65,8 @@ def _secrets(workspace: Workspace, session_id: str) -> Iterator[str]:
     question = ""
     for window in _windows(workspace, session_id):
         for message in window:
-            for secret in redact(message.text, policy, question=question).secrets:
-                if message.role != "tool" or not is_plain_word(secret):
-                    yield secret
+            redacted = redact(message.text, policy, question=question)
+            yield from secrets_to_follow(redacted, message.role)
             question = message.text
 
 
@@ -75,7 +74,7 @@ def _sessions(workspace: Workspace) -> Iterator[str]:
     place = None
     while True:
         with workspace.read() as tx:
-            place = rereading.next_place(tx, place and place._replace(position=2**31))
+            place = rereading.next_place(tx, place and place.past_its_session())
         if place is None:
             return
         yield place.session_id

@@ -20,6 +20,9 @@ class Place(NamedTuple):
     session_id: str
     position: int
 
+    def past_its_session(self) -> "Place":
+        return self._replace(position=2**31)
+
 
 def saved_place(tx: Transaction) -> Place | None:
     rows = tx.rows(tx.select(rereadings, *rereadings.c["session_id", "position"]))

@@ -6,10 +6,12 @@ Each is stored as a turn of its own, in words that can be read back. Other calls
 import json
 import re
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 from zlib import crc32
+
+from winnowed.domain.messages import Message
 
 Action = Literal["run", "write", "edit"]
 
@@ -59,6 +61,10 @@ def number_of(call_id: object) -> int:
 def marks_coding(metadata: Mapping[str, Any]) -> bool:
     """Whether a turn's metadata shows its session to be a coding agent's."""
     return ACTION in metadata or metadata.get("source") in _CODING_AGENTS
+
+
+def is_coding(messages: Iterable[Message]) -> bool:
+    return any(marks_coding(each.metadata) for each in messages)
 
 
 def stored_call(text: str, metadata: Mapping[str, Any]) -> ToolCall | None:

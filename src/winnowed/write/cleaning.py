@@ -184,8 +184,7 @@ class Cleaner:
         text = with_masks(text, [Span(*span, "private") for span in request.spans])
         redacted = redact(text, self._policy, question=question)
         remark = "\n".join(map(_untagged, private))
-        # A plain word in a tool's output is as likely to be the project's name.
-        secrets = tuple(s for s in redacted.secrets if turn.role != "tool" or not is_plain_word(s))
+        secrets = secrets_to_follow(redacted, turn.role)
         if private:
             redacted = replace(redacted, masked=(*redacted.masked, "private"))
             secrets += redact(remark, self._policy, question=question).secrets
@@ -199,6 +198,11 @@ class Cleaner:
             return metadata, set()
         result = redact_value(metadata, self._policy, known)
         return result.value, set(result.masked)
+
+
+def secrets_to_follow(redacted: Redacted, role: str) -> tuple[str, ...]:
+    """A plain word in a tool's output is as likely to be the project's name."""
+    return tuple(each for each in redacted.secrets if role != "tool" or not is_plain_word(each))
 
 
 def digest_of(said: Turn | Message, agent_id: str | None, project: str | None) -> str:

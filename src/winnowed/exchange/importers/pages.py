@@ -9,7 +9,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, zip_longest
 
 from winnowed.errors import InputError
 from winnowed.exchange.importers.records import Conversation, RawMessage, Reading
@@ -84,7 +84,7 @@ def _has_buttons(lines: Sequence[str]) -> bool:
 
 def _between_buttons(source: Source, reading: Reading) -> Iterator[RawMessage]:
     found = list(turns(source, reading, _next_role, "user"))
-    for turn, following in zip(found, [*found[1:], None], strict=False):
+    for turn, following in zip_longest(found, found[1:]):
         if following and following.header == turn.header:
             raise InputError(
                 f"at line {following.line}, the page's Edit and Retry buttons stop taking turns, "

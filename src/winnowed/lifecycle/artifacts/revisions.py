@@ -19,9 +19,8 @@ from winnowed.store import artifacts, entries
 from winnowed.store.derived import whole_user
 from winnowed.store.transaction import Transaction
 from winnowed.text.terms import terms
-from winnowed.text.tool_calls import ToolCall
+from winnowed.text.tool_calls import ToolCall, is_coding
 from winnowed.workspace import Workspace
-from winnowed.write.lessons import is_coding
 
 RUN_UP = 12
 """How many messages back a version's request and reasons are looked for."""

@@ -10,9 +10,10 @@ from winnowed.lifecycle.episodes.material import Material
 from winnowed.lifecycle.wording import capitalised, clip
 from winnowed.nlp.work import read_askings
 from winnowed.text.commands import is_check, plain
+from winnowed.text.tool_calls import is_coding
 from winnowed.workspace import Workspace
 from winnowed.write.lessons.accounts import read_account
-from winnowed.write.lessons.exchanges import Exchange, exchanges_in, is_coding
+from winnowed.write.lessons.exchanges import Exchange, exchanges_in
 from winnowed.write.lessons.prose import sentences_of
 
 _PROMPT_CHARS, _OUTCOME_CHARS, _COMMAND_CHARS = 160, 300, 80

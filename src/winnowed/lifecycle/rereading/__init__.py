@@ -17,10 +17,11 @@ from winnowed.lifecycle.upgrading import describe_unread
 from winnowed.store import messages, notes, rereading
 from winnowed.store.rereading import Place
 from winnowed.store.transaction import Transaction
+from winnowed.text.tool_calls import is_coding
 from winnowed.workspace import Workspace
 from winnowed.write.abridging import abridged, texts_to_embed
 from winnowed.write.extraction import CONTEXT_MESSAGES, extract_findings
-from winnowed.write.lessons import is_coding, lasting
+from winnowed.write.lessons import lasting
 from winnowed.write.reconcile import brief
 
 MOST_LISTED = 1_000
@@ -74,7 +75,7 @@ def _read_batch(
     with workspace.read() as tx:
         (batch, past), revision = _load(tx, place, room), notes.revision(tx)
         if past is None:
-            return 0, [], rereading.next_place(tx, place._replace(position=2**31))
+            return 0, [], rereading.next_place(tx, place.past_its_session())
     tied = replace(workspace.scope, agent_id=batch[0].agent_id, project=batch[0].project)
     workspace = workspace.scoped(tied)
     matching = match(workspace, past, _findings(workspace, past, batch))

@@ -11,7 +11,7 @@ from winnowed.models.encoder import Encoding
 from winnowed.nlp.doc import Doc
 from winnowed.nlp.scene import TURNS_SEEN, Turn, Voice, turn_of
 from winnowed.text.screening import Region, screen
-from winnowed.text.tool_calls import marks_coding
+from winnowed.text.tool_calls import is_coding
 from winnowed.workspace import Workspace
 
 CONTEXT_MESSAGES = 20
@@ -69,7 +69,7 @@ def read_messages(
 
 def _reporting_on_tools(messages: Sequence[Message]) -> set[str]:
     """The turns right after a tool that was run for the owner. Coding gives lessons instead."""
-    if any(marks_coding(each.metadata) for each in messages):
+    if is_coding(messages):
         return set()
     keys, is_for_owner = set(), False
     for previous, message in pairwise(messages):

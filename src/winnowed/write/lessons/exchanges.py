@@ -1,11 +1,11 @@
 """The shape of an agent's work: a prompt, the steps that followed, and the closing account."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from winnowed.domain.messages import Message
 from winnowed.text.commands import has_failed, parts_of
-from winnowed.text.tool_calls import ACTION, CALL, FAILED, ToolCall, marks_coding, stored_call
+from winnowed.text.tool_calls import ACTION, CALL, FAILED, ToolCall, stored_call
 
 
 @dataclass(slots=True)
@@ -58,10 +58,6 @@ class Exchange:
             is_result = message.role == "tool" and ACTION not in message.metadata
             if is_result and message.key not in own:
                 yield message.text
-
-
-def is_coding(messages: Iterable[Message]) -> bool:
-    return any(marks_coding(each.metadata) for each in messages)
 
 
 def exchanges_in(messages: Sequence[Message]) -> list[Exchange]:

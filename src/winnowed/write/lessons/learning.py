@@ -13,11 +13,12 @@ from winnowed.store import memories, messages
 from winnowed.store.schema.memories import memories as table
 from winnowed.store.transaction import Transaction
 from winnowed.text.commands import added_words
+from winnowed.text.tool_calls import is_coding
 from winnowed.workspace import Workspace
 from winnowed.write.lessons.accounts import told_lessons
 from winnowed.write.lessons.citing import cited
 from winnowed.write.lessons.drafts import Draft, as_candidate
-from winnowed.write.lessons.exchanges import Exchange, exchanges_in, is_coding
+from winnowed.write.lessons.exchanges import Exchange, exchanges_in
 from winnowed.write.lessons.outdating import overcome, with_replaced
 from winnowed.write.lessons.retries import retried_commands
 
