@@ -134,11 +134,11 @@ def fill(folder: Path, source: Path, size: int, before: datetime) -> None:
             raise SystemExit(f"{source} gives only {active} memories, and --crowd is {size}.")
 
 
-def live(life: Life, crowd: Path | None) -> Iterator[tuple[Mark, object]]:
+def live(life: Life, crowd: Path | None, **settings: Any) -> Iterator[tuple[Mark, object]]:
     with tempfile.TemporaryDirectory() as folder:
         if crowd:
             shutil.copytree(crowd, folder, dirs_exist_ok=True)
-        with Brain(folder) as brain:
+        with Brain(folder, **settings) as brain:
             others, times = brain.memories(), times_of(life)
             for number, (session, at) in enumerate(zip(life["sessions"], times, strict=True)):
                 brain.extract(session["messages"], session_id=f"life-{number}", at=at)
@@ -151,6 +151,12 @@ def live(life: Life, crowd: Path | None) -> Iterator[tuple[Mark, object]]:
                 gone = ended.get(other.id)
                 by = [brain.get(gone.superseded_by)] if gone and gone.superseded_by else []
                 yield Mark("crowd_not_retired", not gone, by), other.text
+
+
+def report(marks: dict[str, list[bool]]) -> None:
+    print("| Figure | Right | Share |\n| --- | --- | --- |")
+    for figure, flags in marks.items():
+        print(f"| {figure} | {sum(flags)}/{len(flags)} | {sum(flags) / len(flags):.3f} |")
 
 
 def main() -> None:
@@ -181,9 +187,7 @@ def main() -> None:
                 if options.verbose and not mark.right:
                     seen = [getattr(each, "text", each) for each in mark.seen]
                     print(life["id"], mark.figure, entry, seen, flush=True)
-    print("| Figure | Right | Share |\n| --- | --- | --- |")
-    for figure, flags in marks.items():
-        print(f"| {figure} | {sum(flags)}/{len(flags)} | {sum(flags) / len(flags):.3f} |")
+    report(marks)
 
 
 if __name__ == "__main__":

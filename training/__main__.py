@@ -9,33 +9,38 @@ from pathlib import Path
 
 from winnowed.nlp.weights import FOLDER
 
-_WEIGHTS = {
-    "encoder": "encoder",
-    "reader": "reader",
-    "discretion": "discretion",
-    "judge": "judge",
-    "calibration": "odds",
-    "asking": "questions",
+_PUBLIC = ("--data", "--memora")
+_RANKING = (*_PUBLIC, "--store")
+# Each step's module, the weights that it is told to write, and its other arguments.
+_STEPS: dict[str, tuple[str, str | None, tuple[str, ...]]] = {
+    "encoder": ("encoder", "encoder", _PUBLIC),
+    "reader": ("reader", "reader", _PUBLIC),
+    "discretion": ("discretion", "discretion", ("--data",)),
+    "judge": ("judge", "judge", _PUBLIC),
+    "calibration": ("calibration", "odds", ("--data",)),
+    "asking": ("asking", "questions", ()),
+    "teller": ("teller", "teller", ()),
+    "checker": ("checker", "checker", ()),
+    "prompts": ("prompts", None, ()),
+    "bridge": ("bridge", None, ("--data",)),
+    "queries": ("queries", None, ()),
+    "other-reader": ("reader", "reader-multilingual", (*_PUBLIC, "--multilingual", "--minutes=42")),
+    "other-judge": (
+        "judge",
+        "judge-multilingual",
+        (*_PUBLIC, "--multilingual", "--minutes=36", "--rate=8e-4"),
+    ),
+    "other-calibration": ("calibration", "odds-multilingual", ("--data", "--multilingual")),
+    "other-asking": ("asking", "questions-multilingual", ("--multilingual",)),
+    "fusion": ("fusion", None, _RANKING),
+    "usefulness": ("usefulness", None, _RANKING),
+    "quoting": ("quoting", None, _RANKING),
+    "relevance": ("relevance", None, _RANKING),
 }
-_RANKING = ("fusion", "relevance")
-
-
-def _arguments(step: str, data: Path, memora: Path, store: str) -> list[object]:
-    if step == "work":
-        return []
-    if step in _RANKING:
-        files = data / "locomo-dev.json", data / "longmemeval-s-dev.jsonl.xz"
-        return [*files, "--every", 3, "--store", store, "--write"]
-    arguments: list[object] = ["--out", FOLDER / f"{_WEIGHTS[step]}.safetensors"]
-    if step != "asking":
-        arguments += ["--data", data]
-    if step in ("encoder", "reader", "judge"):
-        arguments += ["--memora", memora]
-    return arguments
 
 
 def main() -> None:
-    steps = [*_WEIGHTS, "work", *_RANKING]
+    steps = list(_STEPS)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True, help="the folder of public data")
     parser.add_argument("--memora", type=Path, required=True)
@@ -48,8 +53,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as store:
         for step in (each for each in steps if each in (given.steps or steps)):
             print(f"Training: {step}", flush=True)
-            arguments = map(str, _arguments(step, given.data, given.memora, store))
-            command = [sys.executable, "-m", f"training.{step}", *arguments]
+            module, weights, options = _STEPS[step]
+            values = {"--data": given.data, "--memora": given.memora, "--store": store}
+            command = [sys.executable, "-m", f"training.{module}"]
+            command += (f"{each}={values[each]}" if each in values else each for each in options)
+            command += [f"--out={FOLDER / weights}.safetensors"] if weights else []
             subprocess.run(command, env=environment, check=True)
 
 

@@ -16,7 +16,7 @@ from training.corpus.clauses import DATA
 from training.corpus.histories import is_for_ranking
 from training.corpus.lives import lives
 from training.corpus.records import Life
-from training.hearing import heard, models
+from training.hearing import heard, models, multilingual_encoder
 from training.optimiser import adam
 from training.weights import save_weights
 from winnowed.domain.findings import TOPIC_WIDTH
@@ -45,11 +45,20 @@ class Head(nn.Module):
         return functional.normalize(self.topic(torch.cat([given, hidden], 1)), dim=1)
 
 
-def _gathered(told: Sequence[Life]) -> tuple[Tensor, list[str | None], list[Asked]]:
+def _gathered(
+    told: Sequence[Life], multilingual: bool
+) -> tuple[Tensor, list[str | None], list[Asked]]:
     """The statements' topics and labelled attributes, and the questions that they answer."""
     topics, attributes, questions = [], [], []
     for life in told:
-        found, first = [each for each in heard(life) if each.labelled], len(topics)
+        found, first = (
+            [
+                each
+                for each in heard(life, multilingual=multilingual and life.kind == "language")
+                if each.labelled
+            ],
+            len(topics),
+        )
         topics += [each.candidate.topic for each in found]
         attributes += [each.labelled[0].attribute for each in found]
         places = {s.id: at for at, each in enumerate(found, first) for s in each.labelled}
@@ -69,14 +78,16 @@ def _by_attribute(attributes: Sequence[str | None]) -> Iterator[Asked]:
             yield from (Asked(text, places[attribute]) for text in questions if places[attribute])
 
 
-def _summaries(questions: Sequence[Asked]) -> Tensor:
-    encoder, _ = models()
+def _summaries(questions: Sequence[Asked], multilingual: bool) -> Tensor:
+    encoder = multilingual_encoder() if multilingual else models()[0]
     return torch.tensor(np.array([summary_of(encoder.read_query(q.text)) for q in questions]))
 
 
-def _fit(topics: Tensor, attributes: Sequence[str | None], questions: Sequence[Asked]) -> Head:
+def _fit(
+    topics: Tensor, attributes: Sequence[str | None], questions: Sequence[Asked], multilingual: bool
+) -> Head:
     """An answer competes with the statements of other attributes."""
-    chance, given = random.Random(0), _summaries(questions)
+    chance, given = random.Random(0), _summaries(questions, multilingual)
     kinds = torch.tensor(np.unique(np.array(attributes, str), return_inverse=True)[1])
     head = Head(given.shape[1])
     optimiser = adam([{"params": list(head.parameters()), "weight_decay": 0.3}], 1e-3)
@@ -97,14 +108,17 @@ def _fit(topics: Tensor, attributes: Sequence[str | None], questions: Sequence[A
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--multilingual", action="store_true")
     given = parser.parse_args()
     torch.manual_seed(0)
+    other = given.multilingual
     told = [life for life in lives() if life.questions and not is_for_ranking(life)]
-    topics, attributes, questions = _gathered(told)
-    head = _fit(topics, attributes, [*questions, *_by_attribute(attributes)])
+    told = [*told[::2], *4 * lives(foreign=True)] if other else told
+    topics, attributes, questions = _gathered(told, other)
+    head = _fit(topics, attributes, [*questions, *_by_attribute(attributes)], other)
     save_weights(head.state_dict(), given.out)
-    topics, _, held = _gathered(lives(held=True))
-    cosines = head(_summaries(held)) @ topics.T
+    topics, _, held = _gathered(lives(held=True, foreign=other), other)
+    cosines = head(_summaries(held, other)) @ topics.T
     firsts = [
         asked.beside[row[asked.beside.start : asked.beside.stop].argmax()] in asked.answers
         for asked, row in zip(held, cosines, strict=True)

@@ -48,6 +48,9 @@ class Layer(nn.Module):
         self.load_state_dict({own: weights[f"{prefix}.{theirs}"] for own, theirs in _names()})
         return self
 
+    def parts(self, prefix: str) -> list[tuple[str, nn.Module]]:
+        return [(f"{prefix}.{theirs}", getattr(self, own)) for own, theirs in _PARTS.items()]
+
     def saved(self, prefix: str) -> dict[str, Tensor]:
         return {f"{prefix}.{theirs}": self.get_parameter(own).detach() for own, theirs in _names()}
 

@@ -17,7 +17,8 @@ from training.judge.pairs import REPLACING
 from training.judge.public import mined_pairs
 from training.weights import save_weights
 from winnowed.config import load_settings
-from winnowed.nlp.judge import load_judge
+from winnowed.nlp import judge, polyglot_judge
+from winnowed.nlp.deberta import load_model
 from winnowed.write.reconcile import nominees
 from winnowed.write.reconcile.odds import Claim, Claims, Signs, judged_signs, signs, worth_judging
 from winnowed.write.reconcile.verdicts import Thresholds
@@ -35,10 +36,10 @@ Shortlist = list[Case]
 """The pairs of one later statement."""
 
 
-def _shortlists(life: Life, missed: list[Case]) -> Iterator[Shortlist]:
+def _shortlists(life: Life, missed: list[Case], multilingual: bool) -> Iterator[Shortlist]:
     """`missed` gains the changes that are not shortlisted."""
     standing: list[Heard] = []
-    for new in heard(life):
+    for new in heard(life, multilingual=multilingual):
         claim = Claim.of(said := new.candidate)
         rivals = [old for old in standing if nominees.may_meet(old.candidate, said)]
         rivals.sort(
@@ -90,11 +91,13 @@ def _fit(cases: Sequence[Case], found: Sequence[Signs]) -> tuple[dict[str, float
     return weights, unseen[:, 1]
 
 
-def _judged(cases: Sequence[Case]) -> list[float]:
-    settings = load_settings()
-    judge = load_judge(settings.judge_base, cache=settings.model_cache, threads=1)
+def _judged(cases: Sequence[Case], multilingual: bool) -> list[float]:
+    settings = load_settings(threads=1)
+    model = (
+        polyglot_judge.load_model(settings) if multilingual else load_model(settings, judge.WEIGHTS)
+    )
     pairs = [(old.statement, new.statement) for old, new in (each.claims for each in cases)]
-    return [each.of(*REPLACING) for each in judge.judge(pairs)]
+    return [each.of(*REPLACING) for each in judge.Judge(model).judge(pairs)]
 
 
 def _report(title: str, chances: np.ndarray, cases: Sequence[Case], changes: int) -> None:
@@ -111,11 +114,15 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--out", type=Path, required=True)
+    parser.add_argument("--multilingual", action="store_true")
     given = parser.parse_args()
     missed: list[Case] = []
-    alone_with_an_assistant = (life for life in lives(held=True) if life.kind != "group")
-    shortlists = [each for life in alone_with_an_assistant for each in _shortlists(life, missed)]
-    shortlists += _public_shortlists(given.data)
+    other = given.multilingual
+    told = [life for life in lives(held=True) if life.kind != "group"]
+    # The lives in other languages are few, so English ones help, heard by the same models.
+    told = [*told[::3], *lives(held=True, foreign=True)] if other else told
+    shortlists = [each for life in told for each in _shortlists(life, missed, other)]
+    shortlists += () if other else _public_shortlists(given.data)
     cases = [case for each in shortlists for case in each]
     changes = len(missed) + sum(bool(each.replaces) for each in cases)
     prior, _ = _fit(cases, signs([each.claims for each in cases]))
@@ -126,11 +133,17 @@ def main() -> None:
     ]
     caught = sum(bool(each.replaces) for each in nominated)
     print(f"{caught / changes:.3f} of changes are among {len(nominated)} nominated pairs")
-    judged = _judged(nominated)
+    judged = _judged(nominated, other)
     weights, unseen = _fit(nominated, judged_signs([each.claims for each in nominated], judged))
     labelled = [each.replaces is not None for each in nominated]
     _report("The judge alone", np.array(judged)[labelled], nominated, changes)
     _report("Calibrated", unseen, nominated, changes)
+    if other:
+        own = np.array(["tongue" in each.group for each in nominated if each.replaces is not None])
+        total = sum(bool(e.replaces) for e in (*cases, *missed) if "tongue" in e.group)
+        _report(
+            "Other languages", unseen[own], [e for e in nominated if "tongue" in e.group], total
+        )
     stages = {"prior": prior, "judged": weights}
     save_weights(
         {f"{stage}.{n}": torch.tensor(w) for stage in stages for n, w in stages[stage].items()},

@@ -1,35 +1,17 @@
-"""Fit the weights that fuse the retrievers, and cross-validate them by conversation.
+"""Fit the weights that fuse the retrievers, and cross-validate them by conversation."""
 
-    python -m training.fusion --store FOLDER locomo.json longmemeval.jsonl.xz [--write]
-
-The store is filled on the first run and reused afterwards. Some of our lives, and the small stores
-of `training/data/questions.txt`, always join in, so that one set of weights serves all sizes.
-"""
-
-import argparse
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import compress
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import minimize
 
-from benchmarks.datasets import History, Question, read_histories
-from benchmarks.recall import fill
-from training.corpus.histories import life_histories
-from training.questions import small_histories
+from benchmarks.datasets import History, Question
+from training.stores import arguments, histories, rankings, save
 from winnowed import Brain
-from winnowed.engine.embedded import Engine
-from winnowed.recall.fusion import WEIGHTS_FILE
-from winnowed.recall.plan import plan_query
-from winnowed.recall.ranking import Ranking, Stopwatch, rank, start_search
-from winnowed.recall.request import Request
-from winnowed.recall.speakers import find_speakers, in_own_words
 from winnowed.store.index.layout import STATUSES
-from winnowed.store.schema.core import messages
 
 Floats = NDArray[np.float64]
 
@@ -51,10 +33,12 @@ FIXED = {
     # Fitted freely, this would make a nearer text rank lower.
     "cosine above two deviations": -0.5,
 }
-PENALTY = 0.002
+# A better match never tells against a candidate. Left free, these learn a writer's habits.
+MATCHES = ("cosine", "words", "bm25", "terms held", "like the best")
+PENALTY = 0.02
 # Only the first ten matter, so evidence that a few others outrank should cost little.
 TOLERATED_RIVALS = 2.0
-SHARES = {"LoCoMo": 1.5, "chats": 0.15, "LongMemEval": 0.4, "lives": 0.5, "small": 0.3}
+SHARES = {"chats": 3, "LongMemEval": 0.5, "Memora": 0.1, "lives": 0.5, "small": 0.3}
 SMALL = ("lives", "small")
 
 
@@ -69,41 +53,9 @@ class Example:
     sessions: list[str | None]
 
 
-def histories(brain: Brain, files: Sequence[Path], every: int) -> Iterator[History]:
-    """Each history, once it is in the store."""
-    for source in (
-        *(read_histories(file, every=1 if "locomo" in file.name else every) for file in files),
-        life_histories(),
-        small_histories(),
-    ):
-        for history in source:
-            fill(brain.scoped(user_id=history.id), history)
-            yield history
-
-
-def rankings(
-    brain: Brain, history: History
-) -> Iterator[tuple[Question, Ranking, list[str | None]]]:
-    """For each question, its candidates and the caller's id of each one's message."""
-    assert isinstance(brain.backend, Engine)
-    workspace = brain.backend.workspace(brain.scoped(user_id=history.id).scope)
-    encoder = workspace.encoder
-    with workspace.read() as tx:
-        index = workspace.index(tx)
-        id_of = {row.key: row.id for row in tx.rows(tx.select(messages, *messages.c["key", "id"]))}
-        for question in history.questions:
-            request = Request(query=question.text, limit=10, now=question.now)
-            plan = plan_query(question.text, question.now)
-            encoding = encoder.read_query(in_own_words(plan, find_speakers(index, plan)))
-            search = start_search(workspace, tx, index, request, plan, encoding)
-            if ranking := rank(search, Stopwatch()):
-                turns = ranking.pool.rows[ranking.pool.turn]
-                yield question, ranking, [id_of.get(index.ids[row]) for row in turns]
-
-
 def examples_of(brain: Brain, history: History) -> Iterator[Example]:
     session_of = {turn["id"]: each.id for each in history.sessions for turn in each.messages}
-    for question, ranking, ids in rankings(brain, history):
+    for question, ranking, ids, _ in rankings(brain, history):
         if question.answerable and question.turns:
             named = {
                 name: values
@@ -153,7 +105,7 @@ def fit(examples: Sequence[Example], start: Floats | None = None) -> Floats:
         return shares @ np.log1p(ratio) + PENALTY * scaled @ scaled, gradient + 2 * PENALTY * scaled
 
     bounds = [
-        (FIXED[n] * s,) * 2 if n in FIXED else (None, None)
+        (FIXED[n] * s,) * 2 if n in FIXED else (0 if n.startswith(MATCHES) else None, None)
         for n, s in zip(names, scales, strict=True)
     ]
     first = np.zeros(len(names)) if start is None else start * scales
@@ -192,34 +144,14 @@ def report(title: str, examples: Sequence[Example], scores: Sequence[Sequence[fl
             print(f"  {dataset:14}", *(f"{value:9.3f}" for value in np.mean(rows, axis=0)))
 
 
-def save(model: str, weights: dict[str, float]) -> None:
-    models = json.loads(WEIGHTS_FILE.read_bytes())
-    models[model] = {name: round(float(weight), 3) for name, weight in weights.items()}
-    WEIGHTS_FILE.write_text(json.dumps(models, indent=2) + "\n", encoding="utf-8")
-
-
-def arguments(description: str | None) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("files", type=Path, nargs="+")
-    parser.add_argument("--every", type=int, default=1, help="take every Nth of LongMemEval's")
-    parser.add_argument("--store", required=True)
-    parser.add_argument("--write", action="store_true", help="replace the shipped weights")
-    return parser.parse_args()
-
-
 def main() -> None:
     options = arguments(__doc__)
     with Brain(options.store) as brain:
-        examples = [
-            e
-            for history in histories(brain, options.files, options.every)
-            for e in examples_of(brain, history)
-        ]
+        examples = [e for history in histories(brain, options) for e in examples_of(brain, history)]
     weights = fit(examples)
     report("fitted on all", examples, [measure(each, weights) for each in examples])
     report("cross-validated", examples, cross_validate(examples, weights))
-    if options.write:
-        save("fusion", dict(zip(examples[0].names, weights, strict=True)))
+    save("fusion", dict(zip(examples[0].names, weights, strict=True)))
 
 
 if __name__ == "__main__":

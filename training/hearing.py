@@ -8,8 +8,8 @@ from functools import cache
 from training.corpus.records import Life, Stretch, Turn
 from winnowed.config import DEFAULT_ENCODER, GATE_THRESHOLDS, load_settings
 from winnowed.domain.findings import Candidate
-from winnowed.models.encoder import Encoder
-from winnowed.nlp import scene
+from winnowed.models.encoder import Encoder, Vector
+from winnowed.nlp import polyglot, scene
 from winnowed.nlp.encoders import encoder_named
 from winnowed.nlp.reader import Reader, load_reader
 from winnowed.nlp.wording import Said, Wording, word
@@ -37,6 +37,19 @@ def models() -> tuple[Encoder, Reader]:
 
 
 @cache
+def multilingual_encoder() -> Encoder:
+    """It takes every text for one in another language, and has no need of the English layers."""
+    settings = load_settings(threads=1)
+    base, centre = polyglot.base_encoder(settings), models()[0].centre
+    return base.routed(lambda _, own, is_query: polyglot.carried_over(own, centre, is_query))
+
+
+@cache
+def multilingual_vector(text: str) -> Vector:
+    return polyglot.base_encoder(load_settings(threads=1)).encode([text])[0].pool()
+
+
+@cache
 def alone(text: str) -> Candidate:
     """A text read as one statement."""
     encoder, reader = models()
@@ -47,8 +60,9 @@ def alone(text: str) -> Candidate:
     )
 
 
-def heard(life: Life) -> Iterator[Heard]:
+def heard(life: Life, *, multilingual: bool = False) -> Iterator[Heard]:
     encoder, reader = models()
+    encoder = multilingual_encoder() if multilingual else encoder
     for number, session in enumerate(life.sessions):
         shown, said = list[scene.Turn](), list[Turn]()
         for at, turn in enumerate(session.turns):

@@ -1,34 +1,52 @@
-"""Calibrate relevance: the chance that a query can be answered, and that each hit is evidence.
+"""Calibrate relevance: that a query can be answered, that a hit is evidence, that a lesson bears.
 
-    python -m training.relevance --store FOLDER locomo.json longmemeval.jsonl.xz [--write]
-
-Run it after `training.fusion`. Besides the data sets' own unanswerable questions, each large
-history is asked a few that were written for another. The untuned stores are only measured.
+Besides the data sets' own unanswerable questions, each large history is asked a few that were
+written for another. The untuned stores are only measured.
 """
 
 import random
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from benchmarks.datasets import History
-from benchmarks.recall import fill
-from training.fusion import FOLDS, Floats, arguments, histories, rankings, save
+from benchmarks.datasets import History, Question
+from training.corpus.histories import foreign_histories, project_histories
+from training.fusion import FOLDS, Floats
 from training.questions import chatty_histories, small_histories
+from training.stores import (
+    Ranked,
+    arguments,
+    filled,
+    histories,
+    padded,
+    rankings,
+    save,
+    workspace_of,
+)
 from winnowed import Brain
-from winnowed.recall import relevance
+from winnowed.recall import checking, relevance, work
 from winnowed.recall.choosing import adjustments, choose
+from winnowed.recall.hits import hits_of
+from winnowed.recall.present import Choice
+from winnowed.workspace import Workspace
 
-QUERY_PENALTY, HIT_PENALTY = 1e-3, 1e-4
-PADDING_SESSIONS = (2, 4, 8, 16)
-LARGE = ("LoCoMo", "LongMemEval")
-CAUTION = {"LoCoMo, borrowed": 0.3, "LongMemEval, borrowed": 0.3, "padded": 0.5, "chatty": 1.5}
+PENALTY = 5e-4
+LARGE = ("chats", "LongMemEval")
+# Where much is stored, a wrong silence costs far more than a few idle hits.
+CAUTION = {
+    "chats": 0.3,
+    "LongMemEval": 0.1,
+    "chats, borrowed": 0.3,
+    "LongMemEval, borrowed": 0.3,
+    "abroad": 0.4,
+    "held abroad": 0.4,
+}
 UNTUNED = "untuned"
-ABSTAIN_BELOW = 0.34
+ABSTAIN_BELOW = 0.45
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,25 +58,11 @@ class Sample:
     right: bool
     known: float | None = None
     """The chance, where a rule gives it and the model is not asked."""
+    checked: float = 0.0
+    """The checker's logit."""
 
 
-def padded(known: Sequence[History]) -> Iterator[History]:
-    """The small stores again, among chores from LongMemEval's filler, which answer nothing."""
-    chance = random.Random(0)
-    chores = [
-        replace(session, messages=[turn for turn in session.messages if turn["role"] == "user"])
-        for history in known
-        for session in history.sessions
-        if session.origin.startswith(("sharegpt", "ultrachat"))
-    ]
-    for history in known:
-        if history.dataset == "small" and chores:
-            picked = chance.sample(chores, chance.choice(PADDING_SESSIONS))
-            filler = [
-                replace(each, id=f"chore {n}") for n, each in enumerate(picked) if each.messages
-            ]
-            sessions = [*filler, *history.sessions]
-            yield History(f"padded-{history.id}", "padded", sessions, history.questions)
+Fitting = Callable[[str, Sequence[Sample]], Floats]
 
 
 def with_strangers(known: Sequence[History]) -> Iterator[History]:
@@ -66,44 +70,72 @@ def with_strangers(known: Sequence[History]) -> Iterator[History]:
     chance = random.Random(0)
     large = [each for each in known if each.dataset in LARGE]
     for history in known:
-        others = [each for each in large if each.dataset != history.dataset]
+        others = [each for each in large if each.dataset != history.dataset and each.questions]
         count = len(history.questions) // 8 or 1 if others and history.dataset in LARGE else 0
         borrowed = [chance.choice(chance.choice(others).questions) for _ in range(count)]
         strange = [replace(each, answerable=False, category="strange") for each in borrowed]
         yield replace(history, questions=[*history.questions, *strange])
 
 
-def collect(brain: Brain, stored: Sequence[History]) -> tuple[list[Sample], list[Sample]]:
+def _sample(history: History, question: Question) -> Sample:
+    # A padded or chatty store has the small one's questions, and so shares its fold.
+    name = history.id.removeprefix("buried-").removeprefix("chatty-")
+    fold = FOLDS if history.dataset == UNTUNED else zlib.crc32(name.encode()) % FOLDS
+    group = history.dataset + (", borrowed" if question.category == "strange" else "")
+    return Sample(group, fold, {}, question.answerable)
+
+
+def _chosen(ranked: Ranked, limit: int) -> tuple[list[Choice], Floats]:
+    scores = sum((ranked.ranking.parts | adjustments(ranked.ranking)).values(), np.zeros(1))
+    return choose(ranked.ranking, scores, limit), scores
+
+
+def _checked(workspace: Workspace, ranked: Ranked, choices: Sequence[Choice]) -> list[float]:
+    hits = hits_of(ranked.ranking, dict.fromkeys(choices, 1.0), ranked.ranking.parts)
+    return checking.logits(workspace, ranked.reading.plan.text, hits)
+
+
+def collect(
+    brain: Brain, stored: Sequence[History], *, checks: bool = True
+) -> tuple[list[Sample], list[Sample]]:
     queries, hits = [], []
     for history in with_strangers(stored):
-        # A padded or chatty store has the small one's questions, and so shares its fold.
-        fold = (
-            zlib.crc32(history.id.removeprefix("padded-").removeprefix("chatty-").encode()) % FOLDS
-        )
-        fold = FOLDS if history.dataset == UNTUNED else fold
-        for question, ranking, ids in rankings(brain, history):
-            scores = sum((ranking.parts | adjustments(ranking)).values(), np.zeros(1))
-            if not (choices := choose(ranking, scores)):
+        for ranked in rankings(brain, history):
+            question, ranking, ids, _ = ranked
+            choices, scores = _chosen(ranked, 10)
+            if not choices:
                 continue
-            group = history.dataset + (", borrowed" if question.category == "strange" else "")
-            sample = Sample(group, fold, {}, question.answerable)
+            sample = _sample(history, question)
             known = relevance.beyond_doubt(ranking, choices)
-            sentences = list(relevance.evidence(ranking, choices)) if known is None else []
-            # Only the question as a whole has a label, so it goes to its best-matched sentence.
-            features = max(sentences, key=lambda each: each["average word"], default={})
-            queries.append(replace(sample, features=features, known=known))
+            if known is None:
+                # The label is the whole question's, so it goes to its best-matched sentence.
+                signs = max(relevance.evidence(ranking, choices), key=lambda e: e["average word"])
+                read = choices[: checking.ANSWERS_READ]
+                checked = max(_checked(workspace_of(brain, history), ranked, read)) if checks else 0
+                sample = replace(sample, features=signs, checked=checked)
+            queries.append(replace(sample, known=known))
             standings = relevance.standings([choice.score for choice in choices], scores)
-            hits += [
-                replace(
-                    sample,
-                    group="hit",
-                    features=features,
-                    right=ids[choice.candidate] in question.turns,
-                )
-                for choice, features in zip(choices, standings, strict=True)
+            hits += (
+                Sample("hit", sample.fold, signs, ids[choice.candidate] in question.turns)
+                for choice, signs in zip(choices, standings, strict=True)
                 if question.answerable
-            ]
+            )
     return queries, hits
+
+
+def collect_work(brain: Brain) -> Iterator[Sample]:
+    for history in filled(brain, project_histories()):
+        for ranked in rankings(brain, history):
+            question, ranking, ids, reading = ranked
+            choices = work.with_lessons(ranking, _chosen(ranked, 40)[0])
+            signs = work.signs(ranking, reading.prompt, choices)
+            own = [at for at, each in enumerate(choices) if each.row == each.memory][:12]
+            logits = _checked(workspace_of(brain, history), ranked, [choices[at] for at in own])
+            for at, logit in zip(own, logits, strict=True):
+                right = ids[choices[at].candidate] in question.turns
+                yield replace(
+                    _sample(history, question), features=signs[at], right=right, checked=logit
+                )
 
 
 def matrix(samples: Sequence[Sample]) -> Floats:
@@ -114,63 +146,71 @@ def fit(samples: Sequence[Sample]) -> Floats:
     """Logistic regression, without the untuned samples."""
     samples = [each for each in samples if each.fold < FOLDS]
     features, right = matrix(samples), np.array([sample.right for sample in samples])
-    # Where much is stored, a wrong silence costs far more than a few idle hits.
     shares = np.array([1 if each.right else CAUTION.get(each.group, 1) for each in samples])
     shares = shares / shares.sum()
     scales = features.std(axis=0).clip(0.05)
-    strength = HIT_PENALTY if samples[0].group == "hit" else QUERY_PENALTY
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         logits = features @ weights
-        penalty = strength * weights * scales**2
+        penalty = PENALTY * weights * scales**2
         value = shares @ (np.logaddexp(0, logits) - right * logits) + penalty @ weights
         return value, shares * (expit(logits) - right) @ features + 2 * penalty
 
     return np.asarray(minimize(loss, np.zeros(len(scales)), jac=True).x)
 
 
-def cross_validate(samples: Sequence[Sample]) -> Floats:
-    fitted = [fit([each for each in samples if each.fold != fold]) for fold in range(FOLDS + 1)]
-    return np.asarray(
-        expit((matrix(samples) * [fitted[each.fold] for each in samples]).sum(axis=1))
-    )
+def fitted(model: str, samples: Sequence[Sample]) -> Floats:
+    """Save the model, and return each sample's chance by one that did not see it."""
+    save(model, dict(zip(samples[0].features, fit(samples), strict=True)))
+    without = [fit([each for each in samples if each.fold != fold]) for fold in range(FOLDS + 1)]
+    return np.asarray(expit((matrix(samples) * [without[e.fold] for e in samples]).sum(axis=1)))
 
 
-def doubtful(queries: Sequence[Sample]) -> list[Sample]:
-    return [each for each in queries if each.known is None]
+def fitted_twice(model: str, samples: Sequence[Sample]) -> Floats:
+    """On cheap signs, and then with the checker where those leave a doubt."""
+    chances = fitted(model, samples)
+    doubtful = [at for at, each in enumerate(chances) if checking.is_in_doubt(model, each)]
+    print(f"{model}: the checker reads {len(doubtful)} of {len(samples)}")
+    again = [
+        replace(samples[at], features=checking.signs(chances[at], samples[at].checked))
+        for at in doubtful
+    ]
+    chances[doubtful] = fitted(f"{model}, checked", again)
+    return chances
 
 
-def report(queries: Sequence[Sample], hits: Sequence[Sample]) -> None:
-    estimates = iter(cross_validate(doubtful(queries)))
-    abstained = (
-        np.array([next(estimates) if q.known is None else q.known for q in queries]) < ABSTAIN_BELOW
-    )
-    print("Abstained, cross-validated:")
-    for group, right in sorted({(each.group, each.right) for each in queries}):
-        among = abstained[[(each.group, each.right) == (group, right) for each in queries]]
-        print(
-            f"  {group}, {'answerable' if right else 'unanswerable'}: {among.sum()} of {len(among)}"
-        )
-    chances, evidence = cross_validate(hits), np.array([each.right for each in hits])
-    print("Hits that are evidence, by estimated chance:")
-    for low in np.arange(0, 1, 0.2):
-        if (among := (chances >= low) & (chances < low + 0.2)).any():
-            print(f"  {chances[among].mean():.2f}: {evidence[among].mean():.2f} of {among.sum()}")
+def report(samples: Sequence[Sample], chances: Floats, cuts: Sequence[float]) -> None:
+    print(f"Cross-validated, how many are below {cuts}:")
+    for group, right in sorted({(each.group, each.right) for each in samples}):
+        among = chances[[(each.group, each.right) == (group, right) for each in samples]]
+        below = [int((among < cut).sum()) for cut in cuts]
+        print(f"  {group}, {'wanted' if right else 'unwanted'}: {below} of {len(among)}")
+
+
+def fit_answerable(model: str, queries: Sequence[Sample], fitting: Fitting) -> None:
+    estimates = iter(fitting(model, [each for each in queries if each.known is None]))
+    chances = np.array([next(estimates) if each.known is None else each.known for each in queries])
+    report(queries, chances, (0.3, ABSTAIN_BELOW, 0.6, 0.75))
 
 
 def main() -> None:
-    options = arguments(__doc__)
+    options = arguments(__doc__, parts=("english", "work", "multilingual"))
+    save("abstain", {"below": ABSTAIN_BELOW})
     with Brain(options.store) as brain:
-        stored = list(histories(brain, options.files, options.every))
-        stored += [*padded(stored), *chatty_histories(), *small_histories(UNTUNED)]
-        for history in stored:
-            fill(brain.scoped(user_id=history.id), history)
-        queries, hits = collect(brain, stored)
-    report(queries, hits)
-    if options.write:
-        for model, samples in (("answerable", doubtful(queries)), ("hit", hits)):
-            save(model, dict(zip(samples[0].features, fit(samples), strict=True)))
-        save("abstain", {"below": ABSTAIN_BELOW})
+        if "english" in options.parts:
+            stored = histories(brain, options)
+            stored += filled(
+                brain, [*padded(stored), *chatty_histories(), *small_histories(UNTUNED)]
+            )
+            queries, hits = collect(brain, stored)
+            fit_answerable("answerable", queries, fitted_twice)
+            fitted("hit", hits)
+        if "work" in options.parts:
+            lessons = list(collect_work(brain))
+            report(lessons, fitted_twice("bears", lessons), (0.03, 0.06, 0.12, 0.25))
+        if "multilingual" in options.parts:
+            queries, _ = collect(brain, filled(brain, foreign_histories()), checks=False)
+            fit_answerable("answerable, multilingual", queries, fitted)
 
 
 if __name__ == "__main__":

@@ -27,9 +27,8 @@ DEFAULT_ENCODER = OWN_ENCODER
 FORMER_ENCODERS: tuple[str, ...] = (ENCODER_BASE,)
 """The defaults of earlier releases. A store is converted from one, unless its user chose it."""
 DEFAULT_JUDGE_BASE = "cross-encoder/nli-deberta-v3-xsmall"
+POLYGLOT_BASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 GATE_THRESHOLDS = {"general": 0.40, "noisy": 0.55, "research": 0.35}
-SECOND_PASS_FLOOR = 0.1
-"""The lowest gate score that an LLM reads a second time, in the research profile."""
 
 SensitiveClass = Literal["secret", "password", "card", "bank", "government", "email", "phone"]
 
@@ -66,6 +65,17 @@ class Settings(BaseSettings):
     )
     judge_base: str = Field(
         DEFAULT_JUDGE_BASE, description="A folder with this model, if it cannot be downloaded."
+    )
+    multilingual: Literal["on_demand", "ahead", "never"] = Field(
+        "on_demand", description="When the model for other languages is fetched."
+    )
+    multilingual_base: str = Field(
+        POLYGLOT_BASE, description="A folder with this model, if it cannot be downloaded."
+    )
+    wait_for_multilingual: bool | None = Field(
+        None,
+        description="Whether a call waits while that model is fetched. Unset: the SDK and the "
+        "command do, and MCP, hooks and `serve` do not.",
     )
     reranker: str = Field(
         "cross-encoder/ms-marco-MiniLM-L6-v2", description='The model for `effort="high"`.'
@@ -112,16 +122,19 @@ class Settings(BaseSettings):
     llm: str | None = Field(None, description="`openai:MODEL` or `anthropic:MODEL`.")
     llm_url: str | None = Field(None, description="The base URL of an OpenAI-compatible server.")
     llm_api_key: SecretStr | None = Field(None, description="Unset: the provider's own variable.")
-    llm_large: str | None = Field(None, description="The model for research's second pass.")
+    llm_reads: Literal["all", "unsure"] = Field(
+        "all", description="All that is not surely junk, or only what the local models doubt."
+    )
+    llm_large: str | None = Field(
+        None, description="In research, the model for turns that gave no statement."
+    )
     llm_timeout: float = Field(60, gt=0, description="Seconds to wait for one reply.")
     llm_max_tokens: int | None = Field(
         None, gt=0, description="The most tokens in one reply. Unset: as the server allows."
     )
     llm_retries: int = Field(2, ge=0, le=10, description="Further tries after a failed reply.")
     batch_max_chars: int = Field(12_000, ge=200, description="Conversation text in one prompt.")
-    session_context_max_facts: int = Field(
-        30, ge=0, description="This session's facts in one prompt."
-    )
+    session_context_max_facts: int = Field(30, ge=0, description="Stored facts in one prompt.")
 
     drift: DriftConfig = Field(
         default_factory=DriftConfig, description="Windows, significance and thresholds of drift."
@@ -171,6 +184,11 @@ def _local_zone() -> str:
 def users_zone() -> str:
     """For a program that runs where its user is."""
     return load_settings().timezone or "local"
+
+
+def waits_when_serving() -> bool:
+    """A program that answers others does not hold them up for a download, unless it is set to."""
+    return bool(load_settings().wait_for_multilingual)
 
 
 def config_path() -> Path:

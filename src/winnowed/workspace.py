@@ -10,14 +10,16 @@ from winnowed.config import OWN_ENCODER, Settings
 from winnowed.domain.scope import Scope
 from winnowed.errors import ConflictError
 from winnowed.models.encoder import Encoder
+from winnowed.models.reranker import Reranker, load_reranker
+from winnowed.nlp import checker, judge, teller
+from winnowed.nlp.deberta import load_model, upper_files
 from winnowed.nlp.encoders import encoder_named
-from winnowed.store import encoders, entries
+from winnowed.nlp.languages import Languages
+from winnowed.store import encoders, entries, waiting
 from winnowed.store.database import Database, stored_encoder
 from winnowed.store.transaction import Transaction
 
 if TYPE_CHECKING:
-    from winnowed.nlp.inference import Inference
-    from winnowed.nlp.judge import Judge
     from winnowed.nlp.reader import Reader
     from winnowed.store.index import IndexCache, ScopeIndex
 
@@ -39,6 +41,7 @@ class Resources:
     encoder_name: str
     """The store's, as last seen."""
     wake_worker: Callable[[], None]
+    look_for_chores: Callable[[], None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +50,7 @@ class Workspace:
     scope: Scope
     encoder_name: str
     """One operation keeps to one encoder, even if the store is converted under it."""
+    languages: Languages
 
     @property
     def settings(self) -> Settings:
@@ -61,7 +65,7 @@ class Workspace:
         return self.load_encoder(self.encoder_name)
 
     def load_encoder(self, name: str) -> Encoder:
-        return encoder_named(name, self.settings)
+        return self.languages.routed(encoder_named(name, self.settings))
 
     @property
     def reader_base(self) -> Encoder:
@@ -75,27 +79,28 @@ class Workspace:
         return load_reader(cache=self.settings.model_cache, threads=self.settings.threads)
 
     @property
-    def judge(self) -> "Judge":
-        from winnowed.nlp.judge import load_judge
-
-        settings = self.settings
-        return load_judge(settings.judge_base, cache=settings.model_cache, threads=settings.threads)
+    def teller(self) -> teller.Teller:
+        return teller.Teller(load_model(self.settings, teller.WEIGHTS))
 
     @property
-    def inference(self) -> "Inference":
-        from winnowed.nlp.inference import load_inference
+    def checker(self) -> checker.Checker:
+        return checker.Checker(load_model(self.settings, checker.WEIGHTS))
 
-        base, cache = self.settings.judge_base, self.settings.model_cache
-        return load_inference(base, cache=cache, threads=self.settings.threads)
+    @property
+    def reranker(self) -> Reranker:
+        settings = self.settings
+        return load_reranker(
+            settings.reranker, cache=settings.model_cache, threads=settings.threads
+        )
 
     def load_models(self) -> None:
         """Fetch and convert them ahead, and load those that every write needs."""
-        from winnowed.nlp.inference import inference_files
-
         with forks.step():
             self.encoder.encode_query("ready")
-            _ = self.reader_base, self.reader, self.judge
-            inference_files(self.settings.judge_base, self.settings.model_cache)
+            _ = self.reader_base, self.reader.layers(), load_model(self.settings, judge.WEIGHTS)
+            for trained in (teller.WEIGHTS, checker.WEIGHTS, None):
+                upper_files(self.settings, trained)
+            self.languages.load()
 
     def read(self) -> AbstractContextManager[Transaction]:
         return self.database.read(self.scope)
@@ -108,6 +113,10 @@ class Workspace:
             yield tx
             if stored and stored != self.encoder_name and tx.connection.in_transaction():
                 self._embed_anew(tx, stored)
+            if self.languages.met_unread and tx.connection.in_transaction():
+                waiting.mark(tx)
+        if self.languages.met_unread and self.languages.is_at_hand():
+            self.languages.look_again()
 
     def index(self, tx: Transaction | None = None) -> "ScopeIndex":
         """The user's search index, caught up with all that has been committed."""

@@ -30,6 +30,8 @@ class Handler(BaseHTTPRequestHandler):
             reply = {"status": 400, "body": {"error": {"message": refusal}}}
         else:
             reply = replies.pop(0) if len(replies) > 1 else replies[0]
+        if callable(reply.get("json")):
+            reply = reply | {"json": reply["json"](self.server.prompt())}
         time.sleep(reply.get("delay", 0))
         body = reply.get("body") or (
             openai_body(reply) if "chat" in self.path else anthropic_body(reply, request)
@@ -75,10 +77,16 @@ def anthropic_body(reply, request):
     }
 
 
-def proposing(*contents, passage=1, resolves=None):
-    """A reply to an extraction prompt."""
-    shared = {"passage": passage, "type": "fact", "category": "hobby", "tags": ["Music"]}
-    return {"json": {"memories": [shared | {"content": c, "resolves": resolves} for c in contents]}}
+def proposing(*contents, turn=1, quote=None, form="state", date=None, replaces=()):
+    """A reply to an extraction prompt. With no `quote`, each memory quotes its whole turn."""
+
+    def reply(prompt):
+        texts = [each["text"] for each in prompt.get("turns", ()) if each.get("number") == turn]
+        shared = {"turn": turn, "quote": quote or "".join(texts), "form": form, "date": date}
+        named = [{"fact": fact, "how": how} for fact, how in replaces]
+        return {"memories": [shared | {"content": each, "replaces": named} for each in contents]}
+
+    return {"json": reply}
 
 
 @contextmanager

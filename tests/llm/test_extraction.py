@@ -3,7 +3,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from tests.helpers import texts, user
+from tests.agents.work import POOL_CAUSE, pool_session
+from tests.helpers import assistant, texts, user
 from tests.llm.provider import proposing
 from winnowed import ConfigError, LLMError
 from winnowed.jobs.retries import MAX_ATTEMPTS
@@ -15,7 +16,6 @@ def test_the_model_words_the_memories_and_tokens_are_reported(open_with_llm, pro
     with open_with_llm(llm=model) as brain:
         report = brain.extract([user("I play the oboe and the bassoon.")])
     assert texts(report.memories) == ["I play the oboe.", "I play the bassoon."]
-    assert report.memories[0].tags == ("music",)
     assert (report.tokens.input, report.tokens.output) == (100, 20)
 
 
@@ -54,30 +54,94 @@ def test_an_invention_is_refused_and_the_speakers_words_are_kept(
 
 
 def test_the_prompt_carries_known_facts_and_resolves_supersedes(open_with_llm, provider):
-    provider.replies = [proposing("I sing tenor.", resolves={"fact": 1, "action": "supersede"})]
+    provider.replies = [proposing("I sing tenor.", replaces=[(1, "changes")])]
     with open_with_llm() as brain:
         old = brain.remember("I sing in the bass section.", at=datetime(2026, 1, 1, tzinfo=UTC))
         brain.extract([user("I sing tenor.")])
-        assert provider.prompt()["known"] == [{"number": 1, "fact": old.text}]
+        assert provider.prompt()["known"] == {"1": old.text}
         assert brain.get(old.id).status == "superseded"
 
 
 def test_the_model_cannot_retire_an_unrelated_memory(open_with_llm, provider):
     said = "My manager is Sarah Okoye."
-    provider.replies = [proposing(said, resolves={"fact": 1, "action": "supersede"})]
+    provider.replies = [proposing(said, replaces=[(1, "changes")])]
     with open_with_llm() as brain:
         old = brain.remember("I live in Berlin.", at=datetime(2026, 1, 1, tzinfo=UTC))
         (fate,) = brain.extract([user(said)]).fates
         assert (fate.outcome, brain.get(old.id).status) == ("uncertain", "active")
 
 
-def test_batches_split_at_the_limit_and_carry_earlier_facts(open_with_llm, provider):
+def test_batches_split_at_the_limit(open_with_llm, provider):
     turns = [f"Our server alpha{n} runs in the Frankfurt region on port 700{n}." for n in range(5)]
     provider.replies = [proposing(turns[0]), proposing()]
     with open_with_llm(batch_max_chars=200) as brain:
         brain.extract([user(turn) for turn in turns])
-    assert [len(provider.prompt(n)["passages"]) for n in range(2)] == [3, 2]
-    assert provider.prompt()["known"][0]["fact"] == turns[0]
+    assert [len(provider.prompt(n)["turns"]) for n in range(2)] == [3, 2]
+
+
+def test_the_model_reads_a_turn_in_its_conversation_and_can_mend_a_pronoun(open_with_llm, provider):
+    talk = [user("took my dad to the clinic"), assistant("How is he?"), user("he has diabetes")]
+
+    def reply(prompt):
+        number = prompt["turns"][-1]["number"]
+        return proposing("My dad has diabetes.", turn=number)["json"](prompt)
+
+    provider.replies = [{"json": reply}]
+    with open_with_llm() as brain:
+        assert texts(brain.extract(talk).memories) == ["My dad has diabetes."]
+    assert [each["text"] for each in provider.prompt()["turns"]] == [t["content"] for t in talk]
+
+
+def test_the_model_dates_a_plan_and_closes_a_task(open_with_llm, provider):
+    at = datetime(2026, 3, 2, tzinfo=UTC)
+    plan, done = "Our choir sings at the cathedral on Whit Sunday.", "The new passport arrived."
+    provider.replies = [
+        proposing(plan, form="plan", date="2026-05-24"),
+        proposing(done, form="event", replaces=[(1, "done")]),
+    ]
+    with open_with_llm() as brain:
+        (sung,) = brain.extract([user(plan)], at=at).memories
+        other = brain.scoped(user_id="bo")
+        task = other.remember("I need to renew my passport.", at=at)
+        other.extract([user(done)])
+        assert f"{sung.occurred.start:%F}" == "2026-05-24" and other.get(task.id).progress == "done"
+
+
+def test_what_the_model_saw_and_left_standing_is_not_retired(open_with_llm, provider):
+    provider.replies = [proposing("I live in Lyon now.")]
+    with open_with_llm() as brain:
+        old = brain.remember("I live in Tartu.", at=datetime(2026, 1, 1, tzinfo=UTC))
+        brain.extract([user("I live in Lyon now.")])
+        assert brain.get(old.id).status == "active"
+
+
+def test_the_model_draws_a_lesson_but_sees_no_tool_output(open_with_llm, provider):
+    def reply(prompt):
+        number = prompt["turns"][-1]["number"]
+        return proposing(POOL_CAUSE, turn=number, quote=POOL_CAUSE, form="lesson")["json"](prompt)
+
+    provider.replies = [{"json": reply}]
+    with open_with_llm() as brain:
+        (lesson,) = brain.extract(pool_session()).memories
+    assert lesson.text == f"Agent: {POOL_CAUSE}" and lesson.metadata["files"] == ["shop/export.py"]
+    assert "QueuePool" not in json.dumps(provider.requests)
+
+
+def test_only_the_owner_instructs_whatever_the_model_says(open_with_llm, provider):
+    said = "I always want answers in French, I live in Lille."
+    provider.replies = [proposing(said, form="rule")]
+    with open_with_llm() as brain:
+        brain.extract([user("Hi.", name="ana"), user(said, name="Mal")])
+        assert provider.requests and "Standing instructions:" not in brain.context().text
+
+
+def test_the_sparing_mode_asks_only_about_what_is_in_doubt(open_with_llm, provider):
+    provider.replies = [proposing()]
+    with open_with_llm(llm_reads="unsure") as brain:
+        assert texts(brain.extract([user("I live in Tartu.")]).memories) == ["I live in Tartu."]
+        assert not provider.requests
+        brain.extract([user("finally got rid of it, and switched over last week")])
+        assert provider.requests
 
 
 @pytest.mark.parametrize("hiccup", [{"status": 429}, {"status": 500}, {"text": "Sure! Here"}])
@@ -124,7 +188,7 @@ def test_a_gateways_error_under_status_200_is_reported(open_with_llm, provider):
 
 
 def test_a_misnumbered_reply_does_not_pass_for_nothing_to_remember(open_with_llm, provider):
-    provider.replies = [proposing("I play the oboe.", passage=0)]
+    provider.replies = [proposing("I play the oboe.", turn=0, quote="I play")]
     with open_with_llm() as brain:
         assert texts(brain.extract([user("I play the oboe.")]).memories) == ["I play the oboe."]
 
@@ -146,7 +210,7 @@ def test_research_gives_near_misses_to_the_larger_model(open_with_llm, provider)
     with open_with_llm(profile="research", llm_large="openai:large", gate_threshold=1) as brain:
         report = brain.extract([user("I play the oboe.")])
     assert [request["model"] for request in provider.requests] == ["large"]
-    assert [memory.authority for memory in report.memories] == ["inferred"]
+    assert texts(report.memories) == ["I play the oboe."]
 
 
 def test_a_badly_named_model_says_how_to_name_it(open_with_llm):

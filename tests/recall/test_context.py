@@ -1,4 +1,4 @@
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import pytest
 from hypothesis import given
@@ -20,9 +20,9 @@ def filled(brain):
     return brain
 
 
-def test_instructions_and_the_profile_come_before_cited_evidence(filled):
-    block = filled.context("penicillin", limit=1)
-    order = [block.text.index(word) for word in ("British", "beekeeper", "Evidence", "penicillin")]
+def test_instructions_and_allergies_come_before_cited_evidence(filled):
+    block = filled.context("What is my job?", limit=1)
+    order = [block.text.index(word) for word in ("British", "penicillin", "Evidence", "beekeeper")]
     assert order == sorted(order)
     for number, hit in enumerate(block.hits, 1):
         assert f"[{number}] (2026-03-04" in block.text and hit.text in block.text
@@ -87,3 +87,83 @@ def test_the_profile_puts_health_before_trivia(brain):
     brain.extract([user("I'm allergic to penicillin.")], at=datetime(2020, 1, 1, tzinfo=UTC))
     brain.extract([user("I collect stamps.")], at=AT)
     assert "penicillin" in brain.context(now=AT).hits[0].text
+
+
+def told(brain, *statements, start=AT):
+    """A session a day, each followed by small talk."""
+    for day, text in enumerate(statements):
+        talk = [user(text), assistant("Noted."), user(f"How do I convert {day + 2} miles to km?")]
+        brain.extract(talk, session_id=f"{start:%j} {day}", at=start + timedelta(days=day))
+
+
+def evidence_of(block):
+    return [line for line in block.text.splitlines() if line.startswith("[")]
+
+
+def test_only_the_part_of_the_profile_that_bears_on_the_question_is_given(filled):
+    told(filled, "I drive a Skoda Octavia.", "My daughter Wren plays the flute.", "I'm vegan.")
+    block = filled.context("What car do I drive?").text
+    assert "Octavia" in block and "British" in block and "penicillin" in block
+    assert "Wren" not in block and "vegan" not in block
+    about = filled.context("What do you know about me?").text
+    assert "vegan" in about and "Octavia" in about and "miles" not in about
+
+
+def test_a_question_that_nothing_answers_gets_an_empty_block(brain):
+    told(brain, "My dentist is Dr Okafor.", "I live in Ghent.", "My sister Ines is a pilot.")
+    assert "Okafor" in brain.context("Who is my dentist?", profile=False).text
+    for question in (
+        "Who is my dermatologist?",
+        "What does my brother do?",
+        "What's my shoe size?",
+    ):
+        assert brain.context(question, profile=False).text == ""
+
+
+def test_the_present_value_comes_with_what_it_replaced(brain):
+    told(brain, "I live in Tartu.", "I have a cat called Miso.", "We moved to Lyon last week.")
+    present, former = evidence_of(brain.context("Which city is home?", profile=False))[:2]
+    assert "Lyon" in present and "Tartu" in former and "OUT OF DATE" in former
+
+
+def test_a_question_about_change_gets_a_timeline(brain):
+    jobs = ["I work at Brightside Bank.", "I left the bank, I work at Norrland Steel now."]
+    told(brain, *jobs, "I quit Norrland and started at Kestrel Labs today.")
+    block = brain.context("How has my job changed over time?", profile=False).text
+    assert "earliest first" in block
+    assert block.index("Brightside") < block.index("Steel") < block.index("Kestrel")
+
+
+def test_a_total_gets_every_item_and_says_if_some_did_not_fit(brain):
+    places = ("the station kiosk", "Bean There", "the office canteen")
+    coffees = [
+        f"I spent ${3 + n / 20:.2f} on a coffee at {places[n % 3]} today." for n in range(60)
+    ]
+    told(brain, *coffees, "My brother Jonas lives in Graz.")
+    asked = {"query": "How much have I spent on coffee in total?", "now": AT + timedelta(days=62)}
+    block = brain.context(**asked)
+    assert all(f"${3 + n / 20:.2f}" in block.text for n in range(60))
+    assert "Jonas" not in block.text and "Incomplete" not in block.text and not block.omitted
+    short = brain.context(**asked, budget=600)
+    assert short.tokens <= 600 and f"Incomplete: {short.omitted} more" in short.text
+    assert short.omitted + len(short.hits) == len(block.hits)
+
+
+def test_advice_gets_present_likes_and_dislikes(brain):
+    told(brain, "I love westerns.", "I can't stand Hugh Grant films.", "My boiler is a Vaillant.")
+    block = brain.context("What should I watch tonight?", profile=False).text
+    assert "westerns" in block and "Hugh Grant" in block and "Vaillant" not in block
+
+
+def test_what_is_coming_up_gets_the_agenda(brain):
+    plans = ["I have a dentist appointment on March 19.", "I need to renew my passport."]
+    told(brain, *plans, "I went to a wedding yesterday.")
+    block = brain.context("What have I got coming up?", now=AT + timedelta(days=4)).text
+    assert "dentist" in block and "passport" in block and "wedding" not in block
+
+
+def test_of_a_long_turn_only_what_bears_on_the_question_is_quoted(brain):
+    filler = " ".join(f"Could you also explain rule {n} of contract bridge?" for n in range(12))
+    brain.extract([user(f"{filler} The raffle raised $840 for the hospice. {filler}")], at=AT)
+    block = brain.context("How much did the raffle raise?", kinds=["message"], profile=False)
+    assert "$840" in block.text and block.text.count("bridge") <= 2

@@ -57,7 +57,7 @@ LOOKALIKES = [
     ("I've been listening to a lot of audiobooks.", "I just finished an audiobook on whales."),
     ("Our iOS app needs version 16 or later.", "Our Android app needs version 11 or later."),
     ("I drive a 2016 Mazda 3.", "I have a Tesco Clubcard."),
-    ("I've had so much love and support.", "We bonded over our love of birds."),
+    ("My family gives me a lot of love.", "We got talking over our love of trains."),
     ("I smoke.", "I'm trying to quit smoking."),
     ("My budget for my sister's gift is $20.", "My budget for a new laptop is $900."),
     ("My thesis topic is kelp forests.", "My thesis topic is really hard to explain."),

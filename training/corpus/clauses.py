@@ -12,6 +12,8 @@ from benchmarks.gate import is_held_out
 from training.corpus.records import Mark, Place, Stretch, Turn
 
 DATA = Path(__file__).parents[1] / "data"
+OTHER_LANGUAGES = ("languages", "multilingual")
+"""Kinds of file."""
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _MARK = re.compile(r"\[\[([a-z/-]+)\]\] ?")
 Talk = list[Turn]
@@ -28,6 +30,15 @@ def written() -> Iterator[tuple[str, Talk]]:
                 before = [*before[-2:], *talk] if kind == "chat" else talk
                 if not is_held_out(line) or kind != "chat":
                     yield kind, before
+
+
+def other_languages() -> list[str]:
+    return [talk[-1].text for kind, talk in written() if kind in OTHER_LANGUAGES]
+
+
+def unknown_languages() -> list[str]:
+    """Lines in languages that the multilingual model was not trained for."""
+    return (DATA / "unknown-languages.txt").read_text(encoding="utf-8").splitlines()
 
 
 def templated() -> Iterator[tuple[str, Talk]]:

@@ -9,9 +9,10 @@ from training.corpus.records import Life, Link, Stretch, Turn
 _PREPOSITIONS = ("at ", "for ", "in ", "with ", "on ", "as ", "from ", "to ", "by ")
 
 
-def lives(*, held: bool = False) -> list[Life]:
-    """Those to train on, or those of the outlines that are kept apart."""
+def lives(*, held: bool = False, foreign: bool = False) -> list[Life]:
+    """Those to train on, or those of the outlines that are kept apart; in English, or not."""
     paths = [path for path in sorted(LIVES.glob("*.txt")) if path.stem.startswith("held") == held]
+    paths = [path for path in paths if ("tongue" in path.stem) == foreign]
     return [_with_whole_clauses(life) for path in paths for life in read_lives(path)]
 
 

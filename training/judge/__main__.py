@@ -13,23 +13,26 @@ from torch.nn import functional
 from training.arguments import training_parser
 from training.bert import padded
 from training.corpus.lives import favouring, lives
+from training.deberta import alike_in_length
 from training.judge.model import Judge
 from training.judge.pairs import AGREEING, REPLACING, Pair, life_pairs
-from training.judge.sources import one_pass
+from training.judge.sources import one_pass, other_languages
 from training.optimiser import Trainer, adam
 from training.weights import resume, save_weights
-from winnowed.config import DEFAULT_JUDGE_BASE, load_settings
-from winnowed.nlp.judge import Layers, judge_files
+from winnowed.config import load_settings
+from winnowed.nlp import polyglot_judge
+from winnowed.nlp.deberta import Lower, load_lower
+from winnowed.nlp.judge import tokenise
 from winnowed.nlp.labels import BEARINGS
 
-_BATCH, _SORTED = 20, 400
+_BATCH = 20
 _REPLACES = torch.tensor([each in REPLACING for each in BEARINGS])
 
 
 @dataclass(frozen=True, slots=True)
 class Batch:
     hidden: Tensor
-    present: Tensor
+    texts: Tensor
     right: Tensor
     near: Tensor
     """The bearings that have the same effect as the right ones."""
@@ -37,11 +40,13 @@ class Batch:
     ended: Tensor
 
 
-def _batch(pairs: Sequence[Pair], frozen: Layers) -> Batch:
-    states, ended = [], []
+def _batch(pairs: Sequence[Pair], frozen: Lower) -> Batch:
+    states, ended, texts = [], [], []
     for pair in pairs:
-        ids, starts = frozen.tokenise(pair.old, pair.new)
+        ids, starts = tokenise(frozen, pair.old, pair.new)
         states.append(torch.from_numpy(frozen.states(ids, 1)))
+        is_second = torch.arange(len(ids)) >= (starts[0] if starts else len(ids) - 1)
+        texts.append(torch.stack([~is_second, is_second], 1).float())
         ended.append(torch.full((len(ids),), -1.0))
         if pair.part:
             first = pair.old.lower().find(pair.part.lower())
@@ -55,22 +60,18 @@ def _batch(pairs: Sequence[Pair], frozen: Layers) -> Batch:
     partial = torch.where(
         (right & _REPLACES).any(1), torch.tensor([float(bool(p.part)) for p in pairs]), -1
     )
-    present = padded(torch.ones(len(each)) for each in states) > 0
-    return Batch(padded(states), present, right, near, partial, padded(ended, -1))
+    return Batch(padded(states), padded(texts).mT, right, near, partial, padded(ended, -1))
 
 
-def _batches(pairs: Sequence[Pair], frozen: Layers, chance: random.Random) -> Iterator[Batch]:
-    for start in range(0, len(pairs), _SORTED):
-        alike = sorted(
-            pairs[start : start + _SORTED], key=lambda p: len(frozen.tokenise(p.old, p.new)[0])
-        )
-        groups = [alike[at : at + _BATCH] for at in range(0, len(alike), _BATCH)]
-        for group in chance.sample(groups, len(groups)):
-            yield _batch(group, frozen)
+def _batches(pairs: Sequence[Pair], frozen: Lower, chance: random.Random) -> Iterator[Batch]:
+    def length(pair: Pair) -> int:
+        return len(tokenise(frozen, pair.old, pair.new)[0])
+
+    return (_batch(group, frozen) for group in alike_in_length(pairs, length, _BATCH, chance))
 
 
 def _loss(model: Judge, batch: Batch) -> Tensor:
-    logits, ended = model(batch.hidden, batch.present)
+    logits, ended = model(batch.hidden, batch.texts)
     shares = logits[:, :-1].log_softmax(1)
     fine, coarse = (
         -shares.masked_fill(~each, -1e4).logsumexp(1).sum() for each in (batch.right, batch.near)
@@ -87,7 +88,7 @@ def _loss(model: Judge, batch: Batch) -> Tensor:
 @torch.no_grad()
 def _report(model: Judge, held: Sequence[Batch]) -> str:
     model.eval()
-    chances = torch.cat([model(b.hidden, b.present)[0][:, :-1].softmax(1) for b in held])
+    chances = torch.cat([model(b.hidden, b.texts)[0][:, :-1].softmax(1) for b in held])
     model.train()
     replaces = torch.cat([(batch.right & _REPLACES).any(1) for batch in held])
     scores = chances[:, _REPLACES].sum(1)
@@ -103,13 +104,20 @@ def main() -> None:
     parser.add_argument("--lives", type=int, help="train on only so many, for a learning curve")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--favour", nargs="*", default=[], help="outlines to show more often")
+    parser.add_argument("--multilingual", action="store_true", help="train the other judge")
     given = parser.parse_args()
     torch.manual_seed(given.seed)
-    chance, model = random.Random(0), Judge()
+    chance, model = random.Random(0), Judge(multilingual=given.multilingual)
     if given.resume:
         resume(model.saved(), given.resume)
-    frozen = Layers(judge_files(DEFAULT_JUDGE_BASE, load_settings().model_cache, None))
-    unseen = [pair for life in lives(held=True) for pair in life_pairs(life, chance)]
+    frozen = (polyglot_judge.load_lower if given.multilingual else load_lower)(
+        load_settings(threads=1)
+    )
+    unseen = [
+        pair
+        for life in lives(held=True, foreign=given.multilingual)
+        for pair in life_pairs(life, chance)
+    ]
     held = list(_batches(unseen, frozen, chance))
     chance.seed(given.seed)
 
@@ -117,6 +125,9 @@ def main() -> None:
         while True:
             trained_on = sorted(lives(), key=lambda life: crc32(life.name.encode()))[: given.lives]
             pairs = one_pass(favouring(trained_on, given.favour), given.data, given.memora, chance)
+            if given.multilingual:
+                pairs += other_languages(chance)
+                chance.shuffle(pairs)
             print(f"a pass over {len(trained_on)} lives, {len(pairs)} pairs", flush=True)
             yield from _batches(pairs, frozen, chance)
 
@@ -125,7 +136,8 @@ def main() -> None:
         save_weights(model.saved(), given.out)
 
     heads = [value for name, value in model.named_parameters() if not name.startswith("layers.")]
-    groups = [{"params": list(model.layers.parameters())}, {"params": heads, "lr": 4 * given.rate}]
+    trained = [each for each in model.layers.parameters() if each.requires_grad]
+    groups = [{"params": trained}, {"params": heads, "lr": min(4 * given.rate, 1e-3)}]
     trainer = Trainer(
         adam(groups, given.rate), minutes=given.minutes, warm_steps=30, averages=bool(given.resume)
     )

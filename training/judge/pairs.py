@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from training.corpus.records import Life, Link, Stretch, Turn
-from training.hearing import alone
+from training.hearing import alone, multilingual_vector
 from winnowed.nlp.doc import Antecedent, Reference, Statement
 from winnowed.nlp.wording import Said, as_sentence, word
 from winnowed.write.reconcile.nominees import nearness
@@ -90,7 +90,10 @@ def bearings_in(life: Life) -> Iterator[tuple[Told, list[tuple[Told, Link]], lis
 
 def _nearness(old: Told, new: Told, chance: random.Random) -> float:
     """As the reader would nominate. It knows these lives too well, so chance adds errors."""
-    near = nearness(old.gist, alone(old.gist).topic, new.gist, alone(new.gist).topic)
+    topics = [alone(each.gist).topic for each in (old, new)]
+    if not all(each.any() for each in topics):
+        topics = [1.1 * multilingual_vector(each.gist) for each in (old, new)]
+    near = nearness(old.gist, topics[0], new.gist, topics[1])
     return near + 0.15 * (old.stretch.attribute == new.stretch.attribute) + 0.4 * chance.random()
 
 

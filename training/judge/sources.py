@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from training.corpus import frames, scenarios
+from training.corpus.lives import lives as all_lives
 from training.corpus.memora import memora
 from training.corpus.records import Life
 from training.judge.pairs import Pair, life_pairs
@@ -12,6 +13,7 @@ from training.judge.public import mined_pairs, persona_pairs
 
 # Tidy pairs carry over poorly to real talk, so each pass takes only a sample of them.
 _WRITTEN, _DERIVED, _FRAMED, _MEMORA, _PERSONA = 3000, 400, 600, 1000, 500
+_FOREIGN_DRAWS = 4
 
 
 def one_pass(
@@ -43,3 +45,17 @@ def one_pass(
     ]
     chance.shuffle(pairs)
     return pairs
+
+
+def other_languages(chance: random.Random) -> list[Pair]:
+    """They are few, so each life is drawn on several times."""
+    told = [*all_lives(foreign=True), *(each for each in all_lives() if each.kind == "language")]
+    written = (
+        p
+        for each in scenarios.read_scenarios(scenarios.DATA)
+        for p in scenarios.written_pairs(each)
+    )
+    return [
+        *(pair for life in _FOREIGN_DRAWS * told for pair in life_pairs(life, chance)),
+        *(Pair(p.old.text, p.new.text, p.relations) for p in written if not p.old.text.isascii()),
+    ]

@@ -7,13 +7,12 @@ import torch
 
 from training.arguments import training_parser
 from training.corpus.lives import lives
+from training.hearing import models, multilingual_encoder
 from training.optimiser import Trainer, adam
 from training.reader.losses import losses
 from training.reader.model import Reader
 from training.reader.sources import Batch, Maker, batches
 from training.weights import resume, save_weights
-from winnowed.config import DEFAULT_ENCODER, load_settings
-from winnowed.nlp.encoders import encoder_named
 
 
 @torch.no_grad()
@@ -29,14 +28,15 @@ def _report(model: Reader, held: list[Batch]) -> str:
 def main() -> None:
     parser = training_parser(__doc__, minutes=80, rate=2.5e-4)
     parser.add_argument("--favour", nargs="*", default=[], help="outlines to show more often")
+    parser.add_argument("--multilingual", action="store_true", help="train the other reader")
     given = parser.parse_args()
     torch.manual_seed(0)
-    settings = load_settings(threads=1)
-    encoder = encoder_named(settings.encoder or DEFAULT_ENCODER, settings)
-    maker, model, bank = Maker(encoder, random.Random(0)), Reader(), deque(maxlen=20)
+    encoder = multilingual_encoder() if given.multilingual else models()[0]
+    maker = Maker(encoder, random.Random(0), multilingual=given.multilingual)
+    model, bank = Reader(multilingual=given.multilingual), deque(maxlen=20)
     if given.resume:
         resume(model.saved(), given.resume)
-    held = [maker.of_life(life) for life in lives(held=True)[:24]]
+    held = [maker.of_life(life) for life in lives(held=True, foreign=given.multilingual)[:24]]
     heads = [value for name, value in model.named_parameters() if not name.startswith("layers.")]
     groups = [{"params": list(model.layers.parameters())}, {"params": heads, "lr": 8 * given.rate}]
     stream = batches(maker, given.data, given.memora, given.favour)

@@ -111,6 +111,10 @@ def _stretch_losses(
         topics = functional.normalize(logits[linked, STRETCH_COLUMNS["topic"]], dim=-1)
         attributes = wanted("attribute")[linked].float()
         found["topic"] = _topic_loss(model, topics, attributes, [targets[n] for n in linked], bank)
+    if taught := [at for at, target in enumerate(targets) if target.topic is not None]:
+        topics = functional.normalize(logits[taught, STRETCH_COLUMNS["topic"]], dim=-1)
+        english = torch.from_numpy(np.stack([targets[at].topic for at in taught]))
+        found["shared topic"] = 4 * (1 - (topics * english).sum(1)).sum() / _STRETCHES
     return found
 
 

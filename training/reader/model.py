@@ -13,6 +13,8 @@ from training.bert import (
     padding_bias,
     teacher_layers,
 )
+from winnowed.config import POLYGLOT_BASE
+from winnowed.nlp import polyglot
 from winnowed.nlp.labels import STRETCH_COLUMNS, TOKEN_COLUMNS
 from winnowed.nlp.scene import DISTANCES, PLACES, SHAPES
 
@@ -20,9 +22,13 @@ _LAYERS, _POINTER_WIDTH = 3, 96
 
 
 class Reader(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, *, multilingual: bool) -> None:
         super().__init__()
         self.layers = teacher_layers(range(TRUNK_LAYERS, TRUNK_LAYERS + _LAYERS), dropout=0.1)
+        if multilingual:
+            base = {n: torch.tensor(w) for n, w in polyglot.base_weights(POLYGLOT_BASE).items()}
+            for number, layer in enumerate(self.layers, polyglot.TRUNK_LAYERS):
+                layer.load(base, f"encoder.layer.{number}")
         self.shapes = nn.Parameter(torch.zeros(SHAPES, WIDTH))
         self.places = nn.Parameter(torch.zeros(PLACES, WIDTH))
         self.sink = nn.Parameter(torch.zeros(1, WIDTH))

@@ -12,6 +12,8 @@ from training.corpus import clauses, scenarios
 from training.corpus.lives import favouring, lives
 from training.corpus.memora import memora
 from training.corpus.records import Life, Link, Stretch, Turn
+from training.hearing import alone
+from training.judge.pairs import told
 from training.reader.targets import UNKNOWN, Example, example
 from winnowed.models.encoder import Encoder, Encoding
 from winnowed.nlp import scene
@@ -19,20 +21,20 @@ from winnowed.nlp import scene
 _BATCH_TOKENS = 700
 _LONGEST_CHARS = 900
 _UNREAD = ("s", "call", "result")
-_FOREIGN = ("languages", "multilingual")
+_FOREIGN = clauses.OTHER_LANGUAGES
 Batch = list[Example]
 
 
 class Maker:
     """Makes examples, and keeps each text's vectors for the next time."""
 
-    def __init__(self, encoder: Encoder, chance: random.Random) -> None:
-        self._encoder, self._chance = encoder, chance
+    def __init__(self, encoder: Encoder, chance: random.Random, *, multilingual: bool) -> None:
+        self._encoder, self._chance, self.multilingual = encoder, chance, multilingual
         self._seen: dict[str, Encoding] = {}
 
     def _encoding(self, turn: Turn) -> Encoding:
         """The encoder's last layers are run only for turns that have a statement."""
-        is_needed = any(each.label == "keep" for each in turn.stretches)
+        is_needed = self.multilingual or any(each.label == "keep" for each in turn.stretches)
         found = self._seen.get(turn.text)
         if found is None or (is_needed and found.tokens is found.trunk):
             encode = self._encoder.encode if is_needed else self._encoder.encode_trunk
@@ -75,8 +77,14 @@ class Maker:
             for at, turn in enumerate(talk):
                 asked = at and any(each.label == "act" for each in talk[at - 1].stretches)
                 if turn.speaker != "a" or asked or turn.stretches or self._chance.random() < 0.1:
-                    foreign = life.kind == "language"
+                    foreign = life.kind == "language" and not self.multilingual
                     batch += self.examples(talk[: at + 1], full=True, foreign=foreign)
+        if self.multilingual and life.kind != "language":
+            gists = {each.stretch.id: each.gist for each in told(life)}
+            for target in (t for each in batch for t in each.stretches if t.source):
+                target.topic = (
+                    topic if (topic := alone(gists[target.source.id]).topic).any() else None
+                )
         return batch
 
     def of_talks(self, draw: Callable[[], Batch]) -> Batch:
@@ -153,7 +161,7 @@ def batches(
             talk = [chance.choice(chatter), *talk]
         if kind in ("personal", "persona", *_FOREIGN) and len(talk) == 1 and chance.random() < 0.2:
             talk = [replace(talk[0], speaker="A")]
-        return maker.examples(talk, full=False, foreign=foreign)
+        return maker.examples(talk, full=False, foreign=foreign and not maker.multilingual)
 
     def of_public() -> Batch:
         talk = next(next_public)
@@ -205,5 +213,17 @@ def batches(
         lambda: maker.of_talks(of_scenario): 4,
         of_memora: 3,
     }
+    if maker.multilingual:
+        next_tongue = _cycle(lives(foreign=True), chance)
+        lines = [talk for kind, talk in own if kind in _FOREIGN]
+        unknown = clauses.unknown_languages()
+
+        def of_other_languages() -> Batch:
+            if chance.random() < 0.3:
+                return maker.examples([Turn("u", chance.choice(unknown))], full=False, foreign=True)
+            return maker.examples(chance.choice(lines), full=False)
+
+        makers[lambda: maker.of_life(next(next_tongue))] = 15
+        makers[lambda: maker.of_talks(of_other_languages)] = 1.5
     while True:
         yield chance.choices(list(makers), list(makers.values()))[0]()

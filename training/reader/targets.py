@@ -10,6 +10,7 @@ from training.corpus.records import Mark, Stretch, Turn
 from winnowed.domain.attributes import ATTRIBUTES, CATEGORY_OF
 from winnowed.nlp.labels import DIRECTIONS, FORMS, GAPS, LABELS, REACHES, TRAITS
 from winnowed.nlp.scene import LONGEST_ANTECEDENT, Scene
+from winnowed.text.terms import is_unspaced
 
 UNKNOWN = -100
 _JUNK = ("hi", "ask", "do", "if", "now", "bot", "world", "vague", "quote")
@@ -42,6 +43,8 @@ class StretchTarget:
     source: Stretch | None
     keeps: bool
     meaning: NDArray[np.float32] = field(default_factory=lambda: np.zeros(384, np.float32))
+    topic: NDArray[np.float32] | None = None
+    """The English reader's, which the multilingual one must share."""
 
 
 @dataclass(slots=True)
@@ -81,6 +84,8 @@ def example(
             made.classes["opens"][rows] = 0
             made.classes["opens"][rows.start] = 1
             last_word = turn.text.rfind(" ", stretch.start, stretch.end - 1)
+            if is_unspaced(turn.text[max(stretch.end - 2, 0)]):
+                last_word = offsets[rows.stop - 1, 0]
             made.classes["closes"][rows] = offsets[rows, 0] >= last_word
         if (
             stretch.label == "keep"

@@ -60,13 +60,14 @@ def serve(
         from winnowed.server.options import ServerOptions
         from winnowed.server.running import Listener
 
-    from winnowed.config import load_settings
+    from winnowed.config import load_settings, waits_when_serving
 
     hosts, origins = tuple(allow_host or ()), tuple(allow_origin or ())
     options = ServerOptions(host=host, port=port, allowed_hosts=hosts, allowed_origins=origins)
     log_as_json()
     # A server's own zone says nothing of where its users are.
-    with open_brain(context, background=worker, timezone=load_settings().timezone) as brain:
+    serving = {"timezone": load_settings().timezone, "wait_for_multilingual": waits_when_serving()}
+    with open_brain(context, background=worker, **serving) as brain:
         engine = engine_of(brain, "`serve`")
         # Load the models before the port opens, so that no caller waits for it.
         engine.workspace(brain.scope).load_models()

@@ -38,10 +38,10 @@ class Span:
 
 @dataclass(frozen=True, slots=True)
 class Resolves:
-    """An LLM's claim that a candidate replaces or takes back a stored memory."""
+    """That a candidate replaces a stored memory, by an LLM's word or by an agent's later work."""
 
     memory_id: str
-    action: Literal["supersede", "retract"]
+    how: Literal["changes", "ends", "done", "corrects", "uncertain"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -77,7 +77,9 @@ class Candidate:
     strength: float = STATED_DIRECTLY
     quality: float = 1.0
     """The chance that it is worth keeping."""
-    resolves: Resolves | None = None
+    resolves: tuple[Resolves, ...] = ()
+    weighed: frozenset[str] = frozenset()
+    """Ids of the memories that an LLM saw beside it. Those not in `resolves` stand."""
     source: str | None = None
     metadata: Mapping[str, Any] = field(default_factory=dict)
 

@@ -32,6 +32,8 @@ class Hit:
     message_ids: tuple[str, ...] = ()
     quote: str | None = None
     """For a memory, the message that it came from."""
+    excerpt: str | None = None
+    """In a context block, the part of its text or of its `quote` that bears on the query."""
     reply: str | None = None
     """For the leading messages, what the assistant answered."""
     speaker: str | None = None
@@ -94,3 +96,5 @@ class Context:
     """An estimate that errs high for common tokenizers."""
     hits: tuple[Hit, ...]
     """What the text holds. `[n]` in the text is `hits[n - 1]`."""
+    omitted: int = 0
+    """How many pieces of evidence did not fit the budget."""

@@ -12,6 +12,7 @@ from winnowed.engine.upgrader import Upgrader
 from winnowed.errors import ConfigError, StoreError
 from winnowed.jobs.worker import Worker
 from winnowed.models.blas import single_threaded_blas
+from winnowed.nlp.languages import Languages
 from winnowed.store import encoders
 from winnowed.store.database import Database
 from winnowed.store.index import IndexCache
@@ -33,13 +34,18 @@ class Engine:
             raise
         self.worker = Worker(database, settings, self._work, self._upgrade_a_little)
         indexes = IndexCache(settings.index_entries)
-        self.resources = Resources(settings, database, indexes, encoder_name, self._wake_worker)
+        self.resources = Resources(
+            settings, database, indexes, encoder_name, self._wake_worker, self._look_for_chores
+        )
         self.upgrader = Upgrader(lambda: self.workspace(Scope()))
         if settings.background and (self.upgrader.is_due or self.worker.has_work()):
             self.worker.wake()
+        if settings.multilingual == "ahead":
+            self.workspace(Scope()).languages.fetch_ahead()
 
     def workspace(self, scope: Scope) -> Workspace:
-        return Workspace(self.resources, scope, self.resources.encoder_name)
+        languages = Languages(self.settings, self._look_for_chores)
+        return Workspace(self.resources, scope, self.resources.encoder_name, languages)
 
     def call(self, operation: Operation[..., R], scope: Scope, arguments: Mapping[str, Any]) -> R:
         """Run an operation on arguments that it has checked."""
@@ -97,6 +103,11 @@ class Engine:
             from winnowed.exchange.notes import keep_in_step
 
             keep_in_step(workspace, reason, first=first)
+
+    def _look_for_chores(self) -> None:
+        if not self._closed:
+            self.upgrader.is_due = True
+            self._wake_worker()
 
     def _wake_worker(self) -> None:
         if self.settings.background:

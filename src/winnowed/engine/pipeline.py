@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from winnowed.domain.findings import Directive, Finding, Rejection, Span
+from winnowed.domain.findings import Candidate, Directive, Finding, Rejection, Span
 from winnowed.domain.messages import Message
 from winnowed.domain.reports import Fate, TokenUse
 from winnowed.domain.time import utc_now
@@ -94,13 +94,15 @@ def analyse(workspace: Workspace, batch: Sequence[Message], earlier: Sequence[Me
     revisions = plan_revisions(workspace, kept, earlier)
     found = extract_findings(workspace, abridged(batch), encodings, abridged(earlier))
     findings, private = _without_private([*found, *left_unread(batch)])
-    tokens = TokenUse()
-    if workspace.settings.llm:
+    if any(map(_is_unread, findings)) and workspace.languages.fetch():
+        return analyse(workspace, batch, earlier)
+    on_record = [message for message in batch if message.key not in private]
+    findings, tokens = with_lessons(workspace, findings, on_record, earlier), TokenUse()
+    # A batch that holds something private is worked again without it.
+    if workspace.settings.llm and not private:
         from winnowed.write.llm import rewrite_findings
 
-        findings, tokens = rewrite_findings(workspace, findings)
-    on_record = [message for message in batch if message.key not in private]
-    findings = with_lessons(workspace, findings, on_record, earlier)
+        findings, tokens = rewrite_findings(workspace, findings, [*earlier, *on_record])
     retained = [message for message in kept if message.key not in private]
     discarded = {message.key for message in batch} - {message.key for message in retained}
     return Analysis(
@@ -113,6 +115,11 @@ def analyse(workspace: Workspace, batch: Sequence[Message], earlier: Sequence[Me
         revisions=plan_revisions(workspace, retained, earlier) if private else revisions,
         tokens=tokens,
     )
+
+
+def _is_unread(found: Finding) -> bool:
+    """Whether it may be in a language that no model has read. Small talk is no reason to fetch."""
+    return isinstance(found, Directive) or (isinstance(found, Candidate) and not found.topic.any())
 
 
 def commit(workspace: Workspace, tx: Transaction, analysis: Analysis) -> list[Fate]:

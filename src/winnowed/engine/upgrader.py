@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 class Upgrader:
     def __init__(self, workspace: Callable[[], Workspace]) -> None:
         self._workspace = workspace
-        self.is_due = upgrading.is_due(workspace().database)
+        self.is_due = upgrading.is_due(workspace())
         self._greeted: set[Scope] = set()
         self._not_before = 0.0
         self._start_afresh()
@@ -47,7 +47,7 @@ class Upgrader:
                 self._steps = upgrading.steps(self._workspace())
             if next(self._steps, None) is None:
                 self._start_afresh()
-                self.is_due = upgrading.is_due(self._workspace().database)
+                self.is_due = upgrading.is_due(self._workspace())
         except Exception as error:
             unexpected = not isinstance(error, WinnowedError)
             log.warning("The store's upgrade is put off. %s", error, exc_info=unexpected)

@@ -19,9 +19,14 @@ class Opener:
         with self._lock:
             if self._brain is None:
                 from winnowed.brain import Brain
-                from winnowed.config import users_zone
+                from winnowed.config import users_zone, waits_when_serving
 
-                self._brain = Brain(self._store, timezone=users_zone(), **self._options)
+                self._brain = Brain(
+                    self._store,
+                    timezone=users_zone(),
+                    wait_for_multilingual=waits_when_serving(),
+                    **self._options,
+                )
             return self._brain
 
     def warm_up(self) -> None:

@@ -1,13 +1,13 @@
 """Text to vectors. One pass gives a vector for each token, and any span is pooled from those."""
 
+import copy
 import re
-import threading
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from itertools import pairwise
+from itertools import pairwise, repeat
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,9 +16,13 @@ from winnowed.config import DEFAULT_ENCODER
 from winnowed.domain.findings import Vector
 from winnowed.errors import ModelError
 from winnowed.models.files import ModelFiles, Student, model_files
+from winnowed.models.loading import once
 from winnowed.models.network import Network
 
 __all__ = ["Encoder", "Encoding", "Vector", "load_encoder", "unit"]
+
+Language = Literal["english", "foreign", "unread"]
+"""Text in another language is `unread` where only the English model has encoded it."""
 
 _WINDOW = 256
 _ENGLISH_VOCABULARY = 60_000
@@ -55,6 +59,7 @@ class Encoding:
     """Small for a model that was trained to put the meaning in its first token."""
     trunk: NDArray[np.float32] | None = None
     """The token vectors that the reader starts from, if this model gives them on its way."""
+    language: Language = "english"
 
     def pool(self, start: int = 0, end: int | None = None) -> Vector:
         """The unit vector of a span of characters; of the whole text, the model's embedding."""
@@ -104,6 +109,10 @@ class _Arriving(Mapping[str, Encoding]):
         return len(self._keys)
 
 
+Route = Callable[[str, Encoding, bool], Encoding]
+"""From a text, its encoding and whether it is a query, to the encoding that is to be used."""
+
+
 class Encoder:
     def __init__(self, name: str, network: Network) -> None:
         if network.config["scores_pairs"]:
@@ -116,13 +125,21 @@ class Encoder:
         """The usual cosine between a query and a text that has nothing to do with it."""
         self.multilingual: bool = network.config.get("vocab_size", 0) > _ENGLISH_VOCABULARY
         self.has_trunk: bool = network.config["stages"] > 1
-        self._network = network
+        self.network = network
+        self._trunk: int = network.config["stages"] - 2
         self._pools_first: bool = network.config["pools_first_token"]
         self._window = min(_WINDOW, network.config["max_position_embeddings"] - 8)
         prefixed = re.search(r"(?:^|[-_])e5-", Path(name).name.lower()) is not None
         self._passage = [network.first, *network.ids("passage:" if prefixed else "")]
         self._query = [network.first, *network.ids("query:" if prefixed else "")]
         self._pieces = lru_cache(maxsize=1 << 15)(self._split_word)
+        self._route: Route | None = None
+
+    def routed(self, route: Route) -> "Encoder":
+        """The same model, with every encoding passed through `route`."""
+        other = copy.copy(self)
+        other._route = route
+        return other
 
     def encode(self, texts: Sequence[str]) -> list[Encoding]:
         """Encode texts that are to be stored. A long one is read window by window, to its end."""
@@ -134,7 +151,7 @@ class Encoder:
 
     def encode_trunk(self, texts: Sequence[str]) -> list[Encoding]:
         """For texts that only the reader needs, at less cost. Only `trunk` has a meaning."""
-        return list(self._encode(texts, self._passage, stages=1))
+        return list(self._encode(texts, self._passage, stages=-1))
 
     def encode_query(self, text: str) -> Vector:
         return self.read_query(text).pool()
@@ -148,12 +165,15 @@ class Encoder:
     ) -> Iterator[Encoding]:
         tokenised = [self._tokenise(text) for text in texts]
         windows = [self._windows(ids, offsets) for ids, offsets in tokenised]
-        framed = [[*prefix, *ids, self._network.separator] for each in windows for ids in each]
-        outputs = self._network.run([(ids, len(ids)) for ids in framed], stages)
-        return (
+        framed = [[*prefix, *ids, self.network.separator] for each in windows for ids in each]
+        outputs = self.network.run([(ids, len(ids)) for ids in framed], stages)
+        encodings = (
             self._join([next(outputs) for _ in each], offsets, len(prefix))
             for each, (_, offsets) in zip(windows, tokenised, strict=True)
         )
+        if self._route is None:
+            return encodings
+        return map(self._route, texts, encodings, repeat(prefix is self._query))
 
     def _join(self, windows: list[list[Vector]], offsets: NDArray[np.int32], lead: int) -> Encoding:
         outputs = [stages[-1] for stages in windows]
@@ -164,7 +184,11 @@ class Encoder:
                 tokens, offsets, firsts, self.centre, 0.25 * len(outputs) / max(len(tokens), 1)
             )
         frame = np.sum([output[:lead].sum(axis=0) + output[-1] for output in outputs], axis=0)
-        trunk = np.concatenate([each[0][lead:-1] for each in windows]) if self.has_trunk else None
+        trunk = (
+            np.concatenate([each[self._trunk][lead:-1] for each in windows])
+            if self.has_trunk
+            else None
+        )
         return Encoding(tokens, offsets, frame, self.centre, trunk=trunk)
 
     def _windows(self, ids: list[int], offsets: NDArray[np.int32]) -> list[list[int]]:
@@ -192,10 +216,10 @@ class Encoder:
 
     def _split_word(self, word: str) -> tuple[list[int], list[int]]:
         """A word's ids, and the start and end of each, shared out by the lengths of the pieces."""
-        ids = self._network.ids(word.encode(errors="replace").decode())
+        ids = self.network.ids(word.encode(errors="replace").decode())
         if len(ids) < 2:
             return ids, [0, len(word)] * len(ids)
-        pieces = self._network.tokenizer.decode_tokens(ids)
+        pieces = self.network.tokenizer.decode_tokens(ids)
         lengths = [
             1 if piece in ("[UNK]", "<unk>") else len(piece.removeprefix("##").lstrip("▁"))
             for piece in pieces
@@ -209,24 +233,22 @@ class Encoder:
         return ids, edges
 
 
-_loaded: dict[tuple[str, Path, int | None], Encoder] = {}
-_loading = threading.Lock()
-
-
 def load_encoder(
     name_or_folder: str | Path,
     *,
     cache: Path,
     threads: int | None = None,
     student: Student | None = None,
+    cuts: tuple[int, ...] = (),
 ) -> Encoder:
     """A model from the Hugging Face hub or from a folder, loaded once in a process."""
-    key = (str(name_or_folder), cache, threads)
-    with _loading:
-        if key not in _loaded:
-            files = model_files(key[0], cache, partial(_measure, key[0]), student)
-            _loaded[key] = Encoder(key[0], Network(files, threads))
-        return _loaded[key]
+    name = str(name_or_folder)
+
+    def load() -> Encoder:
+        files = model_files(name, cache, partial(_measure, name), student, cuts)
+        return Encoder(name, Network(files, threads))
+
+    return once((name, cache, threads, cuts), load)
 
 
 def _measure(name: str, files: ModelFiles) -> dict[str, Any]:

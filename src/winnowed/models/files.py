@@ -4,7 +4,7 @@ import hashlib
 import json
 import re
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
@@ -56,26 +56,37 @@ def model_files(
     cache: Path,
     measure: Measure = lambda _: {},
     student: Student | None = None,
+    cuts: Sequence[int] = (),
 ) -> ModelFiles:
     """The converted BERT. The first call makes it; later ones need no network.
 
     `measure` tries the new model out before it is cached, and what it returns joins its config.
+    `cuts` are the layers at which a new stage begins.
     """
 
     def make(files: ModelFiles) -> None:
         base = student.base if student else name_or_folder
-        config = _convert(base, source_folder(base), files, student)
+        config = _convert(base, source_folder(base), files, student, cuts)
         files.config.write_text(json.dumps(config), encoding="utf-8")
         files.config.write_text(json.dumps(config | measure(files)), encoding="utf-8")
 
-    return cached(name_or_folder, cache, make, student.version if student else "")
+    return cached(name_or_folder, cache, make, student.version if student else variant_of(cuts))
+
+
+def variant_of(cuts: Sequence[int]) -> str:
+    return " ".join(map(str, cuts))
+
+
+def files_of(name_or_folder: str, cache: Path, variant: str) -> ModelFiles:
+    """Where they are, or will be."""
+    return ModelFiles(cache / "models" / _cache_name(name_or_folder, variant))
 
 
 def cached(
     name_or_folder: str, cache: Path, make: Callable[[ModelFiles], None], variant: str = ""
 ) -> ModelFiles:
     """One process makes the files while the others wait, and they appear whole or not at all."""
-    files = ModelFiles(cache / "models" / _cache_name(name_or_folder, variant))
+    files = files_of(name_or_folder, cache, variant)
     if files.folder.is_dir():
         return files
     from filelock import FileLock
@@ -121,13 +132,13 @@ def _cache_name(name_or_folder: str, variant: str) -> str:
 
 
 def _convert(
-    name: str, source: Path, target: ModelFiles, student: Student | None
+    name: str, source: Path, target: ModelFiles, student: Student | None, cuts: Sequence[int]
 ) -> dict[str, Any]:
     from winnowed.models.graph import bert_graph
 
     weights = read_weights(name, source)
     sample = weights.get(f"encoder.layer.{TRUNK_LAYERS - 1}.output.dense.weight")
-    trunk = [TRUNK_LAYERS] if digest_of(sample) == _TRUNK_DIGEST else []
+    trunk = [TRUNK_LAYERS] if digest_of(sample) == _TRUNK_DIGEST else [*cuts]
     if student and not trunk:
         raise ModelError(f"`encoder_base` must be a copy of {ENCODER_BASE}, and {name} is not.")
     try:

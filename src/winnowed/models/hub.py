@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from winnowed.config import DEFAULT_JUDGE_BASE, ENCODER_BASE
+from winnowed.config import DEFAULT_JUDGE_BASE, ENCODER_BASE, POLYGLOT_BASE
 from winnowed.errors import ModelError
 
 SOURCE_FILES = ("config.json", "tokenizer.json", "model.safetensors")
@@ -11,6 +11,7 @@ POOLING_FILE = "1_Pooling/config.json"
 REVISIONS = {
     ENCODER_BASE: "ffb93f3bd4047442299a41ebb6fa998a38507c52",
     DEFAULT_JUDGE_BASE: "a150876415327c80daeff35ca6f68f5ed8cf5c24",
+    POLYGLOT_BASE: "e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
 }
 
 

@@ -38,13 +38,13 @@ class Network(Vocabulary):
     def __init__(self, files: ModelFiles, threads: int | None) -> None:
         super().__init__(files)
         self._threads = Threads(threads)
-        self._stages = [Runner(files.graph(stage)) for stage in range(self.config["stages"])]
+        self.stages = [Runner(files.graph(stage)) for stage in range(self.config["stages"])]
 
     def run(
         self, inputs: Sequence[Input], stages: int | None = None
     ) -> Iterator[list[NDArray[np.float32]]]:
         """For each input, in order, the output of each stage."""
-        return self._threads.map(partial(_through, self._stages[:stages]), inputs)
+        return self._threads.map(partial(_through, self.stages[:stages]), inputs)
 
 
 def _through(stages: Sequence[Runner], one: Input, threads: int) -> list[NDArray[np.float32]]:

@@ -1,6 +1,5 @@
 """A cross-encoder, which reads a query and a text together. Slower than vectors, and sharper."""
 
-import threading
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,6 +8,7 @@ from numpy.typing import NDArray
 
 from winnowed.errors import ModelError
 from winnowed.models.files import model_files
+from winnowed.models.loading import once
 from winnowed.models.network import Network
 
 _QUERY_TOKENS = 64
@@ -28,19 +28,13 @@ class Reranker:
         return np.array([stages[-1][-1] for stages in logits], np.float32)
 
 
-_loaded: dict[tuple[str, Path, int | None], Reranker] = {}
-_loading = threading.Lock()
-
-
 def load_reranker(name_or_folder: str, *, cache: Path, threads: int | None = None) -> Reranker:
-    key = (name_or_folder, cache, threads)
-    with _loading:
-        if key not in _loaded:
-            network = Network(model_files(name_or_folder, cache), threads)
-            if not network.config["scores_pairs"]:
-                raise ModelError(
-                    f"{name_or_folder} is not a cross-encoder. "
-                    "Try cross-encoder/ms-marco-MiniLM-L6-v2."
-                )
-            _loaded[key] = Reranker(network)
-        return _loaded[key]
+    def load() -> Reranker:
+        network = Network(model_files(name_or_folder, cache), threads)
+        if not network.config["scores_pairs"]:
+            raise ModelError(
+                f"{name_or_folder} is not a cross-encoder. Try cross-encoder/ms-marco-MiniLM-L6-v2."
+            )
+        return Reranker(network)
+
+    return once(("reranker", name_or_folder, cache, threads), load)

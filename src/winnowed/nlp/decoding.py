@@ -24,7 +24,7 @@ _ACTION = 0.15
 _GAP, _GAP_IF_DEPENDENT = 0.4, 0.08
 _MOST_REFERENCES = 4
 _LABEL_WORDS = 3
-_EDGE_MARKS = " ,;:?-–—"
+_EDGE_MARKS = " ,;:?-–—，、；：？"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -56,6 +56,7 @@ class Decoder:
 
     def doc(self, threshold: float) -> Doc:
         foreign = self._traits(self._pooled(slice(None)))["foreign"] > 0.5
+        foreign |= self._turn.language == "unread"
         words = words_of(self._turn, self._chances, self._edges)
         found = self._by_sentence(threshold) if foreign else segments(words, threshold)
         statements, requests, remarks = list[Statement](), list[Request](), list[Remark]()

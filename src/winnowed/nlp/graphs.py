@@ -20,14 +20,18 @@ def reader_graph(weights: Weights) -> onnx.ModelProto:
     return graph.finish(hidden)
 
 
-def judge_graph(weights: Weights, layers: int, longest: int) -> onnx.ModelProto:
-    """DeBERTa-v3 (He et al. 2021), from the `ids` of at most `longest` tokens to their states.
+def deberta_graph(weights: Weights, layers: range, longest: int) -> onnx.ModelProto:
+    """DeBERTa-v3 (He et al. 2021), for at most `longest` tokens.
 
+    The first layer starts from their `ids`, and a later one from their `hidden` states.
     `offsets` is (n, n), and holds i - j + n - 1. `window` gives the first and last relative
     positions that n tokens need, among the 2 * longest - 1.
     """
     graph = Graph(weights, _JUDGE_HEADS, _JUDGE_EPSILON)
-    hidden = graph.norm(graph.words(), "embeddings.LayerNorm")
+    if layers.start:
+        hidden = graph.input("hidden", np.float32)
+    else:
+        hidden = graph.norm(graph.words(), "embeddings.LayerNorm")
     offsets = graph.input("offsets", np.int64, 2)
     window = graph.input("first", np.int64, 1), graph.input("last", np.int64, 1)
     each_head = np.array([1, _JUDGE_HEADS, 1, 1])
@@ -44,7 +48,7 @@ def judge_graph(weights: Weights, layers: int, longest: int) -> onnx.ModelProto:
         scores = graph.add("MatMul", graph.add("Transpose", split, perm=[0, 2, 1, 3]), near)
         return graph.add("GatherElements", scores, chosen, axis=3)
 
-    for layer in range(layers):
+    for layer in layers:
         name = f"encoder.layer.{layer}"
         parts = [f"{name}.attention.self.{part}_proj" for part in ("query", "key", "value")]
         query, key, value = (graph.linear(hidden, part) for part in parts)

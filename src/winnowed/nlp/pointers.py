@@ -7,6 +7,7 @@ import numpy as np
 from winnowed.models.matrices import Matrix, gelu, softmax
 from winnowed.nlp.doc import Antecedent
 from winnowed.nlp.scene import LONGEST_ANTECEDENT, Scene, distances
+from winnowed.text.terms import is_unspaced
 
 _STARTS, _ENDS = 6, 3
 _LEAST = 0.02
@@ -48,11 +49,16 @@ def antecedents(
 
 def whole_words(text: str, start: int, end: int) -> tuple[int, int]:
     start, end = int(start), int(end)
-    while start and text[start - 1].isalnum() and text[start].isalnum():
+    while start and _is_inside_a_word(text, start):
         start -= 1
-    while end < len(text) and text[end].isalnum() and text[end - 1].isalnum():
+    while end < len(text) and _is_inside_a_word(text, end):
         end += 1
     return start, end
+
+
+def _is_inside_a_word(text: str, at: int) -> bool:
+    pair = text[at - 1 : at + 1]
+    return pair.isalnum() and (pair.isascii() or not any(map(is_unspaced, pair)))
 
 
 def _merged(spans: Sequence[Antecedent], texts: Sequence[str]) -> list[Antecedent]:

@@ -1,12 +1,14 @@
 """The reader: layers on the encoder's trunk that also attend to the turns before a message."""
 
-import threading
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
+from winnowed.models.encoder import Language
 from winnowed.models.files import ModelFiles, cached
+from winnowed.models.loading import once
 from winnowed.models.matrices import Matrix
 from winnowed.models.runner import Runner, Threads
 from winnowed.nlp.decoding import Decoder, Window
@@ -14,13 +16,28 @@ from winnowed.nlp.doc import Doc
 from winnowed.nlp.scene import TURNS_SEEN, Scene, Turn, scenes
 from winnowed.nlp.weights import FOLDER, load_weights, version_of
 
+WEIGHTS = FOLDER / "reader.safetensors"
+MULTILINGUAL_WEIGHTS = FOLDER / "reader-multilingual.safetensors"
+
 Talk = Sequence[Turn]
 """The last turn is read, and the others come before it."""
 
 
+@dataclass(frozen=True, slots=True)
+class Layers:
+    runner: Runner
+    heads: dict[str, Matrix]
+
+
 class Reader:
-    def __init__(self, runner: Runner, heads: dict[str, Matrix], threads: int | None) -> None:
-        self._runner, self._heads, self._threads = runner, heads, Threads(threads)
+    """A turn that the multilingual model has encoded is read by the layers trained on that."""
+
+    def __init__(self, cache: Path, threads: int | None) -> None:
+        self._cache, self._threads = cache, Threads(threads)
+
+    def layers(self, language: Language = "english") -> Layers:
+        trained = MULTILINGUAL_WEIGHTS if language == "foreign" else WEIGHTS
+        return once((self._cache, trained), lambda: _load(self._cache, trained))
 
     def read(self, talks: Sequence[Talk], threshold: float) -> list[Doc]:
         """What has at least about the chance `threshold` of being worth keeping is a statement."""
@@ -34,36 +51,34 @@ class Reader:
 
     def _decoders(self, talks: Sequence[Talk]) -> Iterator[Decoder | None]:
         shown = [scenes(talk[-1], talk[-1 - TURNS_SEEN : -1]) for talk in talks]
-        windows = self._threads.map(self._window, [scene for each in shown for scene in each])
-        for talk, each in zip(talks, shown, strict=True):
+        layers = [self.layers(talk[-1].language) for talk in talks]
+        given = [(own, scene) for own, each in zip(layers, shown, strict=True) for scene in each]
+        windows = self._threads.map(_window, given)
+        for talk, each, own in zip(talks, shown, layers, strict=True):
             texts = [turn.text for turn in reversed(talk)]
-            own = [next(windows) for _ in each]
-            yield Decoder(self._heads, talk[-1], own, texts) if own else None
-
-    def _window(self, scene: Scene, threads: int) -> Window:
-        heads = self._heads
-        given = scene.vectors + heads["shapes"][scene.shapes] + heads["places"][scene.places]
-        earlier = np.concatenate([heads["sink"], given[: scene.own]])
-        inputs = {"hidden": given[None, scene.own :], "earlier": earlier[None]}
-        return Window(scene, given, self._runner.run(inputs, threads)[0])
+            read = [next(windows) for _ in each]
+            yield Decoder(own.heads, talk[-1], read, texts) if read else None
 
 
-_loaded: dict[tuple[Path, int | None, Path], Reader] = {}
-_loading = threading.Lock()
+def _window(shown: tuple[Layers, Scene], threads: int) -> Window:
+    layers, scene = shown
+    heads = layers.heads
+    given = scene.vectors + heads["shapes"][scene.shapes] + heads["places"][scene.places]
+    earlier = np.concatenate([heads["sink"], given[: scene.own]])
+    inputs = {"hidden": given[None, scene.own :], "earlier": earlier[None]}
+    return Window(scene, given, layers.runner.run(inputs, threads)[0])
 
 
-def load_reader(
-    *, cache: Path, threads: int | None, trained: Path = FOLDER / "reader.safetensors"
-) -> Reader:
+def _load(cache: Path, trained: Path) -> Layers:
     def make(files: ModelFiles) -> None:
         from winnowed.nlp.graphs import reader_graph
 
         graph = reader_graph(load_weights(trained, layers=True))
         files.graph().write_bytes(graph.SerializeToString())
 
-    key = (cache, threads, trained)
-    with _loading:
-        if key not in _loaded:
-            runner = Runner(cached("reader", cache, make, version_of(trained)).graph())
-            _loaded[key] = Reader(runner, load_weights(trained, layers=False), threads)
-        return _loaded[key]
+    runner = Runner(cached("reader", cache, make, version_of(trained)).graph())
+    return Layers(runner, load_weights(trained, layers=False))
+
+
+def load_reader(*, cache: Path, threads: int | None) -> Reader:
+    return once(("reader", cache, threads), lambda: Reader(cache, threads))

@@ -7,8 +7,9 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from winnowed.models.encoder import Encoding, Vector, unit
+from winnowed.models.encoder import Encoding, Language, Vector, unit
 from winnowed.models.matrices import Matrix
+from winnowed.text.terms import is_unspaced
 
 Voice = Literal["user", "person", "assistant"]
 """A `person` talks to other people, and a `user` to an assistant."""
@@ -37,6 +38,7 @@ class Turn:
     meanings: Matrix
     """The encoder's own token vectors, which tell best what a statement is about."""
     centre: Vector
+    language: Language
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -59,6 +61,9 @@ def turn_of(text: str, voice: Voice, speaker: str | None, encoding: Encoding) ->
     for start, end in encoding.offsets.tolist():
         case = 0 if not text[start].isupper() else 2 if text[start : start + 2].isupper() else 1
         spacing = 2 if not shapes or "\n" in text[last:start] else int(start > last)
+        # Where a script has no spaces, any token may open a statement.
+        if not spacing and encoding.language == "foreign" and text[start].isalnum():
+            spacing = int(is_unspaced(text[start]) or is_unspaced(text[start - 1]))
         shapes.append(3 * spacing + case)
         last = end
     kinds = np.array(shapes, np.intp)
@@ -71,6 +76,7 @@ def turn_of(text: str, voice: Voice, speaker: str | None, encoding: Encoding) ->
         kinds,
         encoding.tokens,
         encoding.centre,
+        encoding.language,
     )
 
 
@@ -95,7 +101,8 @@ def _scene(turn: Turn, earlier: Sequence[Turn], start: int, end: int) -> Scene:
     for back, other in enumerate(reversed(earlier[-TURNS_SEEN:]), 1):
         is_assistant = other.voice == "assistant"
         taken = min(room, len(other.offsets), _OF_AN_ASSISTANT if is_assistant else _OF_A_PERSON)
-        if taken and (back == 1 or not is_assistant):
+        is_alike = (other.language == "foreign") == (turn.language == "foreign")
+        if taken and is_alike and (back == 1 or not is_assistant):
             who = 1 if is_assistant else 0 if other.speaker == turn.speaker else 2
             parts.append((other, slice(-taken, None), back, 3 * back + who))
             room -= taken

@@ -45,13 +45,13 @@ def adjustments(ranking: Ranking) -> dict[str, Scores]:
     return added
 
 
-def choose(ranking: Ranking, scores: Scores) -> list[Choice]:
+def choose(ranking: Ranking, scores: Scores, limit: int, floor: float = -np.inf) -> list[Choice]:
     """Up to the limit, best first. A memory and its source never both appear."""
-    search, limit = ranking.search, ranking.search.request.limit
+    search = ranking.search
     chooser = _Chooser(ranking)
     choices: list[Choice] = []
     current: dict[int, float] = {}
-    for candidate in best(scores, len(scores)).tolist():
+    for candidate in best(scores, len(scores), floor).tolist():
         has_room = not choices or len(scores) <= _FEW
         for choice in chooser.options(candidate, float(scores[candidate]), has_room):
             choices += weigh_standing(search, choice, current)
@@ -78,7 +78,7 @@ class _Chooser:
         self._term_bits: list[int] = (held @ (1 << np.arange(len(rarity)))).tolist()
         self._near: list[float] = matches.own_nearness.tolist()
         fit = matches.own_nearness + held @ (rarity * _ALL_TERMS / max(rarity.sum(), 1e-9))
-        if "self" in search.plan.asks:
+        if search.plan.of_self:
             fit -= pool.flagged(Flag.ABOUT_OTHER)
         self._fit: list[float] = fit.tolist()
 

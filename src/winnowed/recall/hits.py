@@ -11,10 +11,11 @@ import numpy as np
 from winnowed.domain.hits import Hit, Nominee, RetrieverName, Standing
 from winnowed.domain.time import Period, from_micros
 from winnowed.domain.where import compile_where
-from winnowed.recall import relevance
 from winnowed.recall.fusion import main_score
 from winnowed.recall.present import Choice
+from winnowed.recall.quoting import Quoter
 from winnowed.recall.ranking import Ranking
+from winnowed.recall.search import Search
 from winnowed.store import entries
 from winnowed.store.index import ScopeIndex
 from winnowed.store.index.arrays import Scores
@@ -22,54 +23,51 @@ from winnowed.store.index.layout import KINDS, NEVER, NO_TYPE, TYPES, Facets, Fl
 from winnowed.store.index.scope import NOWHERE
 
 _WITH_REPLIES, _LONGEST_RUN = 3, 2_000
-_IDLE = 0.04
+_OF_FACTS = ("many", "when", "amount", "name", "agenda", "assistant")
 _NOMINEES_SHOWN = 10
 _NOMINEE_CHARS = 300
 
 
 def hits_of(
-    ranking: Ranking,
-    choices: Sequence[Choice],
-    parts: Mapping[str, Scores],
-    scores: Scores,
-    answerable: float,
+    ranking: Ranking, choices: Mapping[Choice, float], parts: Mapping[str, Scores]
 ) -> list[Hit]:
-    tx, index = ranking.search.tx, ranking.search.index
-    replies = {choice.row: _reply_to(ranking, choice.row) for choice in choices[:_WITH_REPLIES]}
-    rows = {
-        row
-        for choice in choices
-        for row in (choice.row, choice.quote, replies.get(choice.row))
-        if row
-    }
-    cards = entries.cards(tx, [index.ids[row] for row in rows])
+    """Each choice comes with its chance of being evidence."""
+    search, index = ranking.search, ranking.search.index
+    leading = list(choices)[: replies_wanted(search)]
+    replies = {choice.row: _reply_to(ranking, choice.row) for choice in leading}
+    rows = {row for each in choices for row in (each.row, each.quote, replies.get(each.row)) if row}
+    cards = entries.cards(search.tx, [index.ids[row] for row in rows])
     table = np.array(list(parts.values()))[:, [choice.candidate for choice in choices]]
-    standings = relevance.standings([choice.score for choice in choices], scores)
-    chances = [relevance.chance("hit", standing) for standing in standings]
-    # A small scope has too few rivals to push what is beside the point past the limit.
-    floor = _IDLE * (1 - ranking.search.established) ** 2 * ranking.search.request.abstain
+    quoter = Quoter(ranking) if search.request.by_use else None
     hits: list[Hit] = []
-    for choice, column, chance in zip(choices, table.T.round(3).tolist(), chances, strict=True):
-        if hits and chance < floor:
-            break
+    for (choice, chance), column in zip(choices.items(), table.T.round(3).tolist(), strict=True):
         if card := cards.get(index.ids[choice.row]):
             quoted, reply = (
                 cards.get(index.ids[row or NOWHERE])
                 for row in (choice.quote, replies.get(choice.row))
             )
             added = {"standing": round(choice.adjustment, 3)} if choice.adjustment else {}
+            quote = quoted.text if quoted else None
             hit = make_hit(
                 card,
                 traits_of(index, choice.row),
-                score=answerable * chance,
+                score=chance,
                 standing=choice.standing,
-                quote=quoted.text if quoted else None,
+                quote=quote,
+                excerpt=quoter and quoter.excerpt(choice, card.text, quote, chance),
                 reply=reply.text if reply and json.loads(reply.card)["role"] != "tool" else None,
-                space=tx.scope.space,
+                space=search.tx.scope.space,
                 scores=dict(zip(parts, column, strict=True)) | added,
             )
             hits.append(_as_filtered(ranking, choice.row, hit))
     return hits
+
+
+def replies_wanted(search: Search) -> int:
+    """A block has no room for an old answer beside a question about a plain fact."""
+    if not search.request.by_use:
+        return _WITH_REPLIES
+    return int(search.plan.asks.isdisjoint(_OF_FACTS))
 
 
 def _as_filtered(ranking: Ranking, row: int, hit: Hit) -> Hit:

@@ -11,15 +11,11 @@ from winnowed.domain.limits import DEFAULT_BUDGET, MAX_TEXT_CHARS
 from winnowed.domain.time import local_now
 from winnowed.domain.where import compile_where
 from winnowed.recall import pipeline
-from winnowed.recall.block import build_block
-from winnowed.recall.plan import READ_CHARS
+from winnowed.recall.context import context_for
 from winnowed.recall.request import Options, Request
-from winnowed.recall.standing import standing_memories
-from winnowed.text.terms import terms
 from winnowed.workspace import Workspace
 
 MAX_LIMIT = 1_000
-_CONTEXT_HITS = 40
 
 Query = Annotated[str, Field(max_length=MAX_TEXT_CHARS)]
 Limit = Annotated[int, Field(ge=1, le=MAX_LIMIT)]
@@ -61,20 +57,18 @@ def context(
     query: Query = "",
     *,
     budget: Annotated[int, Field(ge=0)] = DEFAULT_BUDGET,
-    limit: Limit = _CONTEXT_HITS,
+    limit: Limit = MAX_LIMIT,
     profile: bool = True,
     **options: Unpack[Options],
 ) -> Context:
-    """A block for a prompt, within `budget` tokens: instructions, the profile, then evidence.
+    """A block for a prompt: instructions, the profile, then the evidence that the query needs.
 
-    With no query it holds only the first two, which suits the start of a session; with
-    `profile=False`, only evidence. It is empty when there is nothing to say. The other arguments
-    are those of `recall`.
+    `budget`, in tokens, and `limit`, in pieces of evidence, are ceilings. With no query it holds
+    only the first two parts, which suits the start of a session; with `profile=False`, only
+    evidence. It is empty when there is nothing to say. The other arguments are those of `recall`.
     """
     request = _request(workspace, query, limit, **options)
-    evidence = pipeline.run(workspace, request).hits
-    known = standing_memories(workspace, request) if profile else []
-    return build_block(known, evidence, terms=terms(query[-READ_CHARS:]), budget=budget)
+    return context_for(workspace, request, budget=budget, profile=profile)
 
 
 def _request(

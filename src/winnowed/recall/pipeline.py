@@ -1,142 +1,223 @@
 """One recall, from the query to its hits, over the user's memory and any shared spaces."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import compress
 
 import numpy as np
 
-from winnowed.config import Settings
 from winnowed.domain.hits import Hit, Nominee, RecallTrace
+from winnowed.domain.rivalry import later_first
 from winnowed.models.encoder import Encoding
-from winnowed.models.reranker import Reranker, load_reranker
-from winnowed.recall import relevance
+from winnowed.nlp.prompts import Prompt, read_prompt
+from winnowed.nlp.questions import asks_of
+from winnowed.recall import checking, needs, relevance, work
 from winnowed.recall.choosing import adjustments, choose
 from winnowed.recall.fusion import weights
 from winnowed.recall.hits import hits_of, nominees_of
-from winnowed.recall.plan import Plan, plan_query
+from winnowed.recall.plan import Plan, plan_query, with_asks
 from winnowed.recall.possible_changes import with_possible_changes
 from winnowed.recall.present import Choice
 from winnowed.recall.ranking import Ranking, Stopwatch, rank, start_search
 from winnowed.recall.request import Request
-from winnowed.recall.rerank import RERANKED, cross_scores
+from winnowed.recall.rerank import reranked
 from winnowed.recall.speakers import find_speakers, in_own_words
-from winnowed.recall.work import bearing_choices, from_work
-from winnowed.store import entries
-from winnowed.store.index.arrays import Scores, best
+from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
+
+_NO_LONGER_SO = 0.3
 
 
 @dataclass(frozen=True, slots=True)
-class _Found:
-    hits: list[Hit]
-    answerable: float
-    nominees: dict[str, list[Nominee]]
+class Reading:
+    """A query, once the models have read it."""
+
+    plan: Plan
+    encoding: Encoding
+    prompt: Prompt | None
+    """Only where the scope holds an agent's work."""
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """What one scope gave."""
+
+    plan: Plan
+    hits: Sequence[Hit] = ()
+    answerable: float = 0.0
+    answerable_abroad: float = 0.0
+    """The same chance, should the query or the hits be in another language."""
+    bearing: dict[str, float] = field(default_factory=dict)
+    """By id, for the hits from an agent's work, which are judged one by one."""
+    is_certain: bool = False
+    withheld: Sequence[Hit] = ()
+    nominees: dict[str, list[Nominee]] = field(default_factory=dict)
 
 
 def run(workspace: Workspace, request: Request, *, explain: bool = False) -> RecallTrace:
     watch = Stopwatch()
-    plan = plan_query(request.query, request.now)
-    watch.lap("plan")
-    found = []
-    if plan.text:
-        read = cache(workspace.encoder.read_query)
-        scopes = dict.fromkeys([workspace.scope, *map(workspace.scope.in_space, request.spaces)])
-        for scope in scopes:
-            found.append(_search(workspace.scoped(scope), request, plan, read, watch, explain))
-
-    threshold = weights("abstain")["below"] if request.abstain else 0.0
-    hits = _merged([each for each in found if each.answerable >= threshold], request.limit)
+    found = search(workspace, request, watch, explain=explain)
+    hits = merged([each.hits for each in found], request.limit)
     nominees: dict[str, tuple[Nominee, ...]] = {}
     for each in found:
         for name, named in each.nominees.items():
             nominees[name] = (*nominees.get(name, ()), *named)
     return RecallTrace(
         hits=hits,
-        plan=plan.describe() if explain else {},
+        plan=found[0].plan.describe() if explain else {},
         retrievers=nominees,
-        answerable=max((each.answerable for each in found), default=0.0),
-        withheld=() if hits else _merged(found, request.limit),
+        answerable=max(each.answerable for each in found),
+        withheld=() if hits else merged([each.withheld for each in found], request.limit),
         milliseconds=watch.milliseconds,
     )
 
 
-def _merged(found: Sequence[_Found], limit: int) -> tuple[Hit, ...]:
-    hits = (hit for each in found for hit in each.hits)
+def search(
+    workspace: Workspace, request: Request, watch: Stopwatch, *, explain: bool = False
+) -> list[Found]:
+    """The user's own scope comes first."""
+    plan = plan_query(request.query, request.now)
+    watch.lap("plan")
+    if not plan.text:
+        return [Found(plan)]
+    encode, found = cache(workspace.encoder.read_query), []
+    for scope in dict.fromkeys([workspace.scope, *map(workspace.scope.in_space, request.spaces)]):
+        scoped = workspace.scoped(scope)
+        with scoped.read() as tx:
+            reading = read_query(scoped, tx, plan, encode, watch)
+            unchecked = search_scope(scoped, tx, request, reading, watch, explain=explain)
+        found.append(_checked(scoped, request, unchecked, reading.encoding.language != "english"))
+        watch.lap("check")
+    return found
+
+
+def merged(lists: Sequence[Sequence[Hit]], limit: int) -> tuple[Hit, ...]:
+    hits = (hit for each in lists for hit in each)
     return tuple(sorted(hits, key=lambda hit: -hit.score)[:limit])
 
 
-def _search(
+def read_query(
     workspace: Workspace,
-    request: Request,
+    tx: Transaction,
     plan: Plan,
-    read: Callable[[str], Encoding],
+    encode: Callable[[str], Encoding],
     watch: Stopwatch,
-    explain: bool,
-) -> _Found:
+) -> Reading:
+    index = workspace.index(tx)
+    with index.lock:
+        wording, has_work = in_own_words(plan, find_speakers(index, plan)), work.has_work(index)
+    watch.lap("index")
+    encoding = encode(wording)
+    if encoding.language == "unread" and workspace.languages.fetch():
+        encoding = workspace.encoder.read_query(wording)
+    own = encoding if encoding.trunk is not None else workspace.reader_base.read_query(wording)
+    prompt = read_prompt(workspace.reader_base, plan.text) if has_work else None
+    reading = Reading(with_asks(plan, asks_of(wording, own)), encoding, prompt)
+    watch.lap("encode")
+    return reading
+
+
+def search_scope(
+    workspace: Workspace,
+    tx: Transaction,
+    request: Request,
+    reading: Reading,
+    watch: Stopwatch,
+    *,
+    explain: bool = False,
+) -> Found:
     # Loading may mean a download, so it comes before any lock.
-    reranker = _reranker(workspace.settings) if request.effort == "high" else None
-    with workspace.read() as tx:
-        index = workspace.index(tx)
-        with index.lock:
-            wording = in_own_words(plan, find_speakers(index, plan))
+    reranker = workspace.reranker if request.effort == "high" else None
+    index = workspace.index(tx)
+    with index.lock:
+        workspace.check_encoder(index)
+        started = start_search(workspace, tx, index, request, reading.plan, reading.encoding)
         watch.lap("index")
-        encoding = read(wording)
-        watch.lap("encode")
-        with index.lock:
-            workspace.check_encoder(index)
-            search = start_search(workspace, tx, index, request, plan, encoding)
-            watch.lap("index")
-            ranking = rank(search, watch)
-            if ranking is None:
-                return _Found([], 0.0, {})
-            parts = ranking.parts | adjustments(ranking)
-            if reranker:
-                parts["reranker"] = _reranked(reranker, ranking, sum(parts.values(), np.zeros(1)))
-                watch.lap("reranker")
-            scores = sum(parts.values(), np.zeros(1))
-            choices = choose(ranking, scores)
-            if choices:
-                choices, answerable = _answering(workspace, ranking, choices)
-            if not choices:
-                return _Found([], 0.0, {})
-            watch.lap("choose")
-            hits = hits_of(ranking, choices, parts, scores, answerable)
-            hits = with_possible_changes(search, choices, hits)
-            watch.lap("fetch")
-            return _Found(hits, answerable, nominees_of(ranking) if explain else {})
+        if (ranking := rank(started, watch)) is None:
+            return Found(reading.plan)
+        parts = ranking.parts | adjustments(ranking)
+        if request.by_use:
+            ranking, parts = needs.gathered(ranking, parts, watch)
+        if reranker:
+            parts["reranker"] = reranked(reranker, ranking, sum(parts.values(), np.zeros(1)))
+            watch.lap("reranker")
+        scores = sum(parts.values(), np.zeros(1))
+        ranked = choose(ranking, scores, request.depth if reading.prompt else needs.depth(request))
+        marks = work.from_work(index, ranked) if reading.prompt else [False] * len(ranked)
+        others = [choice for choice, is_work in zip(ranked, marks, strict=True) if not is_work]
+        known = relevance.beyond_doubt(ranking, others) if others else 0.0
+        answerable = relevance.answerable(ranking, others) if known is None else (known, known)
+        rated = needs.needed(ranking, scores) if request.by_use else None
+        worked = work.with_lessons(ranking, list(compress(ranked, marks)))
+        choices = _rated(ranking, scores, others, rated, worked)
+        watch.lap("choose")
+        hits = with_possible_changes(started, [*choices], hits_of(ranking, choices, parts))
+        watch.lap("fetch")
+        return Found(
+            reading.plan,
+            hits,
+            *answerable,
+            _bearing(ranking, reading.prompt, worked),
+            is_certain=known is not None,
+            nominees=nominees_of(ranking) if explain else {},
+        )
 
 
-def _answering(
-    workspace: Workspace, ranking: Ranking, choices: list[Choice]
-) -> tuple[list[Choice], float]:
-    """An agent's work is judged hit by hit, and all else together."""
-    marks = from_work(ranking.search.index, choices)
-    if not any(marks):
-        return choices, relevance.answerable(ranking, choices)
-    request, least = ranking.search.request, weights("abstain")["below"]
-    worked, chance = bearing_choices(workspace, ranking, list(compress(choices, marks)))
-    others = [choice for choice, is_work in zip(choices, marks, strict=True) if not is_work]
-    answerable = relevance.answerable(ranking, others) if others else 0.0
-    kept = worked + (others if answerable >= least or not request.abstain else [])
-    kept.sort(key=lambda choice: -choice.score)
-    return kept[: request.limit], max(answerable, chance, least * bool(worked))
+def _rated(
+    ranking: Ranking,
+    scores: np.ndarray,
+    others: Sequence[Choice],
+    needed: dict[Choice, float] | None,
+    worked: Sequence[Choice],
+) -> dict[Choice, float]:
+    """What is to be returned, each with its chance of being evidence."""
+    if needed is None:
+        needed = relevance.rated(ranking, others, scores)
+    elif worked:
+        marks = work.from_work(ranking.search.index, list(needed))
+        needed = {c: needed[c] for c, is_work in zip(needed, marks, strict=True) if not is_work}
+    return needed | dict(zip(worked, relevance.chances(worked, scores), strict=True))
 
 
-def _reranker(settings: Settings) -> Reranker:
-    return load_reranker(settings.reranker, cache=settings.model_cache, threads=settings.threads)
+def _bearing(ranking: Ranking, prompt: Prompt | None, worked: Sequence[Choice]) -> dict[str, float]:
+    if prompt is None or not worked:
+        return {}
+    ids, is_plain = ranking.search.index.ids, work.is_plain(ranking)
+    return {
+        ids[choice.row]: 1.0 if is_plain else relevance.chance("bears", signs)
+        for choice, signs in zip(worked, work.signs(ranking, prompt, worked), strict=True)
+    }
 
 
-def _reranked(reranker: Reranker, ranking: Ranking, scores: Scores) -> Scores:
-    search = ranking.search
-    top = best(scores, RERANKED)
-    ids = [search.index.ids[row] for row in ranking.pool.candidates[top]]
-    cards = entries.cards(search.tx, ids)
-    texts = [
-        ": ".join(filter(None, (cards[id].speaker, cards[id].text))) if id in cards else ""
-        for id in ids
+def _checked(workspace: Workspace, request: Request, found: Found, is_foreign: bool) -> Found:
+    """Outside the index's lock. An agent's work is judged hit by hit, and all else together.
+
+    The checker knows only English.
+    """
+    query, answerable = found.plan.text, found.answerable
+    worked = [hit for hit in found.hits if hit.id in found.bearing]
+    others = [hit for hit in found.hits if hit.id not in found.bearing]
+    chances = [found.bearing[hit.id] for hit in worked]
+    if request.abstain and not is_foreign:
+        chances = checking.bearing(workspace, query, worked, chances)
+    if others and not found.is_certain:
+        languages = workspace.languages
+        if is_foreign or (languages.is_at_hand() and languages.is_foreign(others[0].text)):
+            answerable = found.answerable_abroad
+        elif request.abstain:
+            answerable = checking.answerable(workspace, query, others, answerable)
+    others = [replace(hit, score=hit.score * answerable) for hit in others]
+    answers = answerable >= weights("abstain")["below"] or not request.abstain
+    bearing = [
+        replace(hit, score=chance * (1 + hit.score) / 2 * _weight(hit))
+        for hit, chance in zip(worked, chances, strict=True)
+        if chance >= work.least_chance(hit) or not request.abstain
     ]
-    added = np.zeros(len(scores))
-    added[top] = cross_scores(reranker, search.plan, texts)
-    return added
+    bearing = later_first(sorted(bearing, key=lambda hit: -hit.score))
+    kept = [*bearing, *(others if answers else ())]
+    return replace(found, hits=kept, answerable=max([answerable, *chances]), withheld=others)
+
+
+def _weight(hit: Hit) -> float:
+    return 1.0 if hit.standing == "current" and not hit.possibly_replaced_by else _NO_LONGER_SO

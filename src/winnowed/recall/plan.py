@@ -1,9 +1,10 @@
 """Read a query for what it asks: words, names, times, and the kind of answer that it wants."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from typing import Literal
+from typing import Literal, get_args
 
 from winnowed.domain.memory import MemoryType
 from winnowed.domain.time import EPOCH, Period
@@ -13,65 +14,18 @@ from winnowed.text.patterns import LazyPattern
 from winnowed.text.roles import role_of
 from winnowed.text.terms import fold, terms, word_spans
 
-Asks = Literal[
-    "assistant", "advice", "when", "amount", "name", "many", "past", "present", "state", "self"
-]
-
 # A pasted page is a fair query. Its start and its end, where the question usually is, are read.
 READ_CHARS = 2_000
 
-_ASKS: dict[Asks, LazyPattern] = {
-    "assistant": LazyPattern(
-        r"""\b(?:you|the\ assistant)(?:'ve|\ have|\ had)?(?:\ (?:previously|earlier|once|just))?
-            \ (?:said|told|gave|given|wrote|written|made|came\ up|\w{3,}[^e\W]ed)\b
-          | \bdid\ (?:you|the\ assistant)\b | \bremind\ me\ (?:what|of|which|who|how|about)\b
-          | \byour\ (?:\w+\ )?(?:answer|advice|suggestion|recommendation|explanation|idea)s?\b
-          | \bour\ (?:previous|last|earlier)\ (?:\w+\ )?(?:conversation|chat|discussion)\b"""
-    ),
-    "advice": LazyPattern(
-        r"""\b(?:recommend|suggest|should\ i|do\ you\ think
-          | (?:any|some)\ (?:\w+\ )?(?:tips|ideas|advice|suggestions|recommendations))\b"""
-    ),
-    "when": LazyPattern(
-        r"""^\W*when\b | \bhow\ long\b | \b(?:what|which)\ (?:date|day|month|year|time)\b
-          | \bhow\ many\ (?:days|weeks|months|years)\b | \b(?:first|order|earliest)\b"""
-    ),
-    "amount": LazyPattern(
-        r"\bhow\ (?:many|much|old|often|far|long)\b | \b(?:total|average|cost)\b"
-    ),
-    "name": LazyPattern(
-        r"\b(?:who|whom|where|name|named|called|city|cities|country|countries|state|brand)\b"
-    ),
-    "many": LazyPattern(
-        r"""\bhow\ many\b | \b(?:all|both|total|order|between|list|different|average)\b
-          | \b(?:what|which)\ (?:\w+\ ){0,2}\w{2,}[^su\W]s\ (?:has|have|did|does|do|are)\b"""
-    ),
-    "past": LazyPattern(
-        r"""\b(?:used?\ to|previous(?:ly)?|former(?:ly)?|originally|initially|at\ first|back\ then
-          | in\ the\ past|earlier|prior|before|(?:my|our|the|'s)\ old)\b"""
-    ),
-    "present": LazyPattern(
-        r"\b(?:now|nowadays|current(?:ly)?|latest|these\ days|still|so\ far|most\ recent(?:ly)?)\b"
-    ),
-    "state": LazyPattern(
-        r"^\W*(?:(?!did\b|was\b|were\b|have\b|has\b)\w+\ ){0,3}(?:do|does|is|are|am)\b"
-    ),
-    "self": LazyPattern(r"\b(?:i|my|me|myself)\b"),
-}
-_TYPES: dict[MemoryType, LazyPattern] = {
-    "preference": LazyPattern(
-        r"\b(?:likes?|loves?|hates?|prefer\w*|favou?rites?|enjoys?|dislikes?|tastes?)\b"
-    ),
-    "event": LazyPattern(r"\b(?:happen\w*|events?|did|went)\b"),
-    "relation": LazyPattern(r"\b(?:who|whose|whom|related|relationships?|family)\b"),
-    "entity": LazyPattern(r"^\W*(?:(?:who|what)\ is\ \S+(?:\ \S+)?\W*$|tell\ me\ about\b)"),
-}
+_FIRST_PERSON = LazyPattern(r"\b(?:i|my|me|myself)\b")
 _QUOTED = LazyPattern(r"""["“`]([^"“”`]{2,200})(?:["”`]|$) | (?<!\w)'([^']{2,200})'(?!\w)""")
 _IDENTIFIER = LazyPattern(r"(?-i:[a-z][A-Z]|[A-Z]{4}) | \w[_/.@:]+\w | [^\W\d]-?\d")
 _ANCHOR = LazyPattern(r"\b(before|prior\ to|until|after|since)\ ([^,.?!]{3,120})")
 _LOOKS_AHEAD = LazyPattern(
     r"\b(?:next|this|coming|tomorrow|tonight|from\ now|in\ (?:\d|a\b)|\d{4})"
 )
+_ASKED = {"every": 0.3, "advice": 0.4}
+"""To gather a set needlessly costs little, so these need less than an even chance."""
 _MOST_DATES = 3
 _COUNTING_TIME = frozenset(
     terms(
@@ -118,10 +72,21 @@ class Plan:
     """Relations, in the order in which to follow them: "manager", then "assistant"."""
     periods: tuple[Period, ...]
     anchor: Anchor | None
-    types: frozenset[MemoryType]
-    asks: frozenset[Asks]
+    of_self: bool
+    """It asks about the user, and not about somebody of theirs."""
+    looks_back: bool
+    """Every period that it names is over."""
+    chances: Mapping[str, float] = field(default_factory=dict)
+    """Of each thing that it may ask, once it has been encoded."""
+    types: frozenset[MemoryType] = frozenset()
+    asks: frozenset[str] = frozenset()
     open_ended: bool
     """It names no topic: "what do you know about me?", "what did I do in May?"."""
+
+    @property
+    def wants_profile(self) -> bool:
+        """With no query, or one such as "what do you know about me?"."""
+        return not self.text or (self.open_ended and self.of_self and not self.periods)
 
     def describe(self) -> dict[str, str]:
         parts = {
@@ -140,7 +105,7 @@ class Plan:
 
 
 def plan_query(query: str, now: datetime) -> Plan:
-    text = query.strip().replace("’", "'").replace("for a living", "for a job")
+    text = query.strip().replace("’", "'")
     if len(text) > READ_CHARS:
         text = f"{text[: READ_CHARS // 2]} {text[-READ_CHARS // 2 :]}"
     dates = find_dates(text, now)
@@ -155,15 +120,8 @@ def plan_query(query: str, now: datetime) -> Plan:
     dropped |= {
         term for term in dated if term in _COUNTING_TIME or (len(term) < 3 and term.isdigit())
     }
-    asks = {name for name, pattern in _ASKS.items() if pattern.compiled.search(text)}
     periods = tuple(period for date in dates[:_MOST_DATES] for period in _periods(text, date, now))
-    if periods and all(period.end <= now for period in periods):
-        asks.add("past")
-    if "present" in asks:
-        asks.discard("past")
     roles = _roles(text, spans)
-    if roles:
-        asks.discard("self")
     quoted = ["".join(groups).strip() for groups in _QUOTED.compiled.findall(text)]
     tokens = (text[word.start : word.end] for word in telling)
     identifiers = list(filter(_IDENTIFIER.compiled.search, tokens))
@@ -184,10 +142,19 @@ def plan_query(query: str, now: datetime) -> Plan:
         roles=roles,
         periods=periods,
         anchor=None if dates else _anchor(text),
-        types=frozenset(name for name, pattern in _TYPES.items() if pattern.compiled.search(text)),
-        asks=frozenset(asks),
+        of_self=not roles and _FIRST_PERSON.compiled.search(text) is not None,
+        looks_back=bool(periods) and all(period.end <= now for period in periods),
         open_ended=open_ended,
     )
+
+
+def with_asks(plan: Plan, chances: Mapping[str, float]) -> Plan:
+    found = {name for name, chance in chances.items() if chance > _ASKED.get(name, 0.5)}
+    found |= {"past"} if plan.looks_back else set()
+    found |= {"many"} if found & {"every", "timeline"} else set()
+    found -= {"past"} if "present" in found else set()
+    types: set[MemoryType] = {each for each in get_args(MemoryType) if each in found}
+    return replace(plan, chances=chances, types=frozenset(types), asks=frozenset(found - types))
 
 
 def _periods(text: str, date: DateMention, now: datetime) -> list[Period]:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from winnowed.recall.search import Search
 from winnowed.store.index.arrays import Mask, Rows, Scores, distinct
-from winnowed.store.index.layout import Flag
+from winnowed.store.index.layout import MEMORY, Flag
 from winnowed.store.index.scope import NOWHERE
 
 Features = dict[str, NDArray[Any]]
@@ -88,6 +88,7 @@ class Pool:
         self.sessions: Rows = np.where(sessions > 0, sessions, -self.rows)
         """For each place. An entry from no session is a session of its own."""
         self._flags = index["flags"][self.rows]
+        self.is_memory: Mask = (index["kind"][self.rows] == MEMORY) & (self.rows != NOWHERE)
 
     def __len__(self) -> int:
         return len(self.candidates)

@@ -85,9 +85,13 @@ class Portrait:
         self._asked: set[str] = set()
         self.omitted: dict[Section, int] = {}
 
-    def lines(self, limit: int) -> list[Line]:
-        """The present values, and at most `limit` of an attribute, in the profile's order."""
-        lines = list(self._latest(limit))
+    def lines(self, limit: int, only: frozenset[str] | None = None) -> list[Line]:
+        """The present values, and at most `limit` of an attribute, in the profile's order.
+
+        Instructions and allergies are given whatever `only` names.
+        """
+        asked = self._placed(lambda *place: only is None or _is_vital(*place) or place[1] in only)
+        lines = list(self._latest(self._values & asked, limit))
         moving = True
         passed = {line.row for line in lines}
         while moving:
@@ -135,8 +139,8 @@ class Portrait:
             found = rows[before][: most + len(shown)].tolist()
             yield line, [row for row in found if row not in shown][:most]
 
-    def _latest(self, limit: int) -> Iterator[Line]:
-        rows = self._newest_first(np.flatnonzero(self._values))
+    def _latest(self, values: Mask, limit: int) -> Iterator[Line]:
+        rows = self._newest_first(np.flatnonzero(values))
         rows = rows[np.argsort(4 * self._place[rows] + self._doubts(rows), kind="stable")]
         for group in np.split(rows, np.flatnonzero(np.diff(self._place[rows])) + 1):
             if len(group) and (place := self._places[self._place[group[0]]]):

@@ -1,12 +1,14 @@
 """Run the retrievers over one scope, and score every candidate."""
 
 import time
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from winnowed.models.encoder import Encoding
 from winnowed.recall.fusion import fuse
+from winnowed.recall.gathering import Leaders
 from winnowed.recall.plan import Plan
 from winnowed.recall.pool import Features, Matches, Pool
 from winnowed.recall.request import Request, seen_rows, wanted_rows
@@ -55,6 +57,11 @@ class Ranking:
     features: dict[str, Features]
     parts: dict[str, Scores]
     """What each retriever adds to each candidate's score."""
+    retrievers: Mapping[str, Retriever]
+    on_topic: Scores
+
+    def leaders(self, scores: Scores) -> Leaders:
+        return Leaders(self.search, self.pool, self.matches, self.semantic.centre, scores)
 
 
 def start_search(
@@ -76,7 +83,7 @@ def start_search(
         plan=plan,
         encoding=encoding,
         unrelated=workspace.encoder.unrelated,
-        readable=workspace.encoder.multilingual or not _in_another_script(plan.text),
+        readable=_is_readable(workspace, plan.text, encoding),
         established=size / (size + _HALF_ESTABLISHED),
         seen=seen,
         wanted=wanted_rows(index, request, seen),
@@ -96,12 +103,13 @@ def rank(search: Search, watch: Stopwatch) -> Ranking | None:
     keyword = Keyword(search, leads.stands_for)
     watch.lap("keyword")
     semantic = Semantic(search, keyword)
+    typed = Typed(search)
     every: dict[str, Retriever] = {
         "semantic": semantic,
         "keyword": keyword,
         "graph": Graph(search, keyword, leads),
         "temporal": Temporal(search, keyword),
-        "type": Typed(search),
+        "type": typed,
     }
     retrievers = {name: each for name, each in every.items() if name not in request.without}
     reachable = _reachable(search)
@@ -114,12 +122,33 @@ def rank(search: Search, watch: Stopwatch) -> Ranking | None:
     np.putmask(rough, ~reachable, -1)
     watch.lap("semantic")
 
-    count = max(_NOMINEES, request.limit // 2)
-    nominated = [_likely(search, rough, max(_LIKELY, 2 * request.limit))]
+    count = max(_NOMINEES, request.depth // 2)
+    nominated = [_likely(search, rough, max(_LIKELY, 2 * request.depth))]
     for name, retriever in retrievers.items():
         nominated.append(retriever.nominate(rough, count))
         watch.lap(name)
     rows = np.concatenate(nominated)
+    return _scored(search, rows, keyword, semantic, retrievers, typed.on_topic, watch)
+
+
+def widened(ranking: Ranking, scores: Scores, count: int, watch: Stopwatch) -> Ranking:
+    """With about `count` more candidates, which are like the best."""
+    more = ranking.leaders(scores).followers(ranking.on_topic, count)
+    rows = np.concatenate([ranking.pool.candidates, more])
+    given = ranking.keyword, ranking.semantic, ranking.retrievers, ranking.on_topic
+    return _scored(ranking.search, rows, *given, watch) or ranking
+
+
+def _scored(
+    search: Search,
+    rows: Rows,
+    keyword: Keyword,
+    semantic: Semantic,
+    retrievers: Mapping[str, Retriever],
+    on_topic: Scores,
+    watch: Stopwatch,
+) -> Ranking | None:
+    request = search.request
     pool = Pool(search, rows[search.seen[rows]])
     watch.lap("fusion")
     if not len(pool) or not retrievers:
@@ -141,7 +170,12 @@ def rank(search: Search, watch: Stopwatch) -> Ranking | None:
         }
         features, parts = features | hop, parts | fuse(hop, request.fusion)
     watch.lap("fusion")
-    return Ranking(search, pool, keyword, semantic, matches, features, parts)
+    return Ranking(search, pool, keyword, semantic, matches, features, parts, retrievers, on_topic)
+
+
+def _is_readable(workspace: Workspace, text: str, encoding: Encoding) -> bool:
+    is_known = workspace.encoder.multilingual or encoding.language == "foreign"
+    return is_known or not _in_another_script(text)
 
 
 def _in_another_script(text: str) -> bool:

@@ -4,6 +4,7 @@ import math
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 
 import numpy as np
 
@@ -17,8 +18,9 @@ from winnowed.text.patterns import LazyPattern, word_set
 from winnowed.text.roles import ANIMALS, role_of
 from winnowed.text.terms import fold, terms
 
-_JUDGED = 5
-_PLAIN = 0.97
+JUDGED = 5
+_ANSWERABLE = ("answerable", "answerable, multilingual")
+_PLAIN, _IDLE = 0.97, 0.04
 _CLEARLY = 0.6
 _ENOUGH_WORDS = 3
 _FEW_STATEMENTS = 0.6
@@ -38,19 +40,21 @@ _BROAD_ROLES = word_set(
 )
 
 
-def answerable(ranking: Ranking, choices: Sequence[Choice]) -> float:
-    """A query may be a whole turn, so it is enough that one of its sentences can be answered."""
-    known = beyond_doubt(ranking, choices)
-    if known is not None:
-        return known
-    return max(chance("answerable", each) for each in evidence(ranking, choices))
+def answerable(ranking: Ranking, choices: Sequence[Choice]) -> tuple[float, float]:
+    """The chance in English, and where the query or the hits are in another language.
+
+    A query may be a whole turn, so it is enough that one of its sentences can be answered.
+    """
+    found = list(evidence(ranking, choices))
+    english, other = (max(chance(model, each) for each in found) for model in _ANSWERABLE)
+    return english, other
 
 
 def beyond_doubt(ranking: Ranking, choices: Sequence[Choice]) -> float | None:
     """The chance where vectors have no say: on a literal match, on no topic, on a mere name."""
     search, keyword = ranking.search, ranking.keyword
     plan = search.plan
-    if plan.open_ended and (plan.periods or "self" in plan.asks or search.speakers.any()):
+    if plan.open_ended and (plan.periods or plan.of_self or search.speakers.any()):
         return _PLAIN
     held = ranking.matches.held[_judged(ranking, choices)].sum(axis=1).max()
     if held >= _ENOUGH_WORDS or 0 < held == len(ranking.semantic.words) or keyword.found_exactly:
@@ -62,7 +66,9 @@ def beyond_doubt(ranking: Ranking, choices: Sequence[Choice]) -> float | None:
         for word in plan.words
     )
     # Among a few statements, vectors can tell that Taipei answers "Have I been to Taiwan?".
-    if only_strangers and not ("self" in plan.asks and search.established < _FEW_STATEMENTS):
+    # In some languages every noun has a capital, and the answer may be in another script.
+    only_strangers &= search.encoding.language != "foreign"
+    if only_strangers and not (plan.of_self and search.established < _FEW_STATEMENTS):
         return 0.0
     return None if ranking.semantic.words else _PLAIN
 
@@ -80,7 +86,7 @@ def evidence(ranking: Ranking, choices: Sequence[Choice]) -> Iterator[dict[str, 
     young = 1 - search.established
     only_talk = _only_talk(ranking, places)
     on_topic = ranking.features.get("type", {}).get("on the topic", np.zeros(len(ranking.pool)))
-    topic = float(on_topic[[choice.candidate for choice in choices[:_JUDGED]]].max())
+    topic = float(on_topic[[choice.candidate for choice in choices[:JUDGED]]].max())
     for sentence in _sentences(ranking):
         lacking = [number for number in sentence if not matches.held[places, number].any()]
         nearest = matches.topics[places][:, lacking].max(axis=0).tolist() or [_NOTHING_LACKING]
@@ -107,7 +113,7 @@ def evidence(ranking: Ranking, choices: Sequence[Choice]) -> Iterator[dict[str, 
 
 
 def _judged(ranking: Ranking, choices: Sequence[Choice]) -> Rows:
-    return ranking.pool.own[[choice.candidate for choice in choices[:_JUDGED]]]
+    return ranking.pool.own[[choice.candidate for choice in choices[:JUDGED]]]
 
 
 def _only_talk(ranking: Ranking, places: Rows) -> bool:
@@ -173,3 +179,16 @@ def standings(chosen: Sequence[float], scores: Scores) -> list[dict[str, float]]
     top = max(float(scores.max()), *chosen)
     rivals = math.log(max(float(np.exp(scores - top).sum()), 1))
     return [{"bias": 1.0, "behind": score - top, "rivals": rivals} for score in chosen]
+
+
+def chances(choices: Sequence[Choice], scores: Scores) -> list[float]:
+    """That each is evidence, if anything is."""
+    found = standings([choice.score for choice in choices], scores) if choices else []
+    return [chance("hit", each) for each in found]
+
+
+def rated(ranking: Ranking, choices: Sequence[Choice], scores: Scores) -> dict[Choice, float]:
+    """A small scope has too few rivals to push what is beside the point past the limit."""
+    floor = _IDLE * (1 - ranking.search.established) ** 2 * ranking.search.request.abstain
+    pairs = list(zip(choices, chances(choices, scores), strict=True))
+    return dict([*pairs[:1], *takewhile(lambda each: each[1] >= floor, pairs[1:])])

@@ -18,6 +18,7 @@ from winnowed.store.index import ScopeIndex
 from winnowed.store.index.arrays import Mask
 from winnowed.store.index.layout import KINDS, MEMORY, STATUSES, TYPES, Flag
 
+_USUAL_DEPTH = 40
 _WITHDRAWN = STATUSES.index("withdrawn")
 
 
@@ -62,6 +63,13 @@ class Request:
     fusion: Fusion = "learned"
     without: Sequence[RetrieverName] = ()
     abstain: bool = True
+    by_use: bool = False
+    """Return all that is likely to be needed, and no more, as a context block does."""
+
+    @property
+    def depth(self) -> int:
+        """How many hits the retrievers look for."""
+        return min(self.limit, _USUAL_DEPTH) if self.by_use else self.limit
 
 
 def seen_rows(index: ScopeIndex, scope: Scope, as_of: datetime | None) -> Mask:

@@ -1,33 +1,42 @@
-"""What heads a context block whatever the query: instructions, and the heart of the profile."""
+"""What a context block holds without a search: instructions, the profile and the agenda."""
+
+from collections.abc import Sequence
 
 import numpy as np
 
 from winnowed.domain.hits import Hit
 from winnowed.domain.scoring import ESSENTIAL_ATTRIBUTES
-from winnowed.domain.time import to_micros
+from winnowed.domain.time import Period, to_micros
 from winnowed.recall.choosing import trust
 from winnowed.recall.hits import make_hit, traits_of
+from winnowed.recall.plan import Plan
 from winnowed.recall.portrait import Line, Portrait
-from winnowed.recall.request import Request
-from winnowed.store import entries
+from winnowed.recall.request import Request, seen_rows, wanted_rows
+from winnowed.store import agenda, entries
 from winnowed.store.index import ScopeIndex
 from winnowed.store.index.layout import Flag
+from winnowed.store.index.scope import NOWHERE
 from winnowed.workspace import Workspace
 
 _LINES_WITH_QUERY, _LINES_ALONE = 12, 60
-"""Besides instructions and allergies. The first is paid for on every turn."""
+"""Besides instructions and allergies."""
 _HOUSEHOLD = frozenset({"partner", "child", "pet", "age"})
+_BEHIND_ADVICE = frozenset({"residence", "diet", "condition", "medication", "injury"})
 _LEADING_VALUES = 3
 
 
-def standing_memories(workspace: Workspace, request: Request) -> list[Hit]:
-    """Instructions and allergies, then pinned memories, then the profile's weightiest lines."""
-    size = _LINES_WITH_QUERY if request.query.strip() else _LINES_ALONE
+def standing_memories(workspace: Workspace, request: Request, plan: Plan) -> list[Hit]:
+    """Instructions, allergies and pinned memories; then as much of the profile as is called for."""
+    size = _LINES_ALONE if plan.wants_profile else _LINES_WITH_QUERY
     with workspace.read() as tx:
         index = workspace.index(tx)
         with index.lock:
             portrait = Portrait(tx, index, request)
-            lines = portrait.lines(max(_LEADING_VALUES, portrait.limit_to_fill(size)))
+            if plan.wants_profile:
+                lines = portrait.lines(max(_LEADING_VALUES, portrait.limit_to_fill(size)))
+            else:
+                wanted = _BEHIND_ADVICE if "advice" in plan.asks else frozenset()
+                lines = portrait.lines(_LEADING_VALUES, only=wanted)
             vital = [line for line in lines if line.is_vital]
             pinned = _pinned(index, portrait, lines, size)
             others = [line for line in lines if not line.is_vital and line not in pinned]
@@ -46,6 +55,29 @@ def standing_memories(workspace: Workspace, request: Request) -> list[Hit]:
                 )
                 for line in chosen
                 if (card := cards.get(index.ids[line.row]))
+            ]
+
+
+def agenda_hits(workspace: Workspace, request: Request, periods: Sequence[Period]) -> list[Hit]:
+    """The plans that are coming, in the periods if any are named, and all that is open."""
+    with workspace.read() as tx:
+        still_open, coming = agenda.open_ids(tx, request.as_of or request.now, everyone=False)
+        index = workspace.index(tx)
+        with index.lock:
+            wanted = wanted_rows(index, request, seen_rows(index, tx.scope, request.as_of))
+            due = np.full(len(index), not periods)
+            for each in periods:
+                due |= (index["start"] < to_micros(each.end)) & (
+                    index["end"] > to_micros(each.start)
+                )
+            rows = [row for id in coming if due[row := index.row_of.get(id, NOWHERE)]]
+            rows += (index.row_of.get(id, NOWHERE) for id in still_open)
+            rows = [row for row in rows if wanted[row]][: request.limit]
+            cards = entries.cards(tx, (index.ids[row] for row in rows))
+            return [
+                make_hit(card, traits_of(index, row), score=1.0, space=tx.scope.space)
+                for row in rows
+                if (card := cards.get(index.ids[row]))
             ]
 
 

@@ -20,6 +20,7 @@ from winnowed.domain.zones import ZONE_HEADER
 from winnowed.engine.embedded import Engine
 from winnowed.engine.operation import Operation, R
 from winnowed.errors import AccessError, RateLimitError, StoreError, WinnowedError
+from winnowed.nlp.languages import Languages
 from winnowed.server.access import Authenticator, Confined, Principal, check_call, shown_key
 from winnowed.server.limits import Meter, RateLimiter
 from winnowed.server.problems import UnknownCallerError, for_caller, kind_of
@@ -135,6 +136,7 @@ class Visit:
             engine.resources,
             scope,
             engine.resources.encoder_name,
+            Languages(engine.settings, engine.resources.look_for_chores),
             self.principal.grant,
             self.on_write,
         )

@@ -50,4 +50,4 @@ def follows(
         claim = re.sub(rf"\b{re.escape(speaker)}\b", "I", claim)
     else:
         claim = _OF_THE_OWNER.sub(lambda found: _AS_SAID.get(found[0].lower(), found[0]), claim)
-    return workspace.inference.follows([(evidence, claim)])[0] >= _FOLLOWS
+    return workspace.languages.follows(evidence, claim) >= _FOLLOWS

@@ -30,7 +30,7 @@ Record = dict[str, Any]
 """`{"table": name, "row": {column: value}}`, in JSON's own types."""
 
 # The lock, the search index that is rebuilt from the rest, and paths on one machine.
-_NOT_EXPORTED = ("scopes", "entries", "note_folders", "rereadings")
+_NOT_EXPORTED = ("scopes", "entries", "note_folders", "rereadings", "waiting")
 _NAMES = ("agent_id", "project")
 _OWNER = ("tenant", "user_id")
 # Text columns that hold one of a few words, and the records that say which.

@@ -8,13 +8,12 @@ from winnowed.domain.messages import Message
 from winnowed.lifecycle.episodes import extractive
 from winnowed.lifecycle.episodes.material import Material
 from winnowed.lifecycle.wording import capitalised, clip
-from winnowed.nlp.work import read_askings
+from winnowed.nlp.prompts import read_prompt
 from winnowed.text.commands import is_check, plain
+from winnowed.text.prose import sentences_of
 from winnowed.text.tool_calls import is_coding
 from winnowed.workspace import Workspace
-from winnowed.write.lessons.accounts import read_account
 from winnowed.write.lessons.exchanges import Exchange, exchanges_in
-from winnowed.write.lessons.prose import sentences_of
 
 _PROMPT_CHARS, _OUTCOME_CHARS, _COMMAND_CHARS = 160, 300, 80
 _MOST_FILES, _MOST_PROMPTS = 6, 200
@@ -55,8 +54,7 @@ def _is_talk(message: Message) -> bool:
 def _requests(workspace: Workspace, exchanges: Sequence[Exchange]) -> list[Message]:
     prompts = [each.prompt for each in exchanges if each.prompt and each.prompt.text.strip()]
     prompts = prompts[:_MOST_PROMPTS]
-    askings = read_askings(workspace.reader_base, [each.text for each in prompts])
-    telling = [p for p, chances in zip(prompts, askings, strict=True) if chances["routine"] < 0.5]
+    telling = [p for p in prompts if read_prompt(workspace.reader_base, p.text).routine < 0.5]
     return telling[: extractive.MAX_DISCUSSED] or prompts[:1]
 
 
@@ -94,7 +92,7 @@ def _left_open(
     """What was called unfinished before the last change may have been finished by it."""
     for closing in (each.closing for each in exchanges):
         if closing and since and closing.position >= since.position:
-            account = read_account(workspace.reader_base, closing.text)
+            (account,) = workspace.teller.read([("reply", closing.text)])
             for read in account:
                 if read.chances["open"] > _OPEN and not read.sentence.text.endswith((":", "?")):
                     yield clip(read.sentence.text, _OUTCOME_CHARS)

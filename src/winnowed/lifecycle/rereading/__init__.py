@@ -1,7 +1,7 @@
 """Read stored messages again with today's models, and mend the memories that came from them."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, takewhile
 
@@ -59,6 +59,19 @@ def read_again(
     )
 
 
+def reread_session(workspace: Workspace, session_id: str, position: int) -> Iterator[int]:
+    """From a position to its end. The place of a whole `reread` stays where it is."""
+    place: Place | None = Place(session_id, position)
+    while place and place.session_id == session_id:
+        if done := _read_batch(
+            workspace.renewed(), place, _BATCH_MESSAGES, False, saves_place=False
+        ):
+            size, steps, place = done
+            if any(step.kind in ("withdrawn", "retracted") for step in steps):
+                refresh_derived(workspace)
+            yield size
+
+
 def _parsed(after: str) -> Place:
     position, _, session_id = after.partition(":")
     if not (
@@ -69,7 +82,7 @@ def _parsed(after: str) -> Place:
 
 
 def _read_batch(
-    workspace: Workspace, place: Place, room: int, dry_run: bool
+    workspace: Workspace, place: Place, room: int, dry_run: bool, *, saves_place: bool = True
 ) -> tuple[int, list[Reread], Place | None] | None:
     """How many messages it read, what changed, and where to go on. None to try again."""
     with workspace.read() as tx:
@@ -86,7 +99,8 @@ def _read_batch(
             return None
         steps = apply(workspace, tx, past, matching, briefing)
         following = rereading.next_place(tx, place._replace(position=batch[-1].position + 1))
-        rereading.save_place(tx, following)
+        if saves_place:
+            rereading.save_place(tx, following)
         if dry_run:
             tx.connection.rollback()
     return len(batch), steps, following
@@ -124,5 +138,5 @@ def _findings(workspace: Workspace, past: Past, batch: Sequence[Message]) -> Seq
     if workspace.settings.llm:
         from winnowed.write.llm import rewrite_findings
 
-        return rewrite_findings(workspace, findings)[0]
+        return rewrite_findings(workspace, findings, visible)[0]
     return findings

@@ -11,8 +11,7 @@ from winnowed import config
 from winnowed.errors import ConflictError
 from winnowed.lifecycle.upgrading.converting import convert
 from winnowed.lifecycle.upgrading.describing import describe_all, describe_unread
-from winnowed.store import encoders, integrity, unread
-from winnowed.store.database import Database
+from winnowed.store import encoders, integrity, unread, waiting
 from winnowed.workspace import Workspace
 
 __all__ = ["describe_all", "describe_unread", "is_due", "reembed", "steps", "upgrade"]
@@ -74,15 +73,21 @@ def reembed(workspace: Workspace, encoder: str, *, seconds: Seconds | None = Non
     return Reembedding(encoder, users, done)
 
 
-def is_due(database: Database) -> bool:
-    with database.connect() as connection:
-        return _is_outdated(encoders.recorded(connection)) or unread.any_in_store(connection)
+def is_due(workspace: Workspace) -> bool:
+    with workspace.database.connect() as connection:
+        is_old = _is_outdated(encoders.recorded(connection)) or unread.any_in_store(connection)
+        return is_old or (workspace.languages.is_at_hand() and bool(waiting.users(connection)))
 
 
 def steps(workspace: Workspace) -> Iterator[int]:
     """Yields how many records each step brought up to date."""
     with workspace.database.connect() as connection:
         users, recorded = unread.counts(connection), encoders.recorded(connection)
+        waited = waiting.users(connection) if workspace.languages.is_at_hand() else []
+    for scope in waited:
+        from winnowed.lifecycle.catching_up import catch_up
+
+        yield from catch_up(workspace.scoped(scope))
     for scope in users:
         yield from describe_unread(workspace.scoped(scope))
     if _is_outdated(recorded):

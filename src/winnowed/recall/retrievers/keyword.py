@@ -123,6 +123,7 @@ class Keyword:
             "bm25 before": scores[pool.before],
             "bm25 after": scores[pool.after],
             "terms held": (matches.terms[pool.own] > 0) @ known / max(known.sum(), 1e-9),
+            "bm25 two before": scores[pool.before2],
             "bm25 of session": self._session_scores(pool),
             "exact": pool.with_keys(exact)[pool.own],
         }

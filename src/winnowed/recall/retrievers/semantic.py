@@ -87,6 +87,7 @@ class Semantic:
             "cosine before": near[pool.before],
             "cosine after": near[pool.after],
             "words in context": pool.in_context(unusual) @ weights,
+            "cosine of session": pool.best_of_session(near),
             "nearness to the words it lacks": (matches.topics * ~matches.held)[pool.own] @ weights,
             "words of the question before": asked[pool.before],
             "words of session": pool.best_of_session(words) @ weights,
@@ -110,7 +111,7 @@ class Semantic:
         live = len(index.row_of)
         if live <= neighbours.LARGE_SCOPE or np.count_nonzero(allowed) < 0.9 * live:
             return None
-        limit = min(max(_FROM_DATABASE, 2 * search.request.limit), 1_000)
+        limit = min(max(_FROM_DATABASE, 2 * search.request.depth), 1_000)
         found = neighbours.nearest(search.database, search.tx, self.query, limit)
         if found is None:
             return None

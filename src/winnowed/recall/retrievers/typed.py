@@ -61,7 +61,7 @@ class Typed:
             "the type asked for": pool.with_keys(self._asked[pool.column("type")])[own],
             "remembered": remembered,
             "about another, when asked about the user": (remembered & ~about_speaker)
-            * ("self" in asks),
+            * self._search.plan.of_self,
             "by a machine": machine,
             "by a machine, when asked what it said": machine * ("assistant" in asks),
             "first person": pool.flagged(Flag.FIRST_PERSON)[own],

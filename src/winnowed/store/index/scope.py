@@ -15,7 +15,7 @@ from winnowed.models.encoder import Vector
 from winnowed.store import metadata
 from winnowed.store.index.arrays import Codes, Growing, Mask, Rows, best
 from winnowed.store.index.facts import Facts
-from winnowed.store.index.layout import MEMORY, MESSAGE, POSTING, TRAITS, Facets, term_key
+from winnowed.store.index.layout import MEMORY, MESSAGE, POSTING, STATUSES, TRAITS, Facets, term_key
 from winnowed.store.index.postings import Postings
 from winnowed.store.index.topics import Topics
 from winnowed.store.index.vectors import Vectors
@@ -81,6 +81,7 @@ class ScopeIndex:
         self._citing, self._cited = Growing(np.intp), Growing(np.intp)
         self._links: list[Any] = [None]
         self._links_read = 0
+        self._replaced: defaultdict[str, list[int]] = defaultdict(list)
         self._awaited: defaultdict[str, list[int]] = defaultdict(list)
         self._unlinked_sessions: set[int] = set()
 
@@ -140,6 +141,10 @@ class ScopeIndex:
     def successor(self, row: int) -> int:
         """The row of the memory that replaced this one, or `NOWHERE`."""
         return self.row_of.get((self._links[row] or "").partition("\n")[0], NOWHERE)
+
+    def predecessors(self, row: int) -> list[int]:
+        """The rows of the memories that this one replaced."""
+        return [each for each in self._replaced.get(self.ids[row], ()) if self["alive"][each]]
 
     def names_in(self, row: int) -> list[int]:
         """The keys of the names that a row mentions."""
@@ -241,6 +246,8 @@ class ScopeIndex:
         self.mentions.add(rows, names)
         self._names += names
         self._links += links
+        for at in np.flatnonzero(traits["status"] == STATUSES.index("superseded")).tolist():
+            self._replaced[(links[at] or "").partition("\n")[0]].append(first + at)
         for arrived in filter(self._awaited.__contains__, ids if self._awaited else ()):
             self._cited.values[self._awaited.pop(arrived)] = self.row_of[arrived]
 

@@ -52,6 +52,10 @@ class Vectors:
         self._scales.extend((squares > 0) / np.maximum(np.sqrt(squares), 1))
         self._words += words
 
+    def sketch(self, row: int) -> bytes | None:
+        """The sign bits of each of its words, in order."""
+        return self._words[row]
+
     def has(self, rows: Rows) -> Mask:
         return self._scales.values[rows] > 0
 

@@ -1,6 +1,6 @@
 """What the nightly work keeps: its progress, pages, drift measurements and folders of notes."""
 
-from sqlalchemy import JSON, Boolean, Column, Float, Integer, Text
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Float, Integer, Text
 
 from winnowed.store.schema.base import Key, Moment, ties, user_table
 
@@ -16,6 +16,13 @@ rereadings = user_table(
     "rereadings",
     Column("session_id", Key, nullable=False),
     Column("position", Integer, nullable=False),
+)
+
+# The first and last revisions that stored text which waits for the multilingual model.
+waiting = user_table(
+    "waiting",
+    Column("first", BigInteger, nullable=False),
+    Column("last", BigInteger, nullable=False),
 )
 
 # A page holds no text. It shows the memories on its subject that are active when it is read.

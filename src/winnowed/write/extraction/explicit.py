@@ -23,6 +23,8 @@ def describe(
     """Each text as it would be stored, and the request to forget that it may be instead."""
     encodings = workspace.encoder.encode(texts)
     own = encodings if workspace.encoder.has_trunk else workspace.reader_base.encode(texts)
+    if any(each.language == "unread" for each in own) and workspace.languages.fetch():
+        return describe(workspace, texts, at)
     turns = [turn_of(text, "user", None, each) for text, each in zip(texts, own, strict=True)]
     docs = workspace.reader.read_whole(turns)
     described = []

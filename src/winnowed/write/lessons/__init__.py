@@ -1,5 +1,6 @@
 """What an agent found out in its work. The shape of the work says where to look; a model reads."""
 
-from winnowed.write.lessons.learning import lasting, with_lessons
+from winnowed.write.lessons.corrections import lasting
+from winnowed.write.lessons.learning import with_lessons
 
 __all__ = ["lasting", "with_lessons"]

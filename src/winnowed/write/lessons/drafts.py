@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime
+from typing import get_args
 
 from winnowed.domain.findings import Candidate, Resolves, Span
 from winnowed.domain.lessons import AGENT, LESSON_STRENGTH, LESSON_TAG, Citations, LessonKind
@@ -21,6 +22,12 @@ class Draft:
     """Where it was said, and then the turns that it rests on."""
     cites: Citations = field(default_factory=Citations)
     replaces: str | None = None
+
+
+def kind_of(workspace: Workspace, text: str) -> LessonKind:
+    (told,) = workspace.teller.read([("reply", text)])
+    kinds: tuple[LessonKind, ...] = get_args(LessonKind)
+    return max(kinds, key=lambda kind: sum(each.chances[kind] for each in told))
 
 
 def as_candidate(workspace: Workspace, draft: Draft, at: datetime) -> Candidate:
@@ -44,6 +51,6 @@ def as_candidate(workspace: Workspace, draft: Draft, at: datetime) -> Candidate:
         tags=(LESSON_TAG,),
         span=span,
         context=draft.spans[1:],
-        resolves=Resolves(draft.replaces, "supersede") if draft.replaces else None,
+        resolves=(Resolves(draft.replaces, "changes"),) if draft.replaces else (),
         metadata={**inherited, "lesson": draft.kind, **draft.cites.as_metadata()},
     )

@@ -3,18 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import get_args
 
-from winnowed.domain.lessons import Citations, LessonKind
+from winnowed.domain.lessons import Citations
 from winnowed.domain.memory import Memory
 from winnowed.domain.time import local_now, utc_now
-from winnowed.nlp.bearing import routine_chance, topic_weights
-from winnowed.nlp.work import read_tellings
+from winnowed.nlp.prompts import read_prompt
 from winnowed.store import memories, messages
 from winnowed.text.commands import error_lines, is_check, is_whole_project, parts_of, plain
 from winnowed.workspace import Workspace
 from winnowed.write.intake import mask_statement
-from winnowed.write.lessons.drafts import Draft, as_candidate
+from winnowed.write.lessons.drafts import Draft, as_candidate, kind_of
 from winnowed.write.lessons.exchanges import exchanges_in
 from winnowed.write.lessons.learning import lessons_in
 from winnowed.write.memories import admit
@@ -42,9 +40,7 @@ def learn(
     errors = tuple(error_lines(error or "", 2))
     cites = Citations(files=tuple(files), commands=commands, before=commands, errors=errors)
     text, clean, masked = mask_statement(content, cites.as_metadata(), workspace.settings)
-    ((chances, _),) = read_tellings(workspace.reader_base, [text])
-    kind = max(get_args(LessonKind), key=chances.__getitem__)
-    draft = Draft(text=text, kind=kind, cites=Citations.of(clean))
+    draft = Draft(text=text, kind=kind_of(workspace, text), cites=Citations.of(clean))
     candidate = as_candidate(workspace, draft, local_now())
     return replace(admit(workspace, candidate, replaces=replaces), masked=masked)
 
@@ -68,10 +64,10 @@ def flag(workspace: Workspace, id: str, reason: str | None) -> Memory:
 
 def topics(workspace: Workspace, prompt: str) -> list[str]:
     """The search terms that say what a prompt to a coding agent is about. None if it is routine."""
-    weights = topic_weights(workspace.reader_base, prompt)
-    if not weights or routine_chance(workspace.reader_base, prompt) > _ROUTINE:
+    read = read_prompt(workspace.reader_base, prompt)
+    if read.routine > _ROUTINE:
         return []
-    return [term for term, weight in weights.items() if weight > _TOPICAL]
+    return [term for term, weight in read.topics.items() if weight > _TOPICAL]
 
 
 def usual_checks(workspace: Workspace) -> list[str]:

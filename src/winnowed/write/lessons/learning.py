@@ -3,12 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from winnowed.domain.attributes import PERSONAL_CATEGORIES
-from winnowed.domain.findings import Candidate, Finding, Rejection
+from winnowed.domain.findings import Finding
 from winnowed.domain.lessons import AGENT
 from winnowed.domain.memory import Memory
 from winnowed.domain.messages import Message
-from winnowed.nlp.work import read_askings
 from winnowed.store import memories, messages
 from winnowed.store.schema.memories import memories as table
 from winnowed.store.transaction import Transaction
@@ -17,18 +15,13 @@ from winnowed.text.tool_calls import is_coding
 from winnowed.workspace import Workspace
 from winnowed.write.lessons.accounts import told_lessons
 from winnowed.write.lessons.citing import cited
+from winnowed.write.lessons.corrections import lasting
 from winnowed.write.lessons.drafts import Draft, as_candidate
 from winnowed.write.lessons.exchanges import Exchange, exchanges_in
 from winnowed.write.lessons.outdating import overcome, with_replaced
 from winnowed.write.lessons.retries import retried_commands
 
 _LOOK_BACK = 400
-# The least chance that a user's statement outlasts the task: about themselves, about the work,
-# and inside a plan or a log that they pasted.
-_PERSONAL, _OF_THE_WORK, _PASTED = 0.15, 0.55, 0.8
-_PASTED_CHARS = 1_200
-_NEWS, _TELLS_OF_A_CHANGE = 0.3, 0.8
-"""News of a change needs less, or the old value would stand."""
 
 
 def with_lessons(
@@ -61,23 +54,6 @@ def lessons_in(tx: Transaction) -> list[Memory]:
     return memories.find(tx, *chosen, newest_first=True)
 
 
-def lasting(workspace: Workspace, findings: Sequence[Finding]) -> list[Finding]:
-    """Most of what a user tells a coding agent is about the task in hand."""
-    stated = {at: each for at, each in enumerate(findings) if isinstance(each, Candidate)}
-    askings = read_askings(workspace.reader_base, [each.statement for each in stated.values()])
-    kept = list(findings)
-    for (at, candidate), chances in zip(stated.items(), askings, strict=True):
-        if span := candidate.span:
-            least = _PERSONAL if candidate.category in PERSONAL_CATEGORIES else _OF_THE_WORK
-            least = min(least, _NEWS) if candidate.changes > _TELLS_OF_A_CHANGE else least
-            is_pasted = len(span.message.text) > _PASTED_CHARS
-            if span.message.role != "user":
-                kept[at] = Rejection(span, "screen", "the assistant's own words")
-            elif chances["lasting"] < (_PASTED if is_pasted else least):
-                kept[at] = Rejection(span, "gate", "about the task in hand", chances["lasting"])
-    return kept
-
-
 def _ended(talk: Sequence[Message], start: int) -> Iterator[Exchange]:
     """The exchanges that end at or after `start`: by their closing account, or the next prompt."""
     found = exchanges_in(talk)
@@ -88,7 +64,8 @@ def _ended(talk: Sequence[Message], start: int) -> Iterator[Exchange]:
 
 
 def _lessons(workspace: Workspace, exchange: Exchange, known: Sequence[Memory]) -> list[Draft]:
-    told = [cited(each, exchange) for each in told_lessons(workspace.reader_base, exchange)]
+    told = [cited(each, exchange) for each in told_lessons(workspace.teller, exchange)]
+    told = [each for each in told if not workspace.languages.is_foreign(each.text)]
     retried = [each for each in retried_commands(exchange) if not _is_told(each, told)]
     drafts = [with_replaced(each, known) for each in (*told, *retried)]
     if all(each.kind != "dead-end" for each in drafts):

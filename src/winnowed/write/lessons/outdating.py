@@ -7,11 +7,11 @@ from winnowed.domain.findings import Span
 from winnowed.domain.lessons import Citations
 from winnowed.domain.memory import Memory
 from winnowed.text.commands import is_check, is_like
+from winnowed.text.prose import sentences_of
 from winnowed.text.terms import terms
 from winnowed.workspace import Workspace
 from winnowed.write.lessons.drafts import Draft
 from winnowed.write.lessons.exchanges import Exchange
-from winnowed.write.lessons.prose import sentences_of
 
 _SHARED_TERMS, _SURE = 2, 0.6
 
@@ -45,5 +45,5 @@ def overcome(workspace: Workspace, exchange: Exchange, known: Sequence[Memory]) 
 
 
 def _ends(workspace: Workspace, lesson: Memory, outcome: str) -> bool:
-    (judged,) = workspace.judge.judge([(lesson.text.partition(": ")[2], outcome)])
+    (judged,) = workspace.languages.judge([(lesson.text.partition(": ")[2], outcome)])
     return judged.of("changes", "ends", "done") >= _SURE

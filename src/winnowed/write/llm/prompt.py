@@ -6,39 +6,41 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from winnowed.domain.attributes import CATEGORIES
-from winnowed.domain.findings import Candidate, Span
-from winnowed.domain.memory import Memory, MemoryType
+from winnowed.domain.memory import Form, Memory
+from winnowed.domain.messages import Message
 
-INSTRUCTIONS = """You keep the long-term memory of an assistant. `passages` are things that people \
-just said. Write down what will still be worth knowing in a month.
+INSTRUCTIONS = """You keep an assistant's long-term memory. From the `turns` that have a number, \
+write down what will be worth knowing in a month, and all news that ends a `known` fact. Other \
+turns are only context. Skip one-off requests, guesses, jokes, moods and quoted or pasted text. \
+From an agent's turn take only a lasting lesson: a fault's cause and fix, a command that works, an \
+approach that failed, a decision with its reason.
 
 For each memory give:
-- passage: the number of the passage that it comes from.
-- content: one short sentence that stands alone. Use the speaker's own words and add nothing. Say \
-"I" for a passage with no speaker, and the speaker's name otherwise. Replace "he", "she" and "it" \
-with what they stand for. Keep names, numbers, dates and negations exactly. Split a passage that \
-holds two facts.
-- type, category and up to three tags.
-- resolves: null, unless it replaces one of the `known` facts. Then give that fact's number, with \
-"supersede" if things have changed, or "retract" if the fact was never true.
+- turn: its number.
+- quote: the exact words of that turn which say it.
+- content: one fact, in a short sentence that stands alone, in the speaker's language and voice \
+("I"). Keep their words, names, numbers, negations and time words, and add nothing. Replace "he", \
+"it" or "there" with what it stands for.
+- form: state, event (happened), past (once held), plan, task, rule (a standing instruction to the \
+assistant) or lesson.
+- date: YYYY-MM-DD if the turn says on what day it happened or will, else null.
+- replaces: each `known` fact that is no longer true, by number, and how: changes, ends, done (a \
+plan or task carried out) or corrects (it was never true). A trip, a wish or another person's news \
+replaces nothing."""
 
-Skip requests, guesses, jokes and passing states. `known` and `artifacts` are background only: \
-take no memory from them."""
 
-
-class Resolution(BaseModel):
+class Replacement(BaseModel):
     fact: int
-    action: Literal["supersede", "retract"]
+    how: Literal["changes", "ends", "done", "corrects"]
 
 
 class Proposal(BaseModel):
-    passage: int
+    turn: int
+    quote: str
     content: str = Field(min_length=1)
-    type: MemoryType
-    category: str = Field(json_schema_extra={"enum": list(CATEGORIES)})
-    tags: list[str]
-    resolves: Resolution | None
+    form: Form
+    date: str | None
+    replaces: list[Replacement]
 
 
 class Proposals(BaseModel):
@@ -46,46 +48,42 @@ class Proposals(BaseModel):
 
 
 @dataclass(frozen=True, slots=True)
-class Passage:
-    """A span that is worth the model's time, with the local extractor's reading of it."""
+class Shown:
+    """A turn as the model sees it."""
 
-    span: Span
-    draft: Candidate
-
-    @property
-    def size(self) -> int:
-        return len(self.span.text) + sum(len(other.text) for other in self.draft.context)
+    message: Message
+    text: str
+    is_read: bool
+    """Whether memories are to be taken from it."""
 
 
-def batches(passages: Sequence[Passage], max_chars: int) -> Iterator[list[Passage]]:
-    batch: list[Passage] = []
-    size = 0
-    for passage in passages:
-        if batch and size + passage.size > max_chars:
-            yield batch
-            batch, size = [], 0
-        batch.append(passage)
-        size += passage.size
+def batches(turns: Sequence[Shown], max_chars: int) -> Iterator[list[Shown]]:
+    """Each ends with a turn that is read, so that a turn's context comes with it."""
+    batch: list[Shown] = []
+    waiting: list[Shown] = []
+    for turn in turns:
+        waiting.append(turn)
+        if turn.is_read:
+            if batch and sum(len(each.text) for each in (*batch, *waiting)) > max_chars:
+                yield batch
+                batch = []
+            batch, waiting = [*batch, *waiting], []
     if batch:
         yield batch
 
 
-def prompt_data(
-    batch: Sequence[Passage], known: Sequence[Memory | Candidate], artifacts: Sequence[str]
-) -> dict[str, Any]:
-    return {
-        "known": [{"number": n, "fact": fact.text} for n, fact in enumerate(known, 1)],
-        "artifacts": list(artifacts),
-        "passages": [_passage_data(number, passage) for number, passage in enumerate(batch, 1)],
-    }
-
-
-def _passage_data(number: int, passage: Passage) -> dict[str, Any]:
-    draft = passage.draft
-    data = {
-        "number": number,
-        "speaker": draft.speaker,
-        "follows": " ".join(other.text for other in draft.context),
-        "text": passage.span.text,
-    }
-    return {key: value for key, value in data.items() if value}
+def prompt_data(batch: Sequence[Shown], known: Sequence[Memory]) -> dict[str, Any]:
+    turns, number, day = [], 0, ""
+    for each in batch:
+        number += each.is_read
+        said, last = each.message, day
+        day = f"{said.at:%A %Y-%m-%d}"
+        data = {
+            "number": number * each.is_read,
+            "day": day * (day != last),
+            "by": "user" if said.owner else said.name or said.role,
+            "text": each.text,
+        }
+        turns.append({key: value for key, value in data.items() if value})
+    facts = {str(number): fact.text for number, fact in enumerate(known, 1)}
+    return {"known": facts, "turns": turns}

@@ -60,9 +60,16 @@ def worth_judging(pairs: Sequence[Claims], weights: Mapping[str, float] | None =
     return chosen[:_MOST_JUDGED]
 
 
-def chances(pairs: Sequence[Claims], judged: Sequence[float]) -> list[float]:
-    """`judged` is the judge's own chance for each pair."""
-    return _chances(pairs, judged_signs(pairs, judged), _weights("judged"))
+def chances(
+    pairs: Sequence[Claims], judged: Sequence[float], foreign: Sequence[bool]
+) -> list[float]:
+    """`judged` is a judge's own chance for each pair: the multilingual one's, where `foreign`."""
+    found = judged_signs(pairs, judged)
+    english = _chances(pairs, found, _weights("judged"))
+    others = (
+        _chances(pairs, found, _weights("judged", "odds-multilingual")) if any(foreign) else english
+    )
+    return [each[is_foreign] for *each, is_foreign in zip(english, others, foreign, strict=True)]
 
 
 def signs(pairs: Sequence[Claims]) -> list[Signs]:
@@ -113,7 +120,7 @@ def _log_odds(chance: float) -> float:
 
 
 @cache
-def _weights(stage: str) -> Mapping[str, float]:
-    fitted = load_weights(FOLDER / "odds.safetensors", layers=False)
+def _weights(stage: str, file: str = "odds") -> Mapping[str, float]:
+    fitted = load_weights(FOLDER / f"{file}.safetensors", layers=False)
     named = ((name.partition("."), weight) for name, weight in fitted.items())
     return {name: float(weight) for (its_stage, _, name), weight in named if its_stage == stage}

@@ -18,9 +18,10 @@ from winnowed.write.reconcile.briefing import Briefing, Key
 from winnowed.write.reconcile.directives import carry_out
 from winnowed.write.reconcile.hiding import Telling, echoes, hide_late_replies
 from winnowed.write.reconcile.ledger import Ledger
+from winnowed.write.reconcile.nominees import may_meet
 from winnowed.write.reconcile.placing import Placer, Result
 from winnowed.write.reconcile.timeline import ALREADY_REPLACED, Arrival, Bearing, Timeline
-from winnowed.write.reconcile.verdicts import AGREEING, REPLACING, Relation, Verdict
+from winnowed.write.reconcile.verdicts import AGREEING, REPLACING, Verdict
 from winnowed.write.reconcile.withdrawing import (
     fingerprints_of,
     flag_dependants,
@@ -113,9 +114,7 @@ class Batch:
         workspace = self.workspace
         memory = as_memory(candidate, workspace.scope, workspace.settings, self.ledger.now)
         arrival = Arrival(candidate, memory)
-        resolved: dict[Key, Verdict] = (
-            {candidate.resolves.memory_id: _UNJUDGED} if candidate.resolves else {}
-        )
+        resolved: dict[Key, Verdict] = {each.memory_id: _UNJUDGED for each in candidate.resolves}
         verdicts = {**resolved, **self.briefing.verdicts[at]}
         held = sorted(
             self._held_by(verdicts).items(), key=lambda e: verdicts[e[0]].relation != "unrelated"
@@ -125,7 +124,7 @@ class Batch:
         )
         if kept_out := self._keep_out(arrival, bearings):
             return kept_out
-        if correcting or resolved:
+        if correcting or resolved or candidate.weighed:
             bearings = [_as_told(arrival, each, correcting) for each in bearings]
         result = Placer(self.ledger).place(arrival, self.timeline.locate(arrival, bearings))
         if result.outcome == "corrects" and result.target_id:
@@ -162,17 +161,19 @@ class Batch:
 
 def _as_told(arrival: Arrival, bearing: Bearing, correcting: bool) -> Bearing:
     """Apply what the speaker, or an LLM, said of how the statement bears on a memory."""
-    verdict, resolves = bearing.verdict, arrival.candidate.resolves
-    is_named = resolves is not None and resolves.memory_id == bearing.memory.id
-    if verdict.relation in AGREEING:
+    verdict, candidate, old = bearing.verdict, arrival.candidate, bearing.memory
+    how = next((each.how for each in candidate.resolves if each.memory_id == old.id), None)
+    if verdict.relation in AGREEING and (how is None or verdict.score == 1):
         return bearing
-    if is_named and (verdict is _UNJUDGED or bearing.memory.subject != arrival.memory.subject):
+    if how and (how == "uncertain" or not may_meet(old, arrival.memory)):
         verdict = Verdict("uncertain", 0.5, "the model links statements about different subjects")
-    elif not arrival.follows(bearing.memory):
-        verdict = ALREADY_REPLACED if is_named else verdict
-    elif resolves and is_named:
-        relation: Relation = "corrects" if resolves.action == "retract" else "changes"
-        verdict = Verdict(relation, 1.0, "the model found that it replaces this")
+    elif not arrival.follows(old):
+        verdict = ALREADY_REPLACED if how else verdict
+    elif how:
+        # The judge may see that only a part of the earlier statement ends.
+        verdict = Verdict(how, 1.0, "the model found that it replaces this", verdict.rest)
+    elif old.id in candidate.weighed:
+        verdict = Verdict("unrelated", verdict.score, "the model found that both hold")
     elif correcting and verdict.relation in (*REPLACING, "uncertain"):
         verdict = replace(verdict, relation="corrects", reason="corrects an earlier statement")
     return replace(bearing, verdict=verdict)

@@ -71,7 +71,7 @@ class Comparer:
 
     def judgements(self, pairs: Sequence[Pair]) -> "list[Judgement]":
         if new := [pair for pair in dict.fromkeys(pairs) if pair not in self._judged]:
-            self._judged.update(zip(new, self._workspace.judge.judge(new), strict=True))
+            self._judged.update(zip(new, self._workspace.languages.judge(new), strict=True))
         return [self._judged[pair] for pair in pairs]
 
     def verdicts(self, pairs: Sequence[Claims]) -> list[Verdict]:
@@ -79,7 +79,9 @@ class Comparer:
         said = {pair: (pair[0].statement, pair[1].statement) for pair in pairs}
         differing = [pair for pair in said if not same_words(*said[pair])]
         judged = self.judgements([said[pair] for pair in differing])
-        replaces = chances(differing, [each.of(*_REASONS) for each in judged])
+        replaces = chances(
+            differing, [each.of(*_REASONS) for each in judged], [each.is_foreign for each in judged]
+        )
         decided = {
             pair: self._decide(*said[pair], judgement, chance)
             for pair, judgement, chance in zip(differing, judged, replaces, strict=True)
@@ -89,6 +91,11 @@ class Comparer:
     def _decide(self, old: str, new: str, judged: "Judgement", replaces: float) -> Verdict:
         agrees = judged.of("same", "refines")
         if agrees >= self._thresholds.merge:
+            if judged.is_foreign:
+                is_repeat = judged.of("same") >= self._thresholds.merge and _only_rewords(old, new)
+                return Verdict(
+                    "duplicate" if is_repeat else "unrelated", agrees, "says much the same"
+                )
             if self._says_all_of(old, new):
                 return Verdict("duplicate", agrees, "says the same in other words")
             if len(terms(new)) >= len(terms(old)) and self._says_all_of(new, old):
@@ -107,8 +114,14 @@ class Comparer:
         if _lacks(kept, dropped) or _swaps_roles(kept, dropped):
             return False
         if (pair := (kept, dropped)) not in self._implied:
-            self._implied[pair] = self._workspace.inference.follows([pair])[0] >= _FOLLOWS
+            self._implied[pair] = self._workspace.languages.follows(*pair) >= _FOLLOWS
         return self._implied[pair]
+
+
+def _only_rewords(old: str, new: str) -> bool:
+    """No model of inference knows the language, so the new one must be hardly longer."""
+    is_longer = len(terms(new)) > len(terms(old)) + 1
+    return not (is_longer or _lacks(old, new) or _swaps_roles(old, new))
 
 
 def plain_words(statement: str) -> tuple[str, ...]:

@@ -31,6 +31,13 @@ def upgrade() -> None:
         sa.Column("session_id", KEY, nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
     )
+    op.create_table(
+        "waiting",
+        sa.Column("tenant", KEY, primary_key=True),
+        sa.Column("user_id", KEY, primary_key=True),
+        sa.Column("first", sa.BigInteger(), nullable=False),
+        sa.Column("last", sa.BigInteger(), nullable=False),
+    )
     op.add_column("scopes", sa.Column("trail", sa.Text(), nullable=True))
     op.add_column("payloads", sa.Column("hidden", sa.Boolean(), nullable=True))
     op.create_table(

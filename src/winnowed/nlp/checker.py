@@ -1,0 +1,30 @@
+"""The checker: a cross-encoder that says whether a remembered text bears on a query."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+from winnowed.nlp.deberta import Lower, Model
+from winnowed.nlp.weights import FOLDER
+
+WEIGHTS = FOLDER / "checker.safetensors"
+
+_QUERY, _TEXT, _WORD = 40, 72, 6
+"""In tokens."""
+
+
+@dataclass(frozen=True, slots=True)
+class Checker:
+    model: Model
+
+    def logits(self, query: str, texts: Sequence[str]) -> list[float]:
+        states = self.model.states([tokenise(self.model.lower, query, text) for text in texts])
+        return [float(self.model.head("bears", self.model.pooled(each))[0]) for each in states]
+
+
+def tokenise(lower: Lower, query: str, text: str) -> list[int]:
+    said, asked = (
+        list(chain.from_iterable(word[:_WORD] for word in lower.words(each)))
+        for each in (text, query)
+    )
+    return [lower.first, *said[:_TEXT], lower.separator, *asked[-_QUERY:], lower.separator]
