@@ -1,5 +1,5 @@
 import re
-from datetime import date, datetime, timedelta
+from datetime import UTC, date, datetime, timedelta
 
 import pytest
 from hypothesis import given, settings
@@ -292,3 +292,26 @@ def test_any_text_gives_ordered_mentions_inside_it(text, reference):
     for tenses in (None, Tenses([Marked(len(text) // 2, len(text), Tense.PAST)])):
         timing = date_statement(text, reference, tenses)
         assert not (timing.valid_from and timing.valid_to) or timing.valid_from < timing.valid_to
+
+
+@pytest.mark.parametrize(
+    ("time", "tense", "day"),
+    [
+        ("letzten Donnerstag", Tense.PAST, "2026-02-26"),
+        ("morgen", Tense.FUTURE, "2026-03-05"),
+        ("el lunes por la mañana", Tense.FUTURE, "2026-03-09"),
+        ("antes de ayer", Tense.PAST, "2026-03-02"),
+        ("hier", Tense.PAST, "2026-03-03"),
+        ("dans trois jours", Tense.FUTURE, "2026-03-07"),
+        ("dia 30", Tense.FUTURE, "2026-03-30"),
+        ("na sexta-feira passada", Tense.PAST, "2026-02-27"),
+        ("下周五", Tense.FUTURE, "2026-03-13"),
+        ("十二月二十四号", Tense.FUTURE, "2026-12-24"),
+        ("来週の土曜日", Tense.FUTURE, "2026-03-14"),
+        ("3日前", Tense.PAST, "2026-03-01"),
+    ],
+)
+def test_a_time_that_is_marked_in_another_language_is_read(time, tense, day):
+    tenses = Tenses([Marked(0, len(time), tense, is_foreign=True)], tense)
+    timing = date_statement(time, datetime(2026, 3, 4, 12, tzinfo=UTC), tenses)
+    assert f"{timing.occurred.start:%F}" == day

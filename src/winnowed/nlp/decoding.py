@@ -78,7 +78,13 @@ class Decoder:
         acting = np.sort(words.chances[:, LABELS.index(Label.ACTION)])[-2:].mean()
         acts = bool(acting > _ACTION)
         return Doc(
-            self._turn.text, tuple(statements), tuple(requests), tuple(remarks), acts, foreign
+            self._turn.text,
+            tuple(statements),
+            tuple(requests),
+            tuple(remarks),
+            acts,
+            foreign,
+            self._turn.language == "foreign",
         )
 
     def _heads_a_quoted_line(self, segment: Segment) -> bool:

@@ -108,3 +108,5 @@ class Doc:
     """Whether the assistant's reply may confirm a lasting change."""
     foreign: bool = False
     """In a language that the models were not trained for."""
+    multilingual: bool = False
+    """In another language than English, and read by the model for those."""

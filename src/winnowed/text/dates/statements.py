@@ -8,6 +8,7 @@ from itertools import product
 
 from winnowed.domain.time import Timing, aware
 from winnowed.text.dates.days import ONE_DAY, Tense, Unit, shift
+from winnowed.text.dates.glossary import in_english
 from winnowed.text.dates.grammar import token_at
 from winnowed.text.dates.mentions import DateMention, mentions_in, midnight
 from winnowed.text.dates.tense import Marked, Tenses, words_before
@@ -48,12 +49,21 @@ def _as_marked(
     """The times that the reader marked, and then the others that are no habit."""
     for marked in tenses.marked:
         inside = [each for each in found if each.start < marked.end and marked.start < each.end]
-        yield from inside or _read_alone(text, marked, reference)
+        glossed = _read_glossed(text, marked, reference) if marked.is_foreign else []
+        yield from glossed or inside or _read_alone(text, marked, reference)
     holds = tenses.overall is Tense.UNKNOWN
     for each in found:
         is_habit = holds and each.may_recur and each.role == "at"
         if not (is_habit or tenses.marks(each.start, each.end)):
             yield each
+
+
+def _read_glossed(text: str, marked: Marked, reference: datetime) -> list[DateMention]:
+    english = in_english(text[marked.start : marked.end], is_past=marked.tense is Tense.PAST)
+    found = (
+        _read_alone(english, Marked(0, len(english), marked.tense), reference) if english else []
+    )
+    return [replace(each, start=marked.start, end=marked.end) for each in found]
 
 
 def _read_alone(text: str, marked: Marked, reference: datetime) -> list[DateMention]:

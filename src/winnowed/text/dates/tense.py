@@ -26,6 +26,7 @@ class Marked:
     start: int
     end: int
     tense: Tense
+    is_foreign: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -87,7 +87,12 @@ def _subject(doc: Doc, statement: Statement, wording: Wording) -> str:
 
 def _timing(doc: Doc, statement: Statement, at: datetime) -> Timing:
     marked = [
-        Marked(each.start - statement.start, each.end - statement.start, Tense(each.direction))
+        Marked(
+            each.start - statement.start,
+            each.end - statement.start,
+            Tense(each.direction),
+            doc.multilingual,
+        )
         for each in statement.times
     ]
     tenses = Tenses(marked, _TENSE_OF_FORM.get(statement.form, Tense.UNKNOWN))
