@@ -1,4 +1,4 @@
-"""What the ways in cost: MCP's first reply, a recall over MCP, and Claude Code's prompt hook.
+"""What the ways in cost: MCP's first reply, a recall over MCP, and the hooks.
 
     python -m benchmarks.agents locomo10.json
 
@@ -23,7 +23,7 @@ from benchmarks.datasets import read_histories
 from winnowed import Brain
 from winnowed.integrations.connect import HOOK_COMMAND
 
-STARTS = 10
+STARTS, LESSONS = 10, 100
 HANDSHAKE = {
     "protocolVersion": "2025-11-25",
     "capabilities": {},
@@ -97,14 +97,13 @@ async def overhead(brain: Brain, command: Sequence[str], queries: Sequence[str])
     report("Added by MCP, with the official client", official - sdk)
 
 
-def hook_times(folder: Path, store: Path, queries: Sequence[str]) -> tuple[list[float], int]:
-    """The seconds that each prompt hook took, and how many gave context."""
+def hook_times(folder: Path, store: Path, events: Sequence[dict]) -> tuple[list[float], int]:
+    """The seconds that each hook took, and how many gave context."""
     command = [*HOOK_COMMAND, f"--store={store}"]
     env = os.environ | {"XDG_RUNTIME_DIR": str(folder), "WINNOWED_HOOK_IDLE": "5"}
     times, answered = [], 0
-    for query in queries:
-        event = {"hook_event_name": "UserPromptSubmit", "session_id": "new", "prompt": query}
-        stdin = json.dumps(event | {"cwd": str(folder)}).encode()
+    for event in events:
+        stdin = json.dumps(event | {"session_id": "new", "cwd": str(folder)}).encode()
         started = time.perf_counter()
         answered += bool(subprocess.check_output(command, input=stdin, env=env))
         times.append(time.perf_counter() - started)
@@ -125,9 +124,22 @@ def main() -> None:
         command = [sys.executable, "-m", "winnowed", f"--store={store}", "mcp"]
         start_up(command, queries[0])
         asyncio.run(overhead(brain, command, queries))
-        times, answered = hook_times(Path(name), store, queries[:100])
+        for number in range(LESSONS):
+            brain.learn(f"Job {number} needs FLAG_{number} set.", command=f"make job{number}")
+        prompts = [{"hook_event_name": "UserPromptSubmit", "prompt": q} for q in queries[:100]]
+        calls = [
+            {
+                "hook_event_name": name,
+                "tool_name": "Bash",
+                "tool_input": {"command": f"go vet ./p{n}"},
+            }
+            for n in range(50)
+            for name in ("PreToolUse", "PostToolUse")
+        ]
+        times, answered = hook_times(Path(name), store, [*prompts, *calls])
         report("First hook, which starts the local process", times[:1])
-        report(f"Prompt hook ({answered} of {len(times)} gave context)", times[1:])
+        report(f"Prompt hook ({answered} of {len(prompts)} gave context)", times[1 : len(prompts)])
+        report("Hook around a tool call, with nothing to say", times[len(prompts) :])
 
 
 if __name__ == "__main__":

@@ -15,9 +15,24 @@ from pathlib import Path
 
 from benchmarks.truth import live, report
 from tests.llm.provider import fake_provider
-from winnowed import LLMError
+from winnowed import Brain, LLMError
 from winnowed.domain.ids import digest
 from winnowed.text.tokens import count_tokens
+
+
+def record(lives: list[dict], folder: Path, settings: dict, asked: list[dict]) -> None:
+    """Take each life as far as the replies go. The store is kept, so a round repeats no work."""
+    with Brain(folder / f"store-{settings['llm_reads']}", **settings) as root:
+        for life in lives:
+            brain, waiting = root.scoped(user_id=life["id"]), len(asked)
+            try:
+                for number, session in enumerate(life["sessions"]):
+                    brain.extract(
+                        session["messages"], session_id=f"life-{number}", at=session["at"]
+                    )
+            except LLMError:
+                if len(asked) == waiting:
+                    raise
 
 
 def main() -> None:
@@ -52,24 +67,18 @@ def main() -> None:
 
         provider.replies = [{"json": answer}]
         settings = {"llm": "openai:recorded", "llm_url": provider.url, "llm_retries": 0}
-        for life in map(json.loads, options.lives.read_text("utf-8").splitlines()):
+        settings |= {"llm_reads": options.reads, "background": False}
+        lives = [json.loads(line) for line in options.lives.read_text("utf-8").splitlines()]
+        record(lives, options.folder, settings, asked)
+        tokens[:] = 0, 0
+        for life in () if asked else lives:
             turns += sum(len(each["messages"]) for each in life["sessions"])
-            waiting = len(asked)
-            try:
-                for mark, entry in live(
-                    life, None, llm_reads=options.reads, background=False, **settings
-                ):
-                    marks[mark.figure].append(mark.right)
-                    if options.verbose and not mark.right:
-                        print(
-                            life["id"],
-                            mark.figure,
-                            entry,
-                            [getattr(e, "text", e) for e in mark.seen],
-                        )
-            except LLMError:
-                if len(asked) == waiting:
-                    raise
+            for mark, entry in live(life, None, **settings):
+                marks[mark.figure].append(mark.right)
+                if options.verbose and not mark.right:
+                    print(
+                        life["id"], mark.figure, entry, [getattr(e, "text", e) for e in mark.seen]
+                    )
     text = "".join(json.dumps(each, ensure_ascii=False) + "\n" for each in asked)
     (options.folder / "asked.jsonl").write_text(text, "utf-8")
     if asked:

@@ -8,8 +8,8 @@ from winnowed.nlp import linear
 from winnowed.text.terms import terms, word_spans
 
 READ_CHARS = 600
-_ANY_WORD = 0.4
-"""The heads know only English. In another language, every word may say something."""
+_ANY_WORD, _SHORT = 0.4, 4
+"""The heads know only English. In another language, any word of more bytes may say something."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +24,9 @@ def read_prompt(encoder: Encoder, prompt: str) -> Prompt:
     text = prompt[:READ_CHARS]
     (encoding,) = encoder.encode_trunk([text])
     if encoding.language != "english":
-        return Prompt(0.0, dict.fromkeys(terms(text), _ANY_WORD))
+        return Prompt(
+            0.0, {term: _ANY_WORD * (len(term.encode()) > _SHORT) for term in terms(text)}
+        )
     found, vectors = word_vectors(text, encoding)
     weights = linear.chances("prompts", "topical", vectors)[:, 0].tolist()
     routine = linear.chances("prompts", "routine", linear.features(text, encoding))

@@ -13,6 +13,7 @@ from winnowed.text.tool_calls import CALL
 
 _SURE, _LIKELY, _POSSIBLE = 0.7, 0.2, 0.05
 _FEW_TOPICS, _MOST_TURNS = 4, 2
+_ENDING, _SHORTEST_STEM = 3, 5
 
 
 def bearing_on(asked: set[str], hits: Iterable[Hit]) -> Iterator[Hit]:
@@ -20,7 +21,7 @@ def bearing_on(asked: set[str], hits: Iterable[Hit]) -> Iterator[Hit]:
     told: set[str | None] = set()
     turns = 0
     for hit in filter(_is_worth_telling, hits):
-        shared = len(asked.intersection(terms(f"{hit.text} {hit.citation or ''}")))
+        shared = _shared(asked, set(terms(f"{hit.text} {hit.citation or ''}")))
         is_close = shared > (len(asked) > _FEW_TOPICS)
         if hit.kind == "memory":
             # Recall has already judged whether a lesson bears on the prompt.
@@ -33,6 +34,20 @@ def bearing_on(asked: set[str], hits: Iterable[Hit]) -> Iterator[Hit]:
             told |= {hit.session_id} - {None}
             turns += hit.kind != "memory"
             yield hit
+
+
+def _shared(asked: set[str], held: set[str]) -> int:
+    """Only English is stemmed, so words that differ in their last few letters count as one."""
+    stems = {term[:end] for term in held for end in _ends(term)}
+    return sum(term in held or any(term[:end] in stems for end in _ends(term)) for term in asked)
+
+
+def _ends(term: str) -> range:
+    return (
+        range(max(len(term) - _ENDING, _SHORTEST_STEM), len(term) + 1)
+        if term.isalpha()
+        else range(0)
+    )
 
 
 def _is_worth_telling(hit: Hit) -> bool:
