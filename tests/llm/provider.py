@@ -77,13 +77,13 @@ def anthropic_body(reply, request):
     }
 
 
-def proposing(*contents, turn=1, quote=None, form="state", date=None, replaces=()):
+def proposing(*contents, turn=1, quote=None, form="state", date=None, replaces=(), rest=None):
     """A reply to an extraction prompt. With no `quote`, each memory quotes its whole turn."""
 
     def reply(prompt):
         texts = [each["text"] for each in prompt.get("turns", ()) if each.get("number") == turn]
         shared = {"turn": turn, "quote": quote or "".join(texts), "form": form, "date": date}
-        named = [{"fact": fact, "how": how} for fact, how in replaces]
+        named = [{"fact": fact, "how": how, "rest": rest} for fact, how in replaces]
         return {"memories": [shared | {"content": each, "replaces": named} for each in contents]}
 
     return {"json": reply}

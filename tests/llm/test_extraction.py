@@ -107,6 +107,16 @@ def test_the_model_dates_a_plan_and_closes_a_task(open_with_llm, provider):
         assert f"{sung.occurred.start:%F}" == "2026-05-24" and other.get(task.id).progress == "done"
 
 
+@pytest.mark.parametrize(("rest", "stays"), [("I have asthma.", True), ("I have a yacht.", False)])
+def test_the_part_of_a_fact_that_still_holds_stays(open_with_llm, provider, rest, stays):
+    said = "I use Symbicort now."
+    provider.replies = [proposing(said, replaces=[(1, "changes")], rest=rest)]
+    with open_with_llm() as brain:
+        brain.remember("I have asthma and use Ventolin.", at=datetime(2026, 1, 1, tzinfo=UTC))
+        brain.extract([user(said)])
+        assert set(texts(brain.memories())) == {said, *[rest] * stays}
+
+
 def test_what_the_model_saw_and_left_standing_is_not_retired(open_with_llm, provider):
     provider.replies = [proposing("I live in Lyon now.")]
     with open_with_llm() as brain:

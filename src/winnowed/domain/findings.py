@@ -42,6 +42,8 @@ class Resolves:
 
     memory_id: str
     how: Literal["changes", "ends", "done", "corrects", "uncertain"]
+    rest: str | None = None
+    """What still holds of that memory, where only a part of it ends."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -9,7 +9,7 @@ from winnowed.brain import Brain
 from winnowed.domain.hits import Hit
 from winnowed.domain.lessons import LESSON_STRENGTH, Citations, is_lesson
 from winnowed.domain.memory import Memory
-from winnowed.domain.scoring import confidence
+from winnowed.domain.scoring import STATED_DIRECTLY, confidence
 from winnowed.domain.time import utc_now
 from winnowed.domain.zones import calling_from
 from winnowed.integrations.hooks.relevance import bearing_on
@@ -22,6 +22,7 @@ BRIEF_CHARS, MAX_CHARS = 2_900, 9_900
 _BRIEF_TOKENS, _PROMPT_TOKENS = 900, 1_000
 _NEWEST_MEMORIES = 200
 _BRIEF_LESSONS, _SURE_LESSON = 6, confidence(LESSON_STRENGTH, 0.9, "fact")
+_SURE_STATEMENT = 0.85
 _PROMPT_HITS, _CANDIDATES = 6, 30
 _QUERY_CHARS = 400
 _COMMAND = re.compile(r"^\s*/[\w:-]+(?!\S)")
@@ -57,8 +58,17 @@ def at_start(brain: Brain, view: View) -> str:
     known = list(brain.context(budget=_BRIEF_TOKENS).hits)
     shown = {hit.id for hit in known}
     project = [hit for hit in _of_the_project(brain, view) if hit.id not in shown]
-    known, project = ([hit for hit in hits if not view.holds(hit)] for hits in (known, project))
+    known, project = (
+        [hit for hit in hits if _is_sure(hit) and not view.holds(hit)] for hits in (known, project)
+    )
     return _tell(brain, view, known, project, "", _BRIEF_TOKENS, BRIEF_CHARS)
+
+
+def _is_sure(hit: Hit) -> bool:
+    """Every session pays for the brief, so a doubtful remark on a project waits to be asked for."""
+    if hit.project is None or hit.type is None or hit.confidence is None or hit.speaker:
+        return True
+    return hit.confidence >= confidence(STATED_DIRECTLY, _SURE_STATEMENT, hit.type) - 1e-3
 
 
 def _of_the_project(brain: Brain, view: View) -> Iterator[Hit]:
@@ -115,6 +125,9 @@ def _as_hit(memory: Memory) -> Hit:
         score=1,
         at=memory.said_at,
         speaker=memory.speaker,
+        type=memory.type,
+        confidence=memory.confidence,
+        project=memory.project,
         flag=memory.flag,
         possibly_replaces=memory.possibly_replaces,
         possibly_replaced_by=memory.possibly_replaced_by,

@@ -134,7 +134,7 @@ def _findings(workspace: Workspace, past: Past, batch: Sequence[Message]) -> Seq
     found = extract_findings(workspace, abridged(said), encodings, abridged(earlier))
     findings = [each for each in found if each.span and each.span.message.key in past.readable]
     if is_coding(visible):
-        findings = lasting(workspace, findings)
+        findings = lasting(workspace, findings, visible)
     if workspace.settings.llm:
         from winnowed.write.llm import rewrite_findings
 

@@ -12,13 +12,13 @@ from winnowed.text.terms import terms
 from winnowed.write.lessons.drafts import Draft
 from winnowed.write.lessons.exchanges import Exchange
 
-# The least chance of being a lesson: in a short closing account, and anywhere else.
-# A sentence among many has more chances to be misread.
-_IN_BRIEF, _ELSEWHERE = 0.5, 0.8
+# The least chance of being a lesson. A sentence among many has more chances to be misread, and the
+# teller is surest of causes: the rest of a write-up is mostly an explanation of the code.
+_IN_BRIEF, _A_CAUSE, _AFTER_WORK, _ELSEWHERE = 0.5, 0.5, 0.85, 0.94
 _FOR_A_FAILURE = 0.15
 """Work that met a failure has more to teach, so its closing account needs this much less."""
-_SHORT_ACCOUNT = 5
-_JOINS, _MENDS = 0.5, 0.3
+_SHORT_ACCOUNT, _WRITE_UP_CHARS = 4, 600
+_JOINS, _MENDS = 0.5, 0.2
 _MOST_LESSONS, _MOST_REMARKS, _SHORTEST_REMARK = 2, 12, 40
 _FEWEST_TERMS, _LONGEST_TASK = 4, 120
 _ROOM = LONGEST_LESSON - len(AGENT) - 2
@@ -28,6 +28,7 @@ _RELAYED, _SAME = 0.4, 0.6
 def told_lessons(teller: Teller, exchange: Exchange) -> list[Draft]:
     relayed = relayed_in(exchange)
     said: list[tuple[Part, Message]] = [("reply", exchange.closing)] if exchange.closing else []
+    said += (("reply", each) for each in _write_ups(exchange)[:_MOST_REMARKS])
     said += (("remark", each) for each in _borne_out(exchange)[-_MOST_REMARKS:][::-1])
     accounts = teller.read([(part, message.text) for part, message in said])
     kept: list[Draft] = []
@@ -44,11 +45,17 @@ def says_the_same(one: str, other: str) -> bool:
     return len(first & second) >= _SAME * min(len(first), len(second))
 
 
+def _write_ups(exchange: Exchange) -> list[Message]:
+    """A plan or a diagnosis that the agent set down, and then carried out."""
+    written = (each for each in exchange.messages if each.role == "assistant" and exchange.files)
+    return [m for m in written if len(m.text) > _WRITE_UP_CHARS and m is not exchange.closing]
+
+
 def _borne_out(exchange: Exchange) -> list[Message]:
     """Remarks in mid-work, after which the next command worked. Any other may be a wrong guess."""
     remarks, runs = [], exchange.runs
     for each in exchange.messages:
-        if each.role == "assistant" and len(each.text) >= _SHORTEST_REMARK:
+        if each.role == "assistant" and _SHORTEST_REMARK <= len(each.text) <= _WRITE_UP_CHARS:
             after = next((step for step in runs if step.message.position > each.position), None)
             remarks += [each] if after and not after.failed else []
     return remarks
@@ -67,13 +74,19 @@ def is_relayed(text: str, relayed: set[str]) -> bool:
 def _drafts(exchange: Exchange, message: Message, account: Sequence[Told]) -> Iterator[Draft]:
     is_closing = message is exchange.closing
     is_brief = is_closing and len(account) <= _SHORT_ACCOUNT
-    least = _IN_BRIEF if is_brief else _ELSEWHERE
+    is_of_work = bool(exchange.files or exchange.failures) and (
+        is_closing or len(account) <= _SHORT_ACCOUNT
+    )
+    least = _IN_BRIEF if is_brief else _AFTER_WORK if is_of_work else _ELSEWHERE
     least -= _FOR_A_FAILURE * (is_closing and bool(exchange.failures))
     taken: set[int] = set()
     for at in sorted(range(len(account)), key=lambda at: -account[at].teaches):
         anchor = account[at]
         worth = _matters(anchor) if is_brief else anchor.teaches
-        if at in taken or worth < least or not _is_whole(anchor):
+        is_a_cause = (
+            exchange.files and anchor.chances["fault"] + anchor.chances["dead-end"] >= _A_CAUSE
+        )
+        if at in taken or not (worth >= least or is_a_cause) or not _is_whole(anchor):
             continue
         places = _with_neighbours(account, at, taken)
         text = _joined([account[place] for place in places])
@@ -107,8 +120,13 @@ def _with_neighbours(account: Sequence[Told], at: int, taken: set[int]) -> list[
 
     if at and account[at].leans > _JOINS:
         add(at - 1)
-    # A write-up may give the remedy in another section, before or after the cause.
+    # A write-up may give the remedy in another section. With several, it mends several faults.
     remedies = [place for place, each in enumerate(account) if each.chances["remedy"] > _MENDS]
+    heading = account[at].sentence.heading
+    beside = [place for place in remedies if account[place].sentence.heading == heading]
+    remedies = beside or remedies * (
+        len({account[each].sentence.heading for each in remedies}) == 1
+    )
     for place in sorted(remedies, key=lambda place: (place < at, abs(place - at)))[:1]:
         add(place)
     for place in range(at + 1, len(account)):

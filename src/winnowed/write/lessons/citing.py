@@ -18,11 +18,13 @@ _PATH = re.compile(r"(?<![\w/.:-])(?:[\w.-]+/)*[\w-]+(?:\.[\w-]+)*\.[a-z]{1,5}(?
 def cited(draft: Draft, exchange: Exchange) -> Draft:
     """A lesson in the agent's words, with what in the exchange it is about."""
     words, prompt = set(terms(draft.text)), exchange.prompt
+    named = [step for step in exchange.runs if _is_named(step, words)]
+    if draft.kind == "build" and not (named or exchange.failures):
+        draft = replace(draft, kind="quirk")  # No command bears it out as a way to build or test.
     is_of_failure = draft.kind in ("fault", "dead-end", "build")
     # Work on one fault also meets slips of its own, so the failure nearest in words leads.
     failures = sorted(exchange.failures, key=lambda step: -_shared(step, words))
     failures = [each for each in failures if _shared(each, words) > 1] or failures[:is_of_failure]
-    named = [step for step in exchange.runs if _is_named(step, words)]
     works = [step for step in named if not step.failed] if draft.kind == "build" else []
     # A check is run all day, so only a lesson about how to run it comes before one.
     tried = [step for step in named if not is_check(step.call.target)]

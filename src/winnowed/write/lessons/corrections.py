@@ -2,25 +2,29 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from winnowed.domain.attributes import PERSONAL_CATEGORIES
 from winnowed.domain.findings import Candidate, Finding, Rejection, Span
 from winnowed.domain.messages import Message
 from winnowed.nlp.teller import Told
+from winnowed.text.repeating import runs_of
 from winnowed.workspace import Workspace
 from winnowed.write.extraction import describe_statement
+from winnowed.write.lessons.accounts import is_relayed
 
 # The least chance that a statement outlasts the task: about the user, about the work, and inside
-# a plan or a log that they pasted.
-_PERSONAL, _OF_THE_WORK, _PASTED = 0.3, 0.6, 0.95
-_PASTED_CHARS, _LONGEST_CONVENTION = 800, 300
+# a question, or a plan or a log that they pasted.
+_PERSONAL, _OF_THE_WORK, _PASTED = 0.3, 0.6, 0.96
+_PASTED_CHARS, _LONGEST_CONVENTION, _ANSWERS_SEEN = 800, 300, 3
 _NEWS, _TELLS_OF_A_CHANGE = 0.3, 0.8
 """News of a change needs less, or the old value would stand."""
 _CONVENTION, _JOINS, _WHOLE, _SURE = 0.6, 0.5, 0.8, 0.8
 
 
-def lasting(workspace: Workspace, findings: Sequence[Finding]) -> list[Finding]:
+def lasting(
+    workspace: Workspace, findings: Sequence[Finding], talk: Sequence[Message]
+) -> list[Finding]:
     """The findings of a coding session, less the statements that no later session could use."""
     groups = [list(own) for _, own in groupby(findings, lambda f: f.span and f.span.message.key)]
     typed = {m.key: m.text for own in groups if (m := _worth_reading(own))}
@@ -28,7 +32,7 @@ def lasting(workspace: Workspace, findings: Sequence[Finding]) -> list[Finding]:
     foreign = {key for key, text in typed.items() if workspace.languages.is_foreign(text)}
     typed = {key: text for key, text in typed.items() if key not in foreign}
     told = workspace.teller.read([("user", text) for text in typed.values()])
-    read = dict(zip(typed, told, strict=True))
+    read = {key: _own(found, key, talk) for key, found in zip(typed, told, strict=True)}
     kept: list[Finding] = []
     for own in groups:
         if own[0].span and own[0].span.message.key in foreign:
@@ -45,6 +49,14 @@ def lasting(workspace: Workspace, findings: Sequence[Finding]) -> list[Finding]:
                 own = _with_convention(workspace, own, convention, chance)
         kept += own
     return kept
+
+
+def _own(sentences: Sequence[Told], key: str, talk: Sequence[Message]) -> list[Told]:
+    """Less the agent's words that the user pastes back."""
+    before = list(takewhile(lambda each: each.key != key, talk))
+    answers = [each.text for each in before if each.role == "assistant"][-_ANSWERS_SEEN:]
+    offered = {run for text in answers for run in runs_of(text)}
+    return [each for each in sentences if not is_relayed(each.sentence.text, offered)]
 
 
 def _worth_reading(found: Sequence[Finding]) -> Message | None:
@@ -70,11 +82,12 @@ def _judged(candidate: Candidate, sentences: Sequence[Told]) -> Finding:
         return Rejection(span, "screen", "the assistant's own words")
     least = _PERSONAL if candidate.category in PERSONAL_CATEGORIES else _OF_THE_WORK
     least = min(least, _NEWS) if candidate.changes > _TELLS_OF_A_CHANGE else least
-    own = (s for s in sentences if s.sentence.start < span.end and s.sentence.end > span.start)
+    own = [s for s in sentences if s.sentence.start < span.end and s.sentence.end > span.start]
     chance = max(map(_lasts, own), default=0.0)
-    if chance < (_PASTED if len(span.message.text) > _PASTED_CHARS else least):
+    is_asked = all(each.sentence.text.endswith("?") for each in own) and least > _PERSONAL
+    if chance < (_PASTED if is_asked or len(span.message.text) > _PASTED_CHARS else least):
         return Rejection(span, "gate", "about the task in hand", chance)
-    return candidate
+    return replace(candidate, quality=min(candidate.quality, chance))
 
 
 def _conventions(message: Message, sentences: Sequence[Told]) -> Iterator[tuple[Span, float]]:

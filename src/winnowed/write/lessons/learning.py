@@ -40,7 +40,7 @@ def with_lessons(
         known = lessons_in(tx)
     talk = [*(each for each in before if each.visibility == "visible"), *batch]
     if is_coding(talk):
-        findings = lasting(workspace, findings)
+        findings = lasting(workspace, findings, talk)
     drafts = [d for each in _ended(talk, start) for d in _lessons(workspace, each, known)]
     teaching = {draft.spans[0].message.key for draft in drafts}
     rest = [each for each in findings if not each.span or each.span.message.key not in teaching]

@@ -12,26 +12,28 @@ from winnowed.domain.messages import Message
 INSTRUCTIONS = """You keep an assistant's long-term memory. From the `turns` that have a number, \
 write down what will be worth knowing in a month, and all news that ends a `known` fact. Other \
 turns are only context. Skip one-off requests, guesses, jokes, moods and quoted or pasted text. \
-From an agent's turn take only a lasting lesson: a fault's cause and fix, a command that works, an \
-approach that failed, a decision with its reason.
+From an agent's turn take only a lasting lesson: a fault's cause and fix, a command that works, \
+an approach that failed, a decision with its reason.
 
 For each memory give:
 - turn: its number.
 - quote: the exact words of that turn which say it.
-- content: one fact, in a short sentence that stands alone, in the speaker's language and voice \
-("I"). Keep their words, names, numbers, negations and time words, and add nothing. Replace "he", \
-"it" or "there" with what it stands for.
-- form: state, event (happened), past (once held), plan, task, rule (a standing instruction to the \
-assistant) or lesson.
+- content: one fact that can change by itself, in a short sentence that stands alone, in the \
+speaker's language and voice ("I"). Keep their words, names, numbers, negations and time words, \
+and add nothing. Replace "he", "it" or "there" with what it stands for.
+- form: state, event (happened), past (once held), plan, task, rule (a standing instruction to \
+the assistant) or lesson.
 - date: YYYY-MM-DD if the turn says on what day it happened or will, else null.
 - replaces: each `known` fact that is no longer true, by number, and how: changes, ends, done (a \
-plan or task carried out) or corrects (it was never true). A trip, a wish or another person's news \
+plan or task carried out) or corrects (it was never true). If a part of that fact is still true, \
+give that part in its own words as `rest`, else null. A trip, a wish or another person's news \
 replaces nothing."""
 
 
 class Replacement(BaseModel):
     fact: int
     how: Literal["changes", "ends", "done", "corrects"]
+    rest: str | None
 
 
 class Proposal(BaseModel):

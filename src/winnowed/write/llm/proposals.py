@@ -194,4 +194,12 @@ def _resolves(setting: Setting, proposal: Proposal, new: Candidate) -> Iterator[
         topic = describe_statement(workspace, statement, new.at).topic
         is_near = nearness(statement, topic, new.statement, new.topic) >= _ONE_MATTER
         is_plausible = is_near or judged.of("changes", "ends", "done", "corrects") >= _PLAUSIBLE
-        yield Resolves(old.id, each.how if is_plausible else "uncertain")
+        yield Resolves(
+            old.id, each.how if is_plausible else "uncertain", _rest(each.rest, statement)
+        )
+
+
+def _rest(given: str | None, statement: str) -> str | None:
+    """Only the old statement's own words can stand on, and fewer of them."""
+    is_part = given and set() < set(terms(given)) < set(terms(statement))
+    return as_sentence(given) if given and is_part else None

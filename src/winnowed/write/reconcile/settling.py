@@ -162,7 +162,8 @@ class Batch:
 def _as_told(arrival: Arrival, bearing: Bearing, correcting: bool) -> Bearing:
     """Apply what the speaker, or an LLM, said of how the statement bears on a memory."""
     verdict, candidate, old = bearing.verdict, arrival.candidate, bearing.memory
-    how = next((each.how for each in candidate.resolves if each.memory_id == old.id), None)
+    named = (each for each in candidate.resolves if each.memory_id == old.id)
+    how, rest = next(((each.how, each.rest) for each in named), (None, None))
     if verdict.relation in AGREEING and (how is None or verdict.score == 1):
         return bearing
     if how and (how == "uncertain" or not may_meet(old, arrival.memory)):
@@ -170,8 +171,7 @@ def _as_told(arrival: Arrival, bearing: Bearing, correcting: bool) -> Bearing:
     elif not arrival.follows(old):
         verdict = ALREADY_REPLACED if how else verdict
     elif how:
-        # The judge may see that only a part of the earlier statement ends.
-        verdict = Verdict(how, 1.0, "the model found that it replaces this", verdict.rest)
+        verdict = Verdict(how, 1.0, "the model found that it replaces this", rest)
     elif old.id in candidate.weighed:
         verdict = Verdict("unrelated", verdict.score, "the model found that both hold")
     elif correcting and verdict.relation in (*REPLACING, "uncertain"):
