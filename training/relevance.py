@@ -32,21 +32,27 @@ from winnowed.recall import checking, relevance, work
 from winnowed.recall.choosing import adjustments, choose
 from winnowed.recall.hits import hits_of
 from winnowed.recall.present import Choice
+from winnowed.recall.request import ABSTAIN_BELOW, WARY_BELOW
 from winnowed.workspace import Workspace
 
 PENALTY = 5e-4
 LARGE = ("chats", "LongMemEval")
+# The weight of an unanswerable question, of which lives have few.
 # Where much is stored, a wrong silence costs far more than a few idle hits.
 CAUTION = {
-    "chats": 0.3,
+    "lives": 2.0,
+    "small": 0.6,
+    "chatty": 0.5,
+    "padded": 0.6,
+    "chats": 0.1,
+    "chats, borrowed": 0.1,
     "LongMemEval": 0.1,
-    "chats, borrowed": 0.3,
-    "LongMemEval, borrowed": 0.3,
-    "abroad": 0.4,
-    "held abroad": 0.4,
+    "LongMemEval, borrowed": 0.15,
+    "abroad": 0.5,
+    "held abroad": 0.5,
 }
+LIKE_REAL_USE = {"lives": 2.0, "LongMemEval": 3.0}
 UNTUNED = "untuned"
-ABSTAIN_BELOW = 0.45
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,6 +153,7 @@ def fit(samples: Sequence[Sample]) -> Floats:
     samples = [each for each in samples if each.fold < FOLDS]
     features, right = matrix(samples), np.array([sample.right for sample in samples])
     shares = np.array([1 if each.right else CAUTION.get(each.group, 1) for each in samples])
+    shares = shares * [LIKE_REAL_USE.get(each.group, 1) for each in samples]
     shares = shares / shares.sum()
     scales = features.std(axis=0).clip(0.05)
 
@@ -166,13 +173,19 @@ def fitted(model: str, samples: Sequence[Sample]) -> Floats:
     return np.asarray(expit((matrix(samples) * [without[e.fold] for e in samples]).sum(axis=1)))
 
 
+def fitted_with_the_checker(model: str, samples: Sequence[Sample]) -> Floats:
+    fitted(model, samples)
+    checked = [replace(s, features=checking.checked_signs(s.features, s.checked)) for s in samples]
+    return fitted(f"{model}, checked", checked)
+
+
 def fitted_twice(model: str, samples: Sequence[Sample]) -> Floats:
     """On cheap signs, and then with the checker where those leave a doubt."""
     chances = fitted(model, samples)
-    doubtful = [at for at, each in enumerate(chances) if checking.is_in_doubt(model, each)]
+    doubtful = [at for at, each in enumerate(chances) if checking.is_in_doubt(each)]
     print(f"{model}: the checker reads {len(doubtful)} of {len(samples)}")
     again = [
-        replace(samples[at], features=checking.signs(chances[at], samples[at].checked))
+        replace(samples[at], features=checking.bearing_signs(chances[at], samples[at].checked))
         for at in doubtful
     ]
     chances[doubtful] = fitted(f"{model}, checked", again)
@@ -190,12 +203,11 @@ def report(samples: Sequence[Sample], chances: Floats, cuts: Sequence[float]) ->
 def fit_answerable(model: str, queries: Sequence[Sample], fitting: Fitting) -> None:
     estimates = iter(fitting(model, [each for each in queries if each.known is None]))
     chances = np.array([next(estimates) if each.known is None else each.known for each in queries])
-    report(queries, chances, (0.3, ABSTAIN_BELOW, 0.6, 0.75))
+    report(queries, chances, (ABSTAIN_BELOW, WARY_BELOW))
 
 
 def main() -> None:
     options = arguments(__doc__, parts=("english", "work", "multilingual"))
-    save("abstain", {"below": ABSTAIN_BELOW})
     with Brain(options.store) as brain:
         if "english" in options.parts:
             stored = histories(brain, options)
@@ -203,7 +215,7 @@ def main() -> None:
                 brain, [*padded(stored), *chatty_histories(), *small_histories(UNTUNED)]
             )
             queries, hits = collect(brain, stored)
-            fit_answerable("answerable", queries, fitted_twice)
+            fit_answerable("answerable", queries, fitted_with_the_checker)
             fitted("hit", hits)
         if "work" in options.parts:
             lessons = list(collect_work(brain))

@@ -117,6 +117,22 @@ def test_the_part_of_a_fact_that_still_holds_stays(open_with_llm, provider, rest
         assert set(texts(brain.memories())) == {said, *[rest] * stays}
 
 
+@pytest.mark.parametrize(
+    ("content", "is_kept"),
+    [
+        ("My Ramipril for blood pressure went up to 10 mg.", True),
+        ("My Ramipril for blood pressure went up to 5 mg.", False),
+        ("My Ramipril for kidney disease went up to 10 mg.", False),
+    ],
+)
+def test_a_change_may_carry_on_the_old_facts_words(open_with_llm, provider, content, is_kept):
+    provider.replies = [proposing(content, replaces=[(1, "changes")])]
+    with open_with_llm() as brain:
+        brain.remember("I take 5 mg of Ramipril for blood pressure.", at="2026-01-01")
+        brain.extract([user("my ramipril went up to 10")])
+        assert (texts(brain.memories()) == [content]) == is_kept
+
+
 def test_what_the_model_saw_and_left_standing_is_not_retired(open_with_llm, provider):
     provider.replies = [proposing("I live in Lyon now.")]
     with open_with_llm() as brain:

@@ -11,7 +11,9 @@ from winnowed.text.terms import terms
 from winnowed.workspace import Workspace
 
 ANSWERS_READ, WORK_READ = 4, 8
-_DOUBT = {"answerable": (0.05, 0.995), "bears": (0.01, 0.97)}
+_DOUBT = (0.01, 0.97)
+_SUREST, _PLAINLY = 4.0, 2.5
+"""The checker's logits lie within the first."""
 _READ_CHARS = 300
 
 
@@ -26,37 +28,51 @@ def _wording(hit: Hit) -> str:
     return f"{hit.speaker}: {hit.text}" if is_named else hit.text.removeprefix(f"{AGENT}: ")
 
 
-def signs(unchecked: float, logit: float) -> Mapping[str, float]:
-    odds = max(unchecked, 1e-4) / max(1 - unchecked, 1e-4)
-    return {"bias": 1.0, "unchecked": math.log(odds), "checked": logit}
+def checked_signs(signs: Mapping[str, float], logit: float) -> dict[str, float]:
+    return {
+        **signs,
+        "checked": logit,
+        "checked, by size": logit * signs.get("size", 0.0),
+        "checked and plainly wrong": min(logit + _PLAINLY, 0),
+    }
 
 
-def is_in_doubt(model: str, unchecked: float) -> bool:
-    least, most = _DOUBT[model]
-    return least < unchecked < most
+def answerable(
+    workspace: Workspace, query: str, hits: Sequence[Hit], signs: Mapping[str, float], least: float
+) -> float:
+    """The chance that some hit answers a question. No more is read than could decide `least`."""
 
+    def given(logit: float) -> float:
+        return chance("answerable, checked", checked_signs(signs, logit))
 
-def answerable(workspace: Workspace, query: str, hits: Sequence[Hit], unchecked: float) -> float:
-    """The chance that some hit answers a question. The first that clearly does ends the reading."""
-    if not is_in_doubt("answerable", unchecked) or not hits:
-        return unchecked
+    lowest, highest = given(-_SUREST), given(_SUREST)
+    if not lowest < least <= highest:
+        return min(max(chance("answerable", signs), lowest), highest)
     found = 0.0
     for some in (hits[:1], hits[1:ANSWERS_READ]):
-        for logit in logits(workspace, query, some):
-            found = max(found, chance("answerable, checked", signs(unchecked, logit)))
-        if found > 0.5:
+        found = max([found, *map(given, logits(workspace, query, some))])
+        if found >= least:
             break
     return found
+
+
+def is_in_doubt(unchecked: float) -> bool:
+    return _DOUBT[0] < unchecked < _DOUBT[1]
+
+
+def bearing_signs(unchecked: float, logit: float) -> dict[str, float]:
+    odds = max(unchecked, 1e-4) / max(1 - unchecked, 1e-4)
+    return {"bias": 1.0, "unchecked": math.log(odds), "checked": logit}
 
 
 def bearing(
     workspace: Workspace, query: str, hits: Sequence[Hit], unchecked: Sequence[float]
 ) -> list[float]:
     """For each hit from an agent's work, the chance that it bears on a prompt."""
-    doubtful = [at for at, each in enumerate(unchecked) if is_in_doubt("bears", each)]
+    doubtful = [at for at, each in enumerate(unchecked) if is_in_doubt(each)]
     doubtful.sort(key=lambda at: (hits[at].kind != "memory", -unchecked[at]))
     read = doubtful[:WORK_READ]
     found = list(unchecked)
     for at, logit in zip(read, logits(workspace, query, [hits[at] for at in read]), strict=True):
-        found[at] = chance("bears, checked", signs(unchecked[at], logit))
+        found[at] = chance("bears, checked", bearing_signs(unchecked[at], logit))
     return found

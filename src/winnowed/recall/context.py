@@ -16,7 +16,9 @@ _BESIDE_THE_AGENDA = 0.3
 
 
 def context_for(workspace: Workspace, request: Request, *, budget: int, profile: bool) -> Context:
-    found = pipeline.search(workspace, replace(request, by_use=True), Stopwatch())
+    found = pipeline.search(
+        workspace, replace(request, by_use=True, is_wary=not profile), Stopwatch()
+    )
     plan = found[0].plan
     evidence = pipeline.merged([each.hits for each in found], request.limit)
     if "agenda" in plan.asks and (agenda := agenda_hits(workspace, request, plan.periods)):

@@ -14,7 +14,6 @@ from winnowed.nlp.prompts import Prompt, read_prompt
 from winnowed.nlp.questions import asks_of
 from winnowed.recall import checking, needs, relevance, work
 from winnowed.recall.choosing import adjustments, choose
-from winnowed.recall.fusion import weights
 from winnowed.recall.hits import hits_of, nominees_of
 from winnowed.recall.plan import Plan, plan_query, with_asks
 from winnowed.recall.possible_changes import with_possible_changes
@@ -46,11 +45,10 @@ class Found:
     plan: Plan
     hits: Sequence[Hit] = ()
     answerable: float = 0.0
-    answerable_abroad: float = 0.0
-    """The same chance, should the query or the hits be in another language."""
+    signs: dict[str, float] | None = None
+    """That the hits answer the query, unless `answerable` is beyond doubt."""
     bearing: dict[str, float] = field(default_factory=dict)
     """By id, for the hits from an agent's work, which are judged one by one."""
-    is_certain: bool = False
     withheld: Sequence[Hit] = ()
     nominees: dict[str, list[Nominee]] = field(default_factory=dict)
 
@@ -147,7 +145,6 @@ def search_scope(
         marks = work.from_work(index, ranked) if reading.prompt else [False] * len(ranked)
         others = [choice for choice, is_work in zip(ranked, marks, strict=True) if not is_work]
         known = relevance.beyond_doubt(ranking, others) if others else 0.0
-        answerable = relevance.answerable(ranking, others) if known is None else (known, known)
         rated = needs.needed(ranking, scores) if request.by_use else None
         worked = work.with_lessons(ranking, list(compress(ranked, marks)))
         choices = _rated(ranking, scores, others, rated, worked)
@@ -157,9 +154,9 @@ def search_scope(
         return Found(
             reading.plan,
             hits,
-            *answerable,
+            known or 0.0,
+            relevance.answering(ranking, others) if known is None else None,
             _bearing(ranking, reading.prompt, worked),
-            is_certain=known is not None,
             nominees=nominees_of(ranking) if explain else {},
         )
 
@@ -195,27 +192,26 @@ def _checked(workspace: Workspace, request: Request, found: Found, is_foreign: b
 
     The checker knows only English.
     """
-    query, answerable = found.plan.text, found.answerable
+    query, answerable, least = found.plan.text, found.answerable, request.least_chance
     worked = [hit for hit in found.hits if hit.id in found.bearing]
     others = [hit for hit in found.hits if hit.id not in found.bearing]
     chances = [found.bearing[hit.id] for hit in worked]
     if request.abstain and not is_foreign:
         chances = checking.bearing(workspace, query, worked, chances)
-    if others and not found.is_certain:
+    if others and found.signs:
         languages = workspace.languages
         if is_foreign or (languages.is_at_hand() and languages.is_foreign(others[0].text)):
-            answerable = found.answerable_abroad
-        elif request.abstain:
-            answerable = checking.answerable(workspace, query, others, answerable)
+            answerable = relevance.chance("answerable, multilingual", found.signs)
+        else:
+            answerable = checking.answerable(workspace, query, others, found.signs, least)
     others = [replace(hit, score=hit.score * answerable) for hit in others]
-    answers = answerable >= weights("abstain")["below"] or not request.abstain
     bearing = [
         replace(hit, score=chance * (1 + hit.score) / 2 * _weight(hit))
         for hit, chance in zip(worked, chances, strict=True)
         if chance >= work.least_chance(hit) or not request.abstain
     ]
     bearing = later_first(sorted(bearing, key=lambda hit: -hit.score))
-    kept = [*bearing, *(others if answers else ())]
+    kept = [*bearing, *(others if answerable >= least else ())]
     return replace(found, hits=kept, answerable=max([answerable, *chances]), withheld=others)
 
 

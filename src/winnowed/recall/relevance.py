@@ -19,9 +19,8 @@ from winnowed.text.roles import ANIMALS, role_of
 from winnowed.text.terms import fold, terms
 
 JUDGED = 5
-_ANSWERABLE = ("answerable", "answerable, multilingual")
 _PLAIN, _IDLE = 0.97, 0.04
-_CLEARLY = 0.6
+_CLEARLY, _LARGEST = 0.6, 3.3
 _ENOUGH_WORDS = 3
 _FEW_STATEMENTS = 0.6
 _SENTENCE_END = LazyPattern(r"\w{3}[.?!]+\s | \n")
@@ -40,14 +39,9 @@ _BROAD_ROLES = word_set(
 )
 
 
-def answerable(ranking: Ranking, choices: Sequence[Choice]) -> tuple[float, float]:
-    """The chance in English, and where the query or the hits are in another language.
-
-    A query may be a whole turn, so it is enough that one of its sentences can be answered.
-    """
-    found = list(evidence(ranking, choices))
-    english, other = (max(chance(model, each) for each in found) for model in _ANSWERABLE)
-    return english, other
+def answering(ranking: Ranking, choices: Sequence[Choice]) -> dict[str, float]:
+    """A query may be a whole turn, so it is enough that one of its sentences can be answered."""
+    return max(evidence(ranking, choices), key=lambda each: chance("answerable", each))
 
 
 def beyond_doubt(ranking: Ranking, choices: Sequence[Choice]) -> float | None:
@@ -96,6 +90,8 @@ def evidence(ranking: Ranking, choices: Sequence[Choice]) -> Iterator[dict[str, 
         yield {
             "bias": 1.0,
             "established": search.established,
+            "size": (size := min(-math.log(young), _LARGEST)),
+            "size, squared": size**2,
             "score, in a large scope": choices[0].score * search.established,
             "cosine, in a small one": near * young,
             "on the topic, in a small one": topic * young,

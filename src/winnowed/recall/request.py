@@ -18,6 +18,7 @@ from winnowed.store.index import ScopeIndex
 from winnowed.store.index.arrays import Mask
 from winnowed.store.index.layout import KINDS, MEMORY, STATUSES, TYPES, Flag
 
+ABSTAIN_BELOW, WARY_BELOW = 0.3, 0.7
 _USUAL_DEPTH = 40
 _WITHDRAWN = STATUSES.index("withdrawn")
 
@@ -65,6 +66,13 @@ class Request:
     abstain: bool = True
     by_use: bool = False
     """Return all that is likely to be needed, and no more, as a context block does."""
+    is_wary: bool = False
+    """Nobody asked for the result, so a near miss costs more than a silence."""
+
+    @property
+    def least_chance(self) -> float:
+        """That anything answers the query, below which nothing is returned."""
+        return (WARY_BELOW if self.is_wary else ABSTAIN_BELOW) * self.abstain
 
     @property
     def depth(self) -> int:

@@ -14,8 +14,8 @@ from winnowed.write.extraction import describe_statement
 from winnowed.write.lessons.accounts import is_relayed
 
 # The least chance that a statement outlasts the task: about the user, about the work, and inside
-# a question, or a plan or a log that they pasted.
-_PERSONAL, _OF_THE_WORK, _PASTED = 0.3, 0.6, 0.96
+# a question, a task, or a plan or a log that they pasted.
+_PERSONAL, _OF_THE_WORK, _PASTED = 0.3, 0.45, 0.96
 _PASTED_CHARS, _LONGEST_CONVENTION, _ANSWERS_SEEN = 800, 300, 3
 _NEWS, _TELLS_OF_A_CHANGE = 0.3, 0.8
 """News of a change needs less, or the old value would stand."""
@@ -85,6 +85,7 @@ def _judged(candidate: Candidate, sentences: Sequence[Told]) -> Finding:
     own = [s for s in sentences if s.sentence.start < span.end and s.sentence.end > span.start]
     chance = max(map(_lasts, own), default=0.0)
     is_asked = all(each.sentence.text.endswith("?") for each in own) and least > _PERSONAL
+    is_asked |= candidate.form == "task" and least > _PERSONAL
     if chance < (_PASTED if is_asked or len(span.message.text) > _PASTED_CHARS else least):
         return Rejection(span, "gate", "about the task in hand", chance)
     return replace(candidate, quality=min(candidate.quality, chance))

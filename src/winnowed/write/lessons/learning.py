@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
-from winnowed.domain.findings import Finding
+from winnowed.domain.findings import Candidate, Finding, Rejection
 from winnowed.domain.lessons import AGENT
 from winnowed.domain.memory import Memory
 from winnowed.domain.messages import Message
@@ -13,7 +13,7 @@ from winnowed.store.transaction import Transaction
 from winnowed.text.commands import added_words
 from winnowed.text.tool_calls import is_coding
 from winnowed.workspace import Workspace
-from winnowed.write.lessons.accounts import told_lessons
+from winnowed.write.lessons.accounts import is_relayed, relayed_in, told_lessons
 from winnowed.write.lessons.citing import cited
 from winnowed.write.lessons.corrections import lasting
 from winnowed.write.lessons.drafts import Draft, as_candidate
@@ -41,11 +41,26 @@ def with_lessons(
     talk = [*(each for each in before if each.visibility == "visible"), *batch]
     if is_coding(talk):
         findings = lasting(workspace, findings, talk)
+    findings = _without_relayed(findings, talk)
     drafts = [d for each in _ended(talk, start) for d in _lessons(workspace, each, known)]
     teaching = {draft.spans[0].message.key for draft in drafts}
     rest = [each for each in findings if not each.span or each.span.message.key not in teaching]
     found = [*rest, *(as_candidate(workspace, each, each.spans[0].message.at) for each in drafts)]
     return sorted(found, key=lambda each: each.span.message.position if each.span else 0)
+
+
+def _without_relayed(findings: Sequence[Finding], talk: Sequence[Message]) -> list[Finding]:
+    """An assistant's report on a tool may be kept, but not the words of a page that it read."""
+    reports = [f.span for f in findings if isinstance(f, Candidate) and f.span]
+    reports = [span for span in reports if span.message.role == "assistant"]
+    read = {run for each in exchanges_in(talk) for run in relayed_in(each)} if reports else set()
+    relayed = [span for span in reports if is_relayed(span.text, read)]
+    return [
+        Rejection(f.span, "screen", "repeats what a tool read")
+        if f.span and f.span in relayed
+        else f
+        for f in findings
+    ]
 
 
 def lessons_in(tx: Transaction) -> list[Memory]:

@@ -10,10 +10,11 @@ from winnowed.domain.memory import Form, Memory
 from winnowed.domain.messages import Message
 
 INSTRUCTIONS = """You keep an assistant's long-term memory. From the `turns` that have a number, \
-write down what will be worth knowing in a month, and all news that ends a `known` fact. Other \
-turns are only context. Skip one-off requests, guesses, jokes, moods and quoted or pasted text. \
-From an agent's turn take only a lasting lesson: a fault's cause and fix, a command that works, \
-an approach that failed, a decision with its reason.
+write down each fact, event, plan and preference that the speaker may bring up again, their \
+people's and their things' too, and all news that ends a `known` fact. Other turns are only \
+context. Skip one-off requests, guesses, jokes, moods and quoted or pasted text. From an agent's \
+turn take only a lasting lesson: a fault's cause and fix, a command that works, an approach that \
+failed, a decision with its reason.
 
 For each memory give:
 - turn: its number.
@@ -25,9 +26,9 @@ and add nothing. Replace "he", "it" or "there" with what it stands for.
 the assistant) or lesson.
 - date: YYYY-MM-DD if the turn says on what day it happened or will, else null.
 - replaces: each `known` fact that is no longer true, by number, and how: changes, ends, done (a \
-plan or task carried out) or corrects (it was never true). If a part of that fact is still true, \
-give that part in its own words as `rest`, else null. A trip, a wish or another person's news \
-replaces nothing."""
+plan or task carried out) or corrects (it was never true). If that fact also tells something \
+that is still true, such as what a changed medicine is for, say that as `rest`, in words from \
+the fact; else null. A trip, a wish or another person's news replaces nothing."""
 
 
 class Replacement(BaseModel):

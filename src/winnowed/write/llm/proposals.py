@@ -14,6 +14,7 @@ from winnowed.domain.time import Period, Timing
 from winnowed.nlp.wording import as_sentence
 from winnowed.text.redaction import redact
 from winnowed.text.sentences import sentences
+from winnowed.text.support.words import parts_of
 from winnowed.text.terms import terms
 from winnowed.workspace import Workspace
 from winnowed.write.extraction import describe_statement
@@ -57,7 +58,8 @@ def settled(setting: Setting, proposals: Sequence[Proposal]) -> Iterator[Candida
         content = redact(" ".join(proposal.content.split()), policy).text
         drawn_on = _drawn_on(content, span, setting.before)
         candidate = _candidate(setting, proposal, content, span, drawn_on)
-        if isinstance(refusal := ground_rewording(setting.workspace, candidate, span), Rejection):
+        refusal = ground_rewording(setting.workspace, candidate, span)
+        if isinstance(refusal, Rejection) and not _carries_on(setting, proposal, span):
             yield refusal
             drawn_on = [each for each in drawn_on if each.message.name == said.name]
             own = " ".join(as_sentence(each.text) for each in (*drawn_on, span))
@@ -77,6 +79,30 @@ def settled(setting: Setting, proposals: Sequence[Proposal]) -> Iterator[Candida
         )
         if each.resolves or not any(_says_more(other, each) for other in others):
             yield each
+
+
+def _carries_on(setting: Setting, proposal: Proposal, span: Span) -> bool:
+    """Whether it is the fact that it changes, with the speaker's new words in place of some."""
+    changed = (
+        e.fact for e in proposal.replaces if e.how == "changes" and 0 < e.fact <= len(setting.known)
+    )
+    old = " ".join(setting.known[number - 1].text for number in changed)
+    said, before, claimed = (set(terms(each)) for each in (span.text, old, proposal.content))
+    claimed = {term for term in claimed if term.isalpha() or term.isdigit()}
+    keeps_a_number = any(term.isdigit() for term in claimed - said)
+    is_new = claimed & (said - before) and before - claimed
+    return (
+        bool(is_new)
+        and claimed <= said | before
+        and not keeps_a_number
+        and _same_sign(proposal.content, span.text)
+    )
+
+
+def _same_sign(claim: str, said: str) -> bool:
+    return any(part.negated for part in parts_of(claim)) == any(
+        part.negated for part in parts_of(said)
+    )
 
 
 def _says_more(one: Candidate, other: Candidate) -> bool:
