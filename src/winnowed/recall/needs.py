@@ -12,13 +12,14 @@ from winnowed.recall.present import Choice, standing_of
 from winnowed.recall.ranking import Ranking, Stopwatch, widened
 from winnowed.recall.relevance import JUDGED
 from winnowed.recall.request import Request
-from winnowed.store.index.arrays import Scores
+from winnowed.store.index.arrays import Scores, best
 
 GATHERED = (60, 300, 1_500)
 """How many more rows are looked at. A set that fills a third of them may go on."""
-_IN_A_SMALL_SCOPE, _IN_A_LARGE_ONE, _MAY_BELONG = -3.5, -9.0, -5.0
+_IN_A_SMALL_SCOPE, _IN_A_LARGE_ONE, _MAY_BELONG = -3.5, -9.6, -5.0
 """Logits: the least that is given, and the least that counts as one of a set."""
-_HALFWAY = 150
+_HALFWAY, _ALWAYS = 150, 10
+"""Entries in a scope, and the best hits that a very large one gives however unlikely."""
 _LIKELY = 0.2
 _JUST_BEHIND = 0.99
 
@@ -46,7 +47,12 @@ def gathered(ranking: Ranking, parts: Parts, watch: Stopwatch) -> tuple[Ranking,
 def needed(ranking: Ranking, scores: Scores) -> dict[Choice, float]:
     """The likeliest first, each with its chance."""
     logits = usefulness.logits(ranking, scores)
-    floor = min(_floor(ranking), float(logits.max()) - 1e-3)
+    # The more is stored, the more often what is needed hides among the unlikely.
+    size = int(np.count_nonzero(ranking.search.seen))
+    largeness = size / (size + _HALFWAY)
+    floor = _IN_A_SMALL_SCOPE + (_IN_A_LARGE_ONE - _IN_A_SMALL_SCOPE) * largeness
+    leading = best(scores, 1 + int(_ALWAYS * largeness**2))
+    logits[leading] = np.maximum(logits[leading], floor + 1e-3)
     choices = choose(ranking, logits, ranking.search.request.limit, floor)
     chances = sigmoid(np.array([choice.score for choice in choices], np.float32)).tolist()
     shown = {row for choice in choices for row in (choice.row, choice.memory)}
@@ -56,14 +62,6 @@ def needed(ranking: Ranking, scores: Scores) -> dict[Choice, float]:
         if chance >= _LIKELY or len(found) == 1:
             found |= dict.fromkeys(_replaced(ranking, choice, shown), chance * _JUST_BEHIND)
     return found
-
-
-def _floor(ranking: Ranking) -> float:
-    """The more is stored, the more often what is needed hides among the unlikely."""
-    size = np.count_nonzero(ranking.search.seen)
-    return float(
-        _IN_A_SMALL_SCOPE + (_IN_A_LARGE_ONE - _IN_A_SMALL_SCOPE) * size / (size + _HALFWAY)
-    )
 
 
 def _replaced(ranking: Ranking, choice: Choice, shown: set[int | None]) -> list[Choice]:

@@ -34,8 +34,9 @@ _WHOLE_CHARS, _READ_CHARS, _LONGEST_SENTENCE = 100, 3_000, 500
 _WORTH_QUOTING = 0.004
 """The least chance that a sentence is needed, apart from the best of its turn."""
 _OF_THE_BEST = 0.025
-_PASSAGE_CHARS, _TURN_CHARS, _LINE_CHARS = 3_000, 700, 300
-_LIKELY, _POSSIBLE = 0.1, 0.03
+_TURN_CHARS, _LINE_CHARS, _POSSIBLE = 700, 300, 0.03
+_PASSAGE_CHARS = ((0.3, 3_000), (0.1, 1_500), (_POSSIBLE, _TURN_CHARS), (0, _LINE_CHARS))
+"""By its chance."""
 _FEWEST_NEW_TERMS = 3
 
 
@@ -64,7 +65,7 @@ class Quoter:
 
     def excerpt(self, choice: Choice, text: str, quote: str | None, chance: float) -> str | None:
         """Of a memory, what else its message says that is likely to be needed."""
-        kind, is_likely = KINDS[self._index["kind"][choice.row]], chance >= _LIKELY
+        kind = KINDS[self._index["kind"][choice.row]]
         if kind == "memory":
             if not quote or not choice.quote or chance < _WORTH_QUOTING:
                 return None
@@ -73,9 +74,7 @@ class Quoter:
         is_machines = self._index["flags"][choice.row] & Flag.MACHINE
         # What is wanted of a list, a document or some code may be far from the words that match.
         if kind != "message" or (is_machines and "assistant" in self._asks):
-            size = (
-                _PASSAGE_CHARS if is_likely else _TURN_CHARS if chance > _POSSIBLE else _LINE_CHARS
-            )
+            size = next(size for least, size in _PASSAGE_CHARS if chance >= least)
             return excerpt(text, list(self.focus.rarity), size)
         most = _TURN_CHARS if chance > _POSSIBLE else _LINE_CHARS
         return quotation(text, self.sketch(choice.row), self.focus, chance, most) or None
@@ -124,8 +123,8 @@ def quotation(
     """`chance` is the whole text's. Sentences that `known` already says are left out."""
     if len(text) <= _WHOLE_CHARS and not known:
         return text
-    if len(text) > _READ_CHARS:
-        text, sketch = excerpt(text, list(focus.rarity), _READ_CHARS), None
+    if len(text) > (reach := _READ_CHARS if sketch else 2 * most):
+        text, sketch = excerpt(text, list(focus.rarity), reach), None
     if not (spans := sentences(text)):
         return ""
     fitted = weights("quoting")
