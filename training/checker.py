@@ -184,7 +184,7 @@ def main() -> None:
             yield from alike_in_length(pairs, lambda each: len(_ids(each)), _BATCH, chance)
             save_weights(model.saved(), given.out)
 
-    trainer = model.trainer(given.rate, given.minutes)
+    trainer = model.trainer(given.rate, given.minutes, averages=bool(given.resume))
     for batch in trainer.until_done(stream()):
         wanted = torch.tensor([0.98 if each.bears else 0.02 for each in batch])
         trainer.step(functional.binary_cross_entropy_with_logits(model(batch), wanted))

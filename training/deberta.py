@@ -114,9 +114,11 @@ class Upper(nn.Module):
                     tensors[f"{name}.weight"] = part.weight.detach()
         return tensors
 
-    def trainer(self, rate: float, minutes: float) -> Trainer:
+    def trainer(self, rate: float, minutes: float, *, averages: bool) -> Trainer:
         trained = [each for each in self.parameters() if each.requires_grad]
-        return Trainer(adam([{"params": trained}], rate), minutes=minutes, warm_steps=30)
+        return Trainer(
+            adam([{"params": trained}], rate), minutes=minutes, warm_steps=30, averages=averages
+        )
 
 
 @cache

@@ -166,7 +166,7 @@ def main() -> None:
             yield from alike_in_length(examples, lambda e: len(e.window.ids), _BATCH, chance)
             save_weights(model.saved(), given.out)
 
-    trainer = model.trainer(given.rate, given.minutes)
+    trainer = model.trainer(given.rate, given.minutes, averages=bool(given.resume))
     for batch in trainer.until_done(stream()):
         trainer.step(loss_of(model(batch), batch))
     save_weights(model.saved(), given.out)

@@ -25,7 +25,7 @@ from winnowed.recall.speakers import find_speakers, in_own_words
 from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
 
-_NO_LONGER_SO = 0.3
+_NO_LONGER_SO, _UNRANKED = 0.3, 0.05
 
 
 @dataclass(frozen=True, slots=True)
@@ -206,7 +206,7 @@ def _checked(workspace: Workspace, request: Request, found: Found, is_foreign: b
             answerable = checking.answerable(workspace, query, others, found.signs, least)
     others = [replace(hit, score=hit.score * answerable) for hit in others]
     bearing = [
-        replace(hit, score=chance * (1 + hit.score) / 2 * _weight(hit))
+        replace(hit, score=chance * max(hit.score, _UNRANKED) ** 0.5 * _weight(hit))
         for hit, chance in zip(worked, chances, strict=True)
         if chance >= work.least_chance(hit) or not request.abstain
     ]

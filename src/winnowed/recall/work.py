@@ -16,7 +16,7 @@ from winnowed.store.index.arrays import Mask
 from winnowed.store.index.layout import MEMORY, MESSAGE, Flag
 from winnowed.text.tool_calls import marks_coding
 
-_MEMORY_BEARS, _TURN_BEARS = 0.17, 0.5
+_MEMORY_BEARS, _TURN_BEARS = 0.14, 0.5
 _JUST_AHEAD = 1e-4
 _FEW_ROWS, _COMMON = 300, 0.08
 """In a scope of some size, a word that this share of its entries hold counts half."""

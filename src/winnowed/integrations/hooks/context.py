@@ -94,9 +94,18 @@ def _of_the_project(brain: Brain, view: View) -> Iterator[Hit]:
 
 def _is_general(lesson: Memory) -> bool:
     """Any other lesson waits for the prompt, file, command or error that it is about."""
-    is_shown = any(map(is_check, Citations.of(lesson.metadata).works))
-    is_sure = is_shown or lesson.confidence >= _SURE_LESSON
-    return is_sure and not lesson.flag and lesson.attribute in ("build", "convention")
+    cites = Citations.of(lesson.metadata)
+    # A way to build or test has earned its place when another way failed and this one worked.
+    is_shown = (
+        lesson.attribute == "build" and bool(cites.before) and any(map(is_check, cites.works))
+    )
+    is_sure = lesson.attribute == "convention" and lesson.confidence >= _SURE_LESSON
+    return (is_shown or is_sure or _was_reported(lesson)) and not lesson.flag
+
+
+def _was_reported(lesson: Memory) -> bool:
+    """The agent saved it on purpose."""
+    return lesson.session_id is None and lesson.attribute in ("build", "convention")
 
 
 def for_prompt(brain: Brain, view: View, prompt: str) -> str:

@@ -13,10 +13,12 @@ from winnowed.write.lessons.drafts import Draft
 from winnowed.write.lessons.exchanges import Exchange
 
 # The least chance of being a lesson. A sentence among many has more chances to be misread, and the
-# teller is surest of causes: the rest of a write-up is mostly an explanation of the code.
-_IN_BRIEF, _A_CAUSE, _AFTER_WORK, _ELSEWHERE = 0.5, 0.5, 0.85, 0.94
-_FOR_A_FAILURE = 0.15
-"""Work that met a failure has more to teach, so its closing account needs this much less."""
+# teller is surest of reasons: the rest of a write-up is mostly an explanation of the code.
+_IN_BRIEF, _A_CAUSE, _IN_A_REMARK, _AFTER_WORK, _ELSEWHERE = 0.45, 0.5, 0.6, 0.85, 0.94
+_FOR_A_FAILURE = 0.6
+"""Work that met a failure has more to teach, so its closing account needs only this share."""
+_STANDS_ALONE = 0.03
+_REASONS: tuple[LessonKind, ...] = ("fault", "dead-end", "decision")
 _SHORT_ACCOUNT, _WRITE_UP_CHARS = 4, 600
 _JOINS, _MENDS = 0.5, 0.2
 _MOST_LESSONS, _MOST_REMARKS, _SHORTEST_REMARK = 2, 12, 40
@@ -52,12 +54,13 @@ def _write_ups(exchange: Exchange) -> list[Message]:
 
 
 def _borne_out(exchange: Exchange) -> list[Message]:
-    """Remarks in mid-work, after which the next command worked. Any other may be a wrong guess."""
+    """Remarks in mid-work, which no failure followed at once. Any other may be a wrong guess."""
     remarks, runs = [], exchange.runs
     for each in exchange.messages:
         if each.role == "assistant" and _SHORTEST_REMARK <= len(each.text) <= _WRITE_UP_CHARS:
             after = next((step for step in runs if step.message.position > each.position), None)
-            remarks += [each] if after and not after.failed else []
+            is_acted_on = any(step.message.position > each.position for step in exchange.steps)
+            remarks += [each] if is_acted_on and not (after and after.failed) else []
     return remarks
 
 
@@ -74,18 +77,26 @@ def is_relayed(text: str, relayed: set[str]) -> bool:
 def _drafts(exchange: Exchange, message: Message, account: Sequence[Told]) -> Iterator[Draft]:
     is_closing = message is exchange.closing
     is_brief = is_closing and len(account) <= _SHORT_ACCOUNT
-    is_of_work = bool(exchange.files or exchange.failures) and (
-        is_closing or len(account) <= _SHORT_ACCOUNT
-    )
-    least = _IN_BRIEF if is_brief else _AFTER_WORK if is_of_work else _ELSEWHERE
-    least -= _FOR_A_FAILURE * (is_closing and bool(exchange.failures))
+    is_of_failure = is_closing and bool(exchange.failures)
+    if is_closing:
+        least = (
+            _IN_BRIEF
+            if is_brief
+            else _AFTER_WORK
+            if exchange.files or is_of_failure
+            else _ELSEWHERE
+        )
+        least *= _FOR_A_FAILURE if is_of_failure else 1
+    else:
+        least = _IN_A_REMARK if len(account) <= _SHORT_ACCOUNT else _ELSEWHERE
     taken: set[int] = set()
     for at in sorted(range(len(account)), key=lambda at: -account[at].teaches):
         anchor = account[at]
         worth = _matters(anchor) if is_brief else anchor.teaches
-        is_a_cause = (
-            exchange.files and anchor.chances["fault"] + anchor.chances["dead-end"] >= _A_CAUSE
-        )
+        # After a failure and its mending, a short account's one general statement is the lesson.
+        is_general = is_brief and is_of_failure and not taken and anchor.leans < _STANDS_ALONE
+        gives_a_reason = sum(anchor.chances[kind] for kind in _REASONS) >= _A_CAUSE
+        is_a_cause = bool(exchange.files) and (gives_a_reason or is_general)
         if at in taken or not (worth >= least or is_a_cause) or not _is_whole(anchor):
             continue
         places = _with_neighbours(account, at, taken)
@@ -97,7 +108,7 @@ def _drafts(exchange: Exchange, message: Message, account: Sequence[Told]) -> It
         taken.update(places)
         span = Span(message, account[places[0]].sentence.start, account[places[-1]].sentence.end)
         kind = max(get_args(LessonKind), key=anchor.chances.__getitem__)
-        yield Draft(text=text, kind=kind, chance=min(worth, 1.0), spans=(span,))
+        yield Draft(text=text, kind=kind, chance=min(max(worth, least), 1.0), spans=(span,))
 
 
 def _matters(told: Told) -> float:
@@ -130,7 +141,7 @@ def _with_neighbours(account: Sequence[Told], at: int, taken: set[int]) -> list[
     for place in sorted(remedies, key=lambda place: (place < at, abs(place - at)))[:1]:
         add(place)
     for place in range(at + 1, len(account)):
-        if _matters(account[place]) < (_MENDS if account[place].leans > _JOINS else _JOINS):
+        if _matters(account[place]) < _MENDS:
             break
         add(place)
     if at and _matters(account[at - 1]) > _JOINS:

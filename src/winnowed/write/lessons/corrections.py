@@ -8,6 +8,7 @@ from winnowed.domain.attributes import PERSONAL_CATEGORIES
 from winnowed.domain.findings import Candidate, Finding, Rejection, Span
 from winnowed.domain.messages import Message
 from winnowed.nlp.teller import Told
+from winnowed.text.commands import has_failed
 from winnowed.text.repeating import runs_of
 from winnowed.workspace import Workspace
 from winnowed.write.extraction import describe_statement
@@ -19,7 +20,7 @@ _PERSONAL, _OF_THE_WORK, _PASTED = 0.3, 0.45, 0.96
 _PASTED_CHARS, _LONGEST_CONVENTION, _ANSWERS_SEEN = 800, 300, 3
 _NEWS, _TELLS_OF_A_CHANGE = 0.3, 0.8
 """News of a change needs less, or the old value would stand."""
-_CONVENTION, _JOINS, _WHOLE, _SURE = 0.6, 0.5, 0.8, 0.8
+_CONVENTION, _JOINS, _WHOLE, _SURE = 0.3, 0.5, 0.8, 0.8
 
 
 def lasting(
@@ -68,7 +69,7 @@ def _worth_reading(found: Sequence[Finding]) -> Message | None:
 
 
 def _is_typed(message: Message) -> bool:
-    return message.owner and len(message.text) <= _PASTED_CHARS
+    return message.owner and len(message.text) <= _PASTED_CHARS and not has_failed(message.text)
 
 
 def _lasts(told: Told) -> float:
@@ -88,14 +89,15 @@ def _judged(candidate: Candidate, sentences: Sequence[Told]) -> Finding:
     is_asked |= candidate.form == "task" and least > _PERSONAL
     if chance < (_PASTED if is_asked or len(span.message.text) > _PASTED_CHARS else least):
         return Rejection(span, "gate", "about the task in hand", chance)
-    return replace(candidate, quality=min(candidate.quality, chance))
+    return replace(candidate, quality=min(candidate.quality, chance, _SURE if is_asked else 1))
 
 
 def _conventions(message: Message, sentences: Sequence[Told]) -> Iterator[tuple[Span, float]]:
     """Each with the sentences after it that lean on it."""
     end = 0
     for at, told in enumerate(sentences):
-        if told.chances["convention"] < _CONVENTION or told.sentence.start < end:
+        is_convention = told.chances["convention"] >= _CONVENTION and _lasts(told) >= _SURE
+        if not is_convention or told.sentence.start < end:
             continue
         first = sentences[at - 1] if at and told.leans > _JOINS else told
         start, end = max(first.sentence.start, end), told.sentence.end
