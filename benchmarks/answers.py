@@ -16,7 +16,7 @@ from pydantic import BaseModel
 
 from benchmarks.datasets import read_histories
 from winnowed import Brain
-from winnowed.models.llm import consult
+from winnowed.nlp.runtime.llm import consult
 
 JUDGING = """Decide whether `response` answers `question` correctly, given `reference`. It is
 correct if it holds the reference's answer, in any words; a count of days may be off by one. If the

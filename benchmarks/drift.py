@@ -17,8 +17,8 @@ from winnowed.config import DEFAULT_ENCODER, load_settings
 from winnowed.domain.drift import DriftConfig, DriftKind
 from winnowed.domain.findings import Vector
 from winnowed.domain.time import utc_now
-from winnowed.lifecycle.drift.detectors import Observation, measure
 from winnowed.nlp.encoders import encoder_named
+from winnowed.upkeep.drift.detectors import Observation, measure
 
 # Each thing has two names. Vocabulary drift is a change from the first to the second.
 TOPICS = {

@@ -25,8 +25,8 @@ from unittest.mock import patch
 from benchmarks.awkward import SHAPES, damaged, damaged_pdf, pdf_of, random_text
 from tests.importers.samples import FILES, MEM0
 from winnowed import Brain, InputError
-from winnowed.engine.arguments import plain
-from winnowed.exchange.notes.format import read_loose_note, read_note
+from winnowed.api.arguments import plain
+from winnowed.notes.format import read_loose_note, read_note
 from winnowed.text.dates import date_statement
 from winnowed.text.redaction import redact
 from winnowed.text.sentences import sentences
@@ -77,7 +77,7 @@ def _lines_as_messages(brain: Brain, text: str) -> None:
 
 def _ingest(brain: Brain, content: str | bytes, name: str) -> None:
     """Without the encoder, which sees a chunk at a time and would hide the readers' cost."""
-    with patch("winnowed.lifecycle.documents.ingestion.embed_chunks", return_value={}):
+    with patch("winnowed.documents.ingestion.embed_chunks", return_value={}):
         brain.ingest(content, name=name)
 
 

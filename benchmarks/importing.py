@@ -17,7 +17,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from winnowed import Brain
-from winnowed.exchange.importing import import_path
+from winnowed.transfer.importing import import_path
 
 TURNS = 20
 

@@ -19,7 +19,7 @@ import numpy as np
 
 from benchmarks.datasets import read_histories
 from winnowed import Brain
-from winnowed.engine.embedded import Engine
+from winnowed.api.embedded import Engine
 from winnowed.recall.retrievers.temporal import DAY
 from winnowed.store.index.layout import MESSAGE, TRAITS, kind_of, pack_vector
 from winnowed.store.schema.entries import entries

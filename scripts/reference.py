@@ -6,9 +6,9 @@ from pathlib import Path
 
 import typer
 
+from winnowed.api.operations import Operations
 from winnowed.cli.root import build
 from winnowed.config import Settings
-from winnowed.engine.operations import Operations
 
 GENERATED = "<!-- Written by `python -m scripts.reference`. Edit the code, not this page. -->"
 

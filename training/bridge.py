@@ -20,8 +20,8 @@ from training.corpus.records import Life
 from training.corpus.work import projects
 from training.hearing import models
 from winnowed.config import load_settings
-from winnowed.models.encoder import Encoding, unit
 from winnowed.nlp import polyglot
+from winnowed.nlp.runtime.encoder import Encoding, unit
 from winnowed.text.terms import word_spans
 
 _SPOKEN, _PUBLIC, _HELD = 9_000, 2_500, 400

@@ -8,10 +8,10 @@ from functools import cache
 from training.corpus.records import Life, Stretch, Turn
 from winnowed.config import DEFAULT_ENCODER, GATE_THRESHOLDS, load_settings
 from winnowed.domain.findings import Candidate
-from winnowed.models.encoder import Encoder, Vector
 from winnowed.nlp import polyglot, scene
 from winnowed.nlp.encoders import encoder_named
 from winnowed.nlp.reader import Reader, load_reader
+from winnowed.nlp.runtime.encoder import Encoder, Vector
 from winnowed.nlp.wording import Said, Wording, word
 from winnowed.write.extraction.candidates import candidate_of
 

@@ -16,9 +16,9 @@ from training.corpus.memora import TRAINED_ON
 from training.corpus.memora_questions import memora_histories
 from training.questions import small_histories
 from winnowed import Brain
-from winnowed.engine.embedded import Engine
+from winnowed.api.embedded import Engine
 from winnowed.recall.fusion import WEIGHTS_FILE, weights
-from winnowed.recall.pipeline import Reading, read_query
+from winnowed.recall.pipeline import ReadQuery, read_query
 from winnowed.recall.plan import plan_query
 from winnowed.recall.ranking import Ranking, Stopwatch, rank, start_search
 from winnowed.recall.request import Request
@@ -33,7 +33,7 @@ class Ranked(NamedTuple):
     ranking: Ranking
     ids: list[str | None]
     """The caller's id of each candidate's message."""
-    reading: Reading
+    reading: ReadQuery
 
 
 def arguments(description: str | None, parts: Sequence[str] = ()) -> argparse.Namespace:

@@ -7,7 +7,7 @@ import numpy as np
 from safetensors.numpy import save_file
 from torch import Tensor, from_numpy, no_grad
 
-from winnowed.models.graph import WEIGHT_RANGE, quantise
+from winnowed.nlp.runtime.graph import WEIGHT_RANGE, quantise
 from winnowed.nlp.weights import load_weights
 
 

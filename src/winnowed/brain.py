@@ -1,4 +1,4 @@
-"""The public API. Its operations are listed in `winnowed.engine.operations`."""
+"""The public API. Its operations are listed in `winnowed.api.operations`."""
 
 import asyncio
 import os
@@ -7,17 +7,17 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Protocol, Self
 
 from winnowed import scratch
+from winnowed.api.client_side import AsyncClientSide, ClientSide
+from winnowed.api.embedded import Engine
+from winnowed.api.operation import Operation, R
+from winnowed.api.operations import Operations
 from winnowed.config import Settings, load_settings
 from winnowed.domain.scope import DEFAULT_TENANT, DEFAULT_USER, SPACE_PREFIX, Scope
 from winnowed.domain.zones import calling_from
-from winnowed.engine.client_side import AsyncClientSide, ClientSide
-from winnowed.engine.embedded import Engine
-from winnowed.engine.operation import Operation, R
-from winnowed.engine.operations import Operations
 from winnowed.errors import ConfigError, InputError
 
 if TYPE_CHECKING:
-    from winnowed.exchange.importing import ImportReport
+    from winnowed.transfer.importing import ImportReport
 
 _UNCHANGED: Any = object()
 
@@ -102,13 +102,13 @@ class Brain(_Handle, ClientSide):
 
     def import_file(self, path: str | os.PathLike[str], **options: Any) -> "ImportReport":
         """Import the chats, or the export, in a file, folder or zip archive on this machine."""
-        from winnowed.exchange.importing import import_path
+        from winnowed.transfer.importing import import_path
 
         return import_path(self, path, **options)
 
     def export_file(self, path: str | os.PathLike[str], **options: Any) -> int:
         """Write everything as JSON Lines, or the memories as CSV. Returns the record count."""
-        from winnowed.exchange.export.exporting import export_path
+        from winnowed.transfer.export.exporting import export_path
 
         return export_path(self, path, **options)
 
@@ -158,7 +158,7 @@ def _open(settings: Settings) -> Backend:
         raise ConfigError("The store's address is empty. Give a folder or a URL.")
     scratch.sweep()
     if settings.store.startswith(("http://", "https://")):
-        from winnowed.remote import Remote
+        from winnowed.api.remote import Remote
 
         return Remote(settings)
     return Engine(settings)

@@ -9,12 +9,12 @@ from winnowed import forks
 from winnowed.config import OWN_ENCODER, Settings
 from winnowed.domain.scope import Scope
 from winnowed.errors import ConflictError
-from winnowed.models.encoder import Encoder
-from winnowed.models.reranker import Reranker, load_reranker
 from winnowed.nlp import checker, judge, teller
 from winnowed.nlp.deberta import load_model, upper_files
 from winnowed.nlp.encoders import encoder_named
 from winnowed.nlp.languages import Languages
+from winnowed.nlp.runtime.encoder import Encoder
+from winnowed.nlp.runtime.reranker import Reranker, load_reranker
 from winnowed.store import encoders, entries, waiting
 from winnowed.store.database import Database, stored_encoder
 from winnowed.store.transaction import Transaction
@@ -42,6 +42,8 @@ class Resources:
     """The store's, as last seen."""
     wake_worker: Callable[[], None]
     look_for_chores: Callable[[], None]
+    erase_notes: "Callable[[Workspace, bool], None]"
+    """Clears what was erased, or everything, out of the folders of notes."""
 
 
 @dataclass(frozen=True, slots=True)

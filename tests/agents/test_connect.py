@@ -5,8 +5,8 @@ import tomllib
 import pytest
 
 from winnowed import ConfigError
-from winnowed.exchange.projects import project_of
 from winnowed.integrations.connect import Client, apply_edit, plan
+from winnowed.transfer.projects import project_of
 
 pytestmark = pytest.mark.usefixtures("home")
 

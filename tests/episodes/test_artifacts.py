@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.helpers import assistant, files_holding, user
-from winnowed.lifecycle.artifacts.bodies import split_message
-from winnowed.lifecycle.artifacts.reading import MAX_COMPARED_LINES, unified_diff
+from winnowed.artifacts.bodies import split_message
+from winnowed.artifacts.reading import MAX_COMPARED_LINES, unified_diff
 
 MONDAY = datetime(2026, 3, 2, 9, tzinfo=UTC)
 FIRST = """# Search migration plan

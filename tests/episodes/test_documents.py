@@ -10,7 +10,7 @@ from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 from benchmarks.awkward import pdf_of
 from tests.helpers import files_holding, texts
 from winnowed import InputError, LimitError, NotFoundError
-from winnowed.lifecycle.documents.sections import CHUNK_CHARS, pieces
+from winnowed.documents.sections import CHUNK_CHARS, pieces
 
 HANDBOOK = """# Handbook
 
@@ -145,6 +145,6 @@ def test_html_that_ends_in_unclosed_tags_keeps_its_text(brain):
 
 
 def test_a_pdf_that_would_take_too_long_to_read_is_refused(brain, monkeypatch):
-    monkeypatch.setattr("winnowed.lifecycle.documents.sections.MAX_DRAWING_STEPS", 100)
+    monkeypatch.setattr("winnowed.documents.sections.MAX_DRAWING_STEPS", 100)
     with pytest.raises(LimitError, match="drawing steps"):
         brain.ingest(pdf_of("Hi", drawing=b"q Q " * 30, pages=2))

@@ -10,7 +10,7 @@ from ipaddress import ip_address
 import pytest
 
 from winnowed import InputError, LimitError
-from winnowed.lifecycle.documents.fetching import FetchRules, fetch, is_public
+from winnowed.documents.fetching import FetchRules, fetch, is_public
 
 OPEN, CLOSED = "127.0.0.1", "127.0.0.2"
 

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.helpers import assistant, files_holding, texts, user
-from winnowed.lifecycle.artifacts.splicing import spliced
+from winnowed.artifacts.splicing import spliced
 
 SCRIPT = """import sys
 

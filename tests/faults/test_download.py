@@ -16,7 +16,7 @@ COMMIT = "0" * 40
 LOAD = """
 import pathlib, sys, time
 from winnowed import WinnowedError
-from winnowed.models.encoder import load_encoder
+from winnowed.nlp.runtime.encoder import load_encoder
 time.sleep = lambda seconds: None  # The hub's client waits between its retries.
 try:
     print(load_encoder("mock/bert", cache=pathlib.Path(sys.argv[1])).dimensions)

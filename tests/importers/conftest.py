@@ -1,7 +1,7 @@
 import pytest
 
-from winnowed.exchange.importers.sources import open_sources
-from winnowed.exchange.survey import Options, survey
+from winnowed.transfer.importers.sources import open_sources
+from winnowed.transfer.survey import Options, survey
 
 
 @pytest.fixture

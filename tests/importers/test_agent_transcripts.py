@@ -1,6 +1,6 @@
 import json
 
-from winnowed.exchange.importers.formats import read_transcript
+from winnowed.transfer.importers.formats import read_transcript
 
 REJECTED = (
     "The user doesn't want to proceed with this tool use. The tool use was rejected. "

@@ -16,7 +16,7 @@ from tests.importers.samples import (
     telegram_message,
 )
 from winnowed import WinnowedError
-from winnowed.exchange.importers.compressed import zstd
+from winnowed.transfer.importers.compressed import zstd
 
 CODEX = FILES["codex.jsonl"][1]
 

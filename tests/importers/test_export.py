@@ -5,8 +5,8 @@ import pytest
 
 from tests.helpers import assistant, texts, user
 from winnowed import Brain, WinnowedError
-from winnowed.exchange.export.exporting import export_path
-from winnowed.exchange.importing import import_path
+from winnowed.transfer.export.exporting import export_path
+from winnowed.transfer.importing import import_path
 
 
 def fill(brain):
@@ -37,8 +37,8 @@ def test_importing_an_export_gives_an_equal_store(any_brain, tmp_path):
 
 
 def test_an_interrupted_restore_resumes(brain, tmp_path, monkeypatch):
-    monkeypatch.setattr("winnowed.exchange.export.restoring.PAGE_RECORDS", 5)
-    monkeypatch.setattr("winnowed.exchange.export.operations.PAGE_RECORDS", 5)
+    monkeypatch.setattr("winnowed.transfer.export.restoring.PAGE_RECORDS", 5)
+    monkeypatch.setattr("winnowed.transfer.export.operations.PAGE_RECORDS", 5)
     fill(brain)
     exported, copy = records(brain, tmp_path / "ana.jsonl"), brain.scoped(user_id="copy")
 

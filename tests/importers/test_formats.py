@@ -20,9 +20,9 @@ from tests.importers.samples import (
     telegram_message,
 )
 from winnowed import Brain, WinnowedError
-from winnowed.exchange.importers.formats import read_transcript
-from winnowed.exchange.importers.generic import read_capture
-from winnowed.exchange.importing import import_path
+from winnowed.transfer.importers.formats import read_transcript
+from winnowed.transfer.importers.generic import read_capture
+from winnowed.transfer.importing import import_path
 
 
 def stored(brain):

@@ -5,7 +5,7 @@ import pytest
 
 from tests.importers.samples import FILES, MESSAGES, chatgpt_conversation, lines
 from winnowed import WinnowedError
-from winnowed.exchange.importing import import_path
+from winnowed.transfer.importing import import_path
 
 MANY = [{"role": "user", "content": f"Message number {n}"} for n in range(600)]
 AMBIGUOUS = "03/04/2025, 09:30 - Ana Silva: I adopted a greyhound.\n"

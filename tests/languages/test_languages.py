@@ -8,7 +8,7 @@ from tests.helpers import texts, user
 from winnowed import Brain
 from winnowed.config import POLYGLOT_BASE
 from winnowed.integrations.hooks.context import View, for_prompt
-from winnowed.models.hub import source_folder
+from winnowed.nlp.runtime.hub import source_folder
 
 AT = datetime(2026, 3, 4, 12, tzinfo=UTC)
 # A home, a job, passing talk, a move, a request to forget the job, and a question about the home.

@@ -7,7 +7,7 @@ from tests.agents.work import POOL_CAUSE, pool_session
 from tests.helpers import assistant, texts, user
 from tests.llm.provider import proposing
 from winnowed import ConfigError, LLMError
-from winnowed.jobs.retries import MAX_ATTEMPTS
+from winnowed.conversations.jobs.retries import MAX_ATTEMPTS
 
 
 @pytest.mark.parametrize("model", ["openai:fake", "anthropic:fake"])

@@ -3,7 +3,7 @@ from pydantic import BaseModel
 
 from winnowed import LLMError
 from winnowed.config import Settings
-from winnowed.models.llm import consult
+from winnowed.nlp.runtime.llm import consult
 
 
 class Reply(BaseModel):

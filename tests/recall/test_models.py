@@ -8,8 +8,8 @@ from safetensors.numpy import save_file
 
 from winnowed import Brain, WinnowedError
 from winnowed.config import DEFAULT_ENCODER, load_settings
-from winnowed.models.encoder import load_encoder
 from winnowed.nlp.encoders import encoder_named
+from winnowed.nlp.runtime.encoder import load_encoder
 
 WIDTH, HEADS = 48, 4
 WORDS = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", *"abcdefghijklmnopqrstuvwxyz.?"]
@@ -127,7 +127,7 @@ def test_a_long_text_is_read_to_its_end(encoder):
 
 def test_processes_share_one_conversion_and_then_import_no_converter(model, tmp_path):
     script = (
-        "import sys, pathlib; from winnowed.models.encoder import load_encoder;"
+        "import sys, pathlib; from winnowed.nlp.runtime.encoder import load_encoder;"
         "load_encoder(sys.argv[1], cache=pathlib.Path(sys.argv[2])).encode(['a']);"
         "print({'onnx', 'huggingface_hub', 'torch'} & set(sys.modules))"
     )

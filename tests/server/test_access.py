@@ -5,7 +5,7 @@ import pytest
 from tests.helpers import texts
 from tests.server.generated import SECRET, attempts, ids_in, rows_of, seed, send
 from winnowed import AccessError
-from winnowed.engine.operations import OPERATIONS
+from winnowed.api.operations import OPERATIONS
 from winnowed.store import keys
 
 

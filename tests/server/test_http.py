@@ -4,8 +4,8 @@ import logging
 import pytest
 
 from tests.helpers import files_holding, user
+from winnowed.api.operations import OPERATIONS
 from winnowed.domain.access import Grant, Quota
-from winnowed.engine.operations import OPERATIONS
 from winnowed.server.access import Principal
 from winnowed.server.logs import JsonFormatter
 from winnowed.server.options import ServerOptions

@@ -10,9 +10,10 @@ import pytest
 import winnowed
 from tests.backends import serving
 from tests.helpers import texts, user
-from winnowed import AsyncBrain, Brain, remote
+from winnowed import AsyncBrain, Brain
+from winnowed.api import remote
+from winnowed.api.operations import OPERATIONS
 from winnowed.domain.access import Grant
-from winnowed.engine.operations import OPERATIONS
 from winnowed.store import keys
 
 AT = datetime(2026, 3, 1, 9, 30, tzinfo=timezone(timedelta(hours=9)))

@@ -10,7 +10,7 @@ import pytest
 
 from winnowed.config import DEFAULT_JUDGE_BASE, load_settings
 from winnowed.integrations.opener import Opener
-from winnowed.models.hub import REVISIONS, source_folder
+from winnowed.nlp.runtime.hub import REVISIONS, source_folder
 
 
 class Refusing(BaseHTTPRequestHandler):
@@ -37,7 +37,7 @@ def hub():
 
 
 def find(name, env):
-    script = "import sys, winnowed.models.hub as hub; print(hub.source_folder(sys.argv[1]))"
+    script = "import sys, winnowed.nlp.runtime.hub as hub; print(hub.source_folder(sys.argv[1]))"
     command = [sys.executable, "-c", script, str(name)]
     return subprocess.run(command, env=os.environ | env, capture_output=True, text=True)
 

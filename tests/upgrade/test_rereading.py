@@ -7,7 +7,7 @@ import pytest
 from tests.helpers import assistant, files_holding, texts, user
 from winnowed import Brain
 from winnowed.errors import AccessError, InputError
-from winnowed.lifecycle import rereading
+from winnowed.upkeep import rereading
 
 
 def state(brain):

@@ -8,8 +8,8 @@ from tests.helpers import files_holding, texts, user
 from winnowed import Brain, NotFoundError
 from winnowed.domain.ids import new_id
 from winnowed.domain.memory import Memory
-from winnowed.lifecycle import consolidation
 from winnowed.store.index.neighbours import EXACT_ROWS, nearest_pairs
+from winnowed.upkeep import consolidation
 from winnowed.write.reconcile.ledger import Ledger
 
 START = datetime(2026, 1, 1, tzinfo=UTC)

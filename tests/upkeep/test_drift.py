@@ -6,7 +6,7 @@ import pytest
 
 from benchmarks import drift as streams
 from winnowed import Brain, ConfigError, InputError
-from winnowed.lifecycle.drift import statistics
+from winnowed.upkeep.drift import statistics
 
 NOW = datetime(2026, 6, 30, 12, tzinfo=UTC)
 COOKING = ("risotto", "paella", "ramen", "goulash", "tagine", "falafel", "gnocchi", "laksa", "dal")

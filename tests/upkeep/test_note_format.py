@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from winnowed import InputError
 from winnowed.domain.memory import Memory
 from winnowed.domain.scope import Scope
-from winnowed.exchange.notes import generated, layout, memory_notes
-from winnowed.exchange.notes.format import read_loose_note, read_note
+from winnowed.notes import generated, layout, memory_notes
+from winnowed.notes.format import read_loose_note, read_note
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 TEXT = st.text(st.characters(codec="utf-8", exclude_characters="\0"))

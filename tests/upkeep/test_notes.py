@@ -7,7 +7,7 @@ from dulwich.repo import Repo
 
 from tests.helpers import assistant, files_holding, texts, user
 from winnowed import Brain, ConfigError, StoreError
-from winnowed.exchange.notes.format import read_note
+from winnowed.notes.format import read_note
 
 KEY = "sk-ant-api03-" + "Zq8xT2mB" * 8
 FACTS = [

@@ -14,9 +14,9 @@ from training.encoder.texts import texts
 from training.optimiser import Trainer, adam, muon
 from training.weights import resume, save_weights
 from winnowed.config import ENCODER_BASE, load_settings
-from winnowed.models.encoder import load_encoder
-from winnowed.models.files import model_files
-from winnowed.models.network import Network
+from winnowed.nlp.runtime.encoder import load_encoder
+from winnowed.nlp.runtime.files import model_files
+from winnowed.nlp.runtime.network import Network
 
 _FIRST_COPIES = (6, 11)
 _BATCH_TOKENS, _LONGEST, _HELD_BATCHES = 3600, 260, 20

@@ -15,8 +15,8 @@ from training.corpus.records import Life, Link, Stretch, Turn
 from training.hearing import alone
 from training.judge.pairs import told
 from training.reader.targets import UNKNOWN, Example, example
-from winnowed.models.encoder import Encoder, Encoding
 from winnowed.nlp import scene
+from winnowed.nlp.runtime.encoder import Encoder, Encoding
 
 _BATCH_TOKENS = 700
 _LONGEST_CHARS = 900

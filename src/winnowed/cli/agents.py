@@ -47,10 +47,10 @@ def mcp(
     port: Annotated[int, typer.Option(min=1, max=65535, help="The port for --http.")] = 8766,
 ) -> None:
     """Serve the memory tools to an MCP client, on stdio or HTTP."""
-    from winnowed.exchange.projects import project_of
     from winnowed.integrations.opener import Opener
     from winnowed.mcp.access import Access
     from winnowed.mcp.stdio import serve_stdio
+    from winnowed.transfer.projects import project_of
 
     target: Target = context.obj
     # An editor with no folder open passes a name that does not exist.

@@ -24,7 +24,7 @@ from winnowed.cli.support import (
 
 if TYPE_CHECKING:
     from winnowed.domain.imports import Import
-    from winnowed.exchange.importing import ImportReport
+    from winnowed.transfer.importing import ImportReport
 
 app = typer.Typer()
 
@@ -60,7 +60,7 @@ def import_chats(
 
     Running it with another --me, --timezone or --date-order mends what is stored.
     """
-    from winnowed.exchange.importing import import_path
+    from winnowed.transfer.importing import import_path
 
     can_ask = sys.stdin.isatty() and sys.stderr.isatty() and not as_json
     with open_brain(context) as brain, progress() as bar:
@@ -146,7 +146,7 @@ def export(
     as_json: JsonFlag = False,
 ) -> None:
     """Write all that a user has to a file that `import` restores, or their memories as CSV."""
-    from winnowed.exchange.export.exporting import export_path
+    from winnowed.transfer.export.exporting import export_path
 
     with open_brain(context) as brain:
         count = export_path(brain, path, **given(format=format))

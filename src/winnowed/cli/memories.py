@@ -9,8 +9,8 @@ from winnowed.cli.support import JsonFlag, day, emit, fields, given, marked, ope
 from winnowed.errors import InputError
 
 if TYPE_CHECKING:
+    from winnowed.conversations.inspection import Stats
     from winnowed.domain.memory import Memory
-    from winnowed.engine.inspection import Stats
 
 app = typer.Typer()
 

@@ -16,9 +16,9 @@ from winnowed.text.inert import escaped_json, without_controls
 if TYPE_CHECKING:
     from rich.progress import Progress
 
+    from winnowed.api.embedded import Engine
     from winnowed.brain import Brain
     from winnowed.domain.rivalry import Rivalled
-    from winnowed.engine.embedded import Engine
 
 T = TypeVar("T")
 _UPGRADE_SECONDS = 2
@@ -56,7 +56,7 @@ def open_brain(context: typer.Context, **settings: Any) -> Iterator["Brain"]:
 
 def _upgrade_a_little(brain: "Brain") -> None:
     """Whoever uses only the command has no background thread to bring their store up to date."""
-    from winnowed.engine.embedded import Engine
+    from winnowed.api.embedded import Engine
 
     if not (isinstance(brain.backend, Engine) and brain.backend.upgrader.is_due):
         return
@@ -72,7 +72,7 @@ def _upgrade_a_little(brain: "Brain") -> None:
 
 
 def engine_of(brain: "Brain", needed_by: str) -> "Engine":
-    from winnowed.engine.embedded import Engine
+    from winnowed.api.embedded import Engine
 
     if not isinstance(brain.backend, Engine):
         raise ConfigError(

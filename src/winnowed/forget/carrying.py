@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 
+from winnowed.documents.passages import passage_of
 from winnowed.domain.ids import new_id
 from winnowed.domain.memory import Memory
 from winnowed.forget.plan import Plan
 from winnowed.forget.spans import blanked
-from winnowed.lifecycle.documents.passages import passage_of
 from winnowed.store import (
     artifacts,
     decisions,
@@ -30,8 +30,8 @@ from winnowed.store import (
 from winnowed.store.derived import invalidate, whole_user
 from winnowed.store.schema import core, user_tables
 from winnowed.store.schema import episodes as built
+from winnowed.store.schema.frameworks import payloads as payload_table
 from winnowed.store.schema.memories import memories as memory_table
-from winnowed.store.schema.payloads import payloads as payload_table
 from winnowed.store.schema.upkeep import examined
 from winnowed.store.transaction import Transaction, in_chunks
 from winnowed.text.terms import fold

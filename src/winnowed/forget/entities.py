@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from winnowed.domain.memory import Memory
 from winnowed.domain.messages import Message
-from winnowed.forget import labels, payloads, replies, sources, survivors, works
+from winnowed.forget import framework_values, labels, replies, sources, survivors, works
 from winnowed.forget.bearer import Bearer, Linked
 from winnowed.forget.names import Naming
 from winnowed.forget.plan import Plan
@@ -32,7 +32,7 @@ def plan_entity(tx: Transaction, plan: Plan, name: str, naming: Naming) -> None:
     ]
     for chunk in erasure.chunks_holding(tx, bearer.words):
         bearer.observe(chunk.text, chunk.document_id)
-    payloads.show(tx, bearer.observe)
+    framework_values.show(tx, bearer.observe)
 
     named = []
     for memory, wording in stated:
@@ -56,8 +56,8 @@ def plan_entity(tx: Transaction, plan: Plan, name: str, naming: Naming) -> None:
     works.plan_artifacts(plan, erasure.versions_holding(tx, bearer.words), bearer, "mention")
     works.plan_documents(tx, plan, bearer, "mention")
     works.plan_episodes(tx, plan, bearer)
-    payloads.follow_messages(tx, plan)
-    payloads.plan_payloads(tx, plan, bearer, "mention")
+    framework_values.follow_messages(tx, plan)
+    framework_values.plan_payloads(tx, plan, bearer, "mention")
 
 
 def _links(tx: Transaction, bearer: Bearer) -> dict[str, Linked]:

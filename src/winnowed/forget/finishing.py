@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 
-from winnowed.exchange.notes import erase_notes
-from winnowed.lifecycle.derived import refresh_derived
-from winnowed.lifecycle.upgrading.describing import describe_memories
 from winnowed.store import entries, messages
 from winnowed.store.transaction import in_chunks
+from winnowed.upkeep.refreshing import refresh_derived
+from winnowed.upkeep.upgrading.describing import describe_memories
 from winnowed.workspace import Workspace
 from winnowed.write.abridging import texts_to_embed
 
@@ -24,7 +23,7 @@ def finish(
             if reworded := [id for id in unembedded if id.startswith("mem_")]:
                 describe_memories(workspace, reworded)
         finally:
-            erase_notes(workspace, everything=everything)
+            workspace.resources.erase_notes(workspace, everything)
     finally:
         workspace.database.purge(wait=True)
 

@@ -14,7 +14,7 @@ from winnowed.domain.memory import Memory
 from winnowed.domain.messages import Message
 from winnowed.domain.scope import Scope
 from winnowed.forget.spans import Hit, Span, leaves_words, merged
-from winnowed.lifecycle.wording import clip
+from winnowed.text.clipping import clip
 
 MOST_LISTED = 1_000
 _QUOTED_CHARS = 300

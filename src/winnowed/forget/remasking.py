@@ -10,10 +10,10 @@ from winnowed.domain.messages import Message
 from winnowed.domain.upkeep import Rereading
 from winnowed.forget.finishing import finish
 from winnowed.forget.hindsight import mask_values
-from winnowed.lifecycle.rereading import read_again
 from winnowed.store import messages, rereading
 from winnowed.text.redaction import KnownValues, redact
 from winnowed.text.redaction.spans import Policy
+from winnowed.upkeep.rereading import read_again
 from winnowed.workspace import Workspace
 from winnowed.write.cleaning import secrets_to_follow
 from winnowed.write.intake import conversation_policy

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from winnowed.lifecycle.wording import GAP
+from winnowed.text.clipping import GAP
 
 Span = tuple[int, int]
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from winnowed.domain.memory import Memory
-from winnowed.forget import labels, payloads, replies, sources, survivors, works
+from winnowed.forget import framework_values, labels, replies, sources, survivors, works
 from winnowed.forget.names import Naming
 from winnowed.forget.plan import Plan
 from winnowed.store import erasure, memories, messages
@@ -60,5 +60,5 @@ def plan_statements(tx: Transaction, plan: Plan, naming: Naming) -> None:
     works.follow_messages(tx, plan)
     works.plan_artifacts(plan, chains, echoes.as_near(), "echo")
     works.plan_documents(tx, plan, echoes.as_doubts(), "copy")
-    payloads.follow_messages(tx, plan)
-    payloads.plan_payloads(tx, plan, echoes, "copy")
+    framework_values.follow_messages(tx, plan)
+    framework_values.plan_payloads(tx, plan, echoes, "copy")

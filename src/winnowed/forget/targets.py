@@ -3,14 +3,14 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from winnowed.artifacts.reading import chain_of
 from winnowed.domain.erasure import Link
 from winnowed.domain.messages import Message
 from winnowed.errors import NotFoundError
-from winnowed.forget import payloads, replies, statements, survivors, works
+from winnowed.forget import framework_values, replies, statements, survivors, works
 from winnowed.forget.entities import plan_entity
 from winnowed.forget.names import Naming
 from winnowed.forget.plan import Plan
-from winnowed.lifecycle.artifacts.reading import chain_of
 from winnowed.store import documents, episodes, erasure, messages
 from winnowed.store import payloads as stored_payloads
 from winnowed.store.transaction import Transaction
@@ -47,14 +47,14 @@ def plan_said(tx: Transaction, plan: Plan, said: Sequence[Message], link: Link) 
     plan.cut_whole(said, link)
     survivors.plan_unsaying(tx, plan, {message.key for message in said})
     works.follow_messages(tx, plan)
-    payloads.follow_messages(tx, plan)
+    framework_values.follow_messages(tx, plan)
 
 
 def _plan_session(tx: Transaction, plan: Plan, session_id: str) -> None:
     items = list(filter(plan.sees, erasure.session_items(tx, [session_id])))
     if not items and messages.find_session(tx, session_id) is None:
         raise NotFoundError(f"There is no session {session_id!r} here.")
-    payloads.erase(plan, items, "named")
+    framework_values.erase(plan, items, "named")
     for id in episodes.ids_in_sessions(tx, [session_id]).get(session_id, ()):
         _plan_episode(tx, plan, id)
     said = messages.between(tx, session_id)
@@ -73,7 +73,7 @@ def _plan_message(tx: Transaction, plan: Plan, key: str, naming: Naming) -> None
 
     replies.plan_replies(tx, plan, naming, reaches=follows)
     works.follow_messages(tx, plan)
-    payloads.follow_messages(tx, plan)
+    framework_values.follow_messages(tx, plan)
 
 
 def _plan_artifact(tx: Transaction, plan: Plan, id: str) -> None:
@@ -101,7 +101,7 @@ def _plan_document(tx: Transaction, plan: Plan, id: str) -> None:
 
 def _plan_payload(tx: Transaction, plan: Plan, hit_id: str) -> None:
     found = stored_payloads.by_ids(tx, [hit_id.partition(".")[0]]).values()
-    payloads.erase(plan, filter(plan.sees, found), "named")
+    framework_values.erase(plan, filter(plan.sees, found), "named")
     if not plan.payloads:
         raise NotFoundError(f"Nothing has the id {hit_id!r} here.")
 

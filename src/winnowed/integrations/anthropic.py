@@ -14,7 +14,7 @@ from anthropic.types import beta
 from winnowed.brain import Brain
 from winnowed.domain.payloads import ABSENT, Payload, PayloadWrite
 from winnowed.errors import ConflictError, InputError
-from winnowed.integrations.payloads import dump, searchable
+from winnowed.integrations.serialising import dump, searchable
 
 ROOT = "/memories"
 _COLLECTION = "anthropic"

@@ -25,7 +25,7 @@ from langgraph.store.base import (
 from winnowed.brain import Brain
 from winnowed.domain.payloads import Payload, PayloadWrite
 from winnowed.errors import InputError
-from winnowed.integrations.payloads import dump, searchable
+from winnowed.integrations.serialising import dump, searchable
 
 _COLLECTION = "langgraph"
 _ORDERINGS: dict[str, Callable[[Any, Any], bool]] = {

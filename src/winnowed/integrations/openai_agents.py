@@ -14,7 +14,7 @@ from winnowed.domain.limits import MAX_TEXT_CHARS
 from winnowed.domain.payloads import Payload, PayloadWrite
 from winnowed.domain.scope import check_name
 from winnowed.errors import ConflictError
-from winnowed.integrations.payloads import dump
+from winnowed.integrations.serialising import dump
 
 _COLLECTION = "openai-agents"
 _PAGE = 500

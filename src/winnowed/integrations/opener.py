@@ -32,7 +32,7 @@ class Opener:
     def warm_up(self) -> None:
         """Open the store, and load its index and the models: first those that recall needs."""
         brain = self()
-        from winnowed.engine.embedded import Engine
+        from winnowed.api.embedded import Engine
 
         brain.recall("warm up", limit=1)
         if isinstance(brain.backend, Engine):

@@ -11,7 +11,7 @@ import mcp.types as types
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from pydantic.json_schema import GenerateJsonSchema
 
-from winnowed.engine.arguments import callers_signature, check_breadth, model_of
+from winnowed.api.arguments import callers_signature, check_breadth, model_of
 from winnowed.errors import InputError
 from winnowed.mcp.access import Access
 

@@ -10,12 +10,12 @@ import numpy as np
 
 from winnowed.config import DEFAULT_JUDGE_BASE, Settings
 from winnowed.errors import ModelError
-from winnowed.models.files import ModelFiles, cached, digest_of, read_weights
-from winnowed.models.hub import source_folder
-from winnowed.models.loading import once
-from winnowed.models.matrices import Matrix, gelu
-from winnowed.models.network import Vocabulary
-from winnowed.models.runner import Runner, Threads, damaged
+from winnowed.nlp.runtime.files import ModelFiles, cached, digest_of, read_weights
+from winnowed.nlp.runtime.hub import source_folder
+from winnowed.nlp.runtime.loading import once
+from winnowed.nlp.runtime.matrices import Matrix, gelu
+from winnowed.nlp.runtime.network import Vocabulary
+from winnowed.nlp.runtime.runner import Runner, Threads, damaged
 from winnowed.nlp.weights import load_weights, version_of
 
 LONGEST = 128

@@ -8,12 +8,12 @@ from itertools import groupby
 import numpy as np
 
 from winnowed.domain.attributes import ATTRIBUTES
-from winnowed.models.encoder import unit
-from winnowed.models.matrices import Matrix, sigmoid, softmax
 from winnowed.nlp import labels
 from winnowed.nlp.doc import Doc, Name, Reference, Remark, Request, Statement, Time
 from winnowed.nlp.labels import LABELS, STRETCH_COLUMNS, TOKEN_COLUMNS, Label
 from winnowed.nlp.pointers import antecedents, whole_words
+from winnowed.nlp.runtime.encoder import unit
+from winnowed.nlp.runtime.matrices import Matrix, sigmoid, softmax
 from winnowed.nlp.scene import Scene, Turn, meaning_of
 from winnowed.nlp.segments import Segment, Words, segments, words_of
 from winnowed.text.sentences import sentences

@@ -8,7 +8,7 @@ from functools import cache
 from itertools import pairwise
 from zlib import crc32
 
-from winnowed.models.matrices import Matrix
+from winnowed.nlp.runtime.matrices import Matrix
 from winnowed.nlp.weights import FOLDER, load_weights
 
 BUCKETS = 1 << 15

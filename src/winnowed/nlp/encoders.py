@@ -3,8 +3,8 @@
 from functools import cache, partial
 
 from winnowed.config import OWN_ENCODER, Settings
-from winnowed.models.encoder import Encoder, load_encoder
-from winnowed.models.files import Student
+from winnowed.nlp.runtime.encoder import Encoder, load_encoder
+from winnowed.nlp.runtime.files import Student
 from winnowed.nlp.weights import FOLDER, load_weights, version_of
 
 

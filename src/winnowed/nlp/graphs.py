@@ -3,8 +3,8 @@
 import numpy as np
 import onnx
 
-from winnowed.models.graph import Graph, Weights
-from winnowed.models.matrices import Matrix
+from winnowed.nlp.runtime.graph import Graph, Weights
+from winnowed.nlp.runtime.matrices import Matrix
 
 _READER_HEADS, _JUDGE_HEADS = 12, 6
 _JUDGE_EPSILON = 1e-7

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from winnowed.models.matrices import softmax
 from winnowed.nlp.deberta import LONGEST, Model
+from winnowed.nlp.runtime.matrices import softmax
 
 _ENTAILMENT = 1
 _LONGEST_WORD = 160

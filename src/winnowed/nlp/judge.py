@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from winnowed.models.matrices import Matrix, sigmoid, softmax
 from winnowed.nlp.deberta import LONGEST, Lower, Model
 from winnowed.nlp.labels import BEARINGS, Bearing
+from winnowed.nlp.runtime.matrices import Matrix, sigmoid, softmax
 from winnowed.nlp.weights import FOLDER
 
 WEIGHTS = FOLDER / "judge.safetensors"

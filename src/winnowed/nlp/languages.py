@@ -9,14 +9,14 @@ from dataclasses import replace
 from winnowed import forks
 from winnowed.config import OWN_ENCODER, Settings
 from winnowed.errors import ModelError
-from winnowed.models.encoder import Encoder, Encoding
-from winnowed.models.files import files_of, variant_of
-from winnowed.models.loading import once
 from winnowed.nlp import judge, polyglot, polyglot_judge
 from winnowed.nlp.deberta import load_model
 from winnowed.nlp.encoders import encoder_named
 from winnowed.nlp.inference import Inference
 from winnowed.nlp.judge import Judge, Judgement
+from winnowed.nlp.runtime.encoder import Encoder, Encoding
+from winnowed.nlp.runtime.files import files_of, variant_of
+from winnowed.nlp.runtime.loading import once
 
 RETRY_SECONDS = 600
 _LIKELY, _SURE = 0.5, 0.9

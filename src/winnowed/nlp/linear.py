@@ -7,8 +7,8 @@ from zlib import crc32
 
 import numpy as np
 
-from winnowed.models.encoder import Encoding, unit
-from winnowed.models.matrices import Matrix, sigmoid
+from winnowed.nlp.runtime.encoder import Encoding, unit
+from winnowed.nlp.runtime.matrices import Matrix, sigmoid
 from winnowed.nlp.weights import FOLDER, load_weights
 
 BUCKETS = 1 << 12

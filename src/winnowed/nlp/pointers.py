@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from winnowed.models.matrices import Matrix, gelu, softmax
 from winnowed.nlp.doc import Antecedent
+from winnowed.nlp.runtime.matrices import Matrix, gelu, softmax
 from winnowed.nlp.scene import LONGEST_ANTECEDENT, Scene, distances
 from winnowed.text.terms import is_unspaced
 

@@ -6,11 +6,11 @@ import numpy as np
 
 from winnowed.config import POLYGLOT_BASE, Settings
 from winnowed.errors import ModelError
-from winnowed.models.encoder import Encoder, Encoding, Vector, load_encoder
-from winnowed.models.files import digest_of, read_weights
-from winnowed.models.hub import source_folder
-from winnowed.models.matrices import Matrix
 from winnowed.nlp import linear
+from winnowed.nlp.runtime.encoder import Encoder, Encoding, Vector, load_encoder
+from winnowed.nlp.runtime.files import digest_of, read_weights
+from winnowed.nlp.runtime.hub import source_folder
+from winnowed.nlp.runtime.matrices import Matrix
 
 FROZEN_LAYERS, TRUNK_LAYERS, ALL_LAYERS = 6, 9, 12
 """The judge builds on the first so many, and the reader on the trunk."""

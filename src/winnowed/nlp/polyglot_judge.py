@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from winnowed.config import Settings
-from winnowed.models.files import ModelFiles, cached
-from winnowed.models.hub import source_folder
-from winnowed.models.loading import once
-from winnowed.models.matrices import Matrix, gelu
-from winnowed.models.runner import Runner
 from winnowed.nlp import polyglot
 from winnowed.nlp.deberta import Lower, Model, adapted
+from winnowed.nlp.runtime.files import ModelFiles, cached
+from winnowed.nlp.runtime.hub import source_folder
+from winnowed.nlp.runtime.loading import once
+from winnowed.nlp.runtime.matrices import Matrix, gelu
+from winnowed.nlp.runtime.runner import Runner
 from winnowed.nlp.weights import FOLDER, load_weights, version_of
 
 WEIGHTS = FOLDER / "judge-multilingual.safetensors"
@@ -43,7 +43,7 @@ def load_model(settings: Settings, trained: Path = WEIGHTS) -> Model:
     base = settings.multilingual_base
 
     def make(files: ModelFiles) -> None:
-        from winnowed.models.graph import bert_graph
+        from winnowed.nlp.runtime.graph import bert_graph
 
         config = json.loads((source_folder(base) / "config.json").read_bytes())
         weights = adapted(polyglot.base_weights(base), load_weights(trained, layers=True))

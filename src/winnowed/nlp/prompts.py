@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from winnowed.models.encoder import Encoder, Encoding
-from winnowed.models.matrices import Matrix
 from winnowed.nlp import linear
+from winnowed.nlp.runtime.encoder import Encoder, Encoding
+from winnowed.nlp.runtime.matrices import Matrix
 from winnowed.text.terms import terms, word_spans
 
 READ_CHARS = 600

@@ -3,9 +3,9 @@
 import numpy as np
 
 from winnowed.domain.findings import Vector
-from winnowed.models.encoder import Encoding, unit
-from winnowed.models.matrices import gelu
 from winnowed.nlp import linear
+from winnowed.nlp.runtime.encoder import Encoding, unit
+from winnowed.nlp.runtime.matrices import gelu
 from winnowed.nlp.scene import meaning_of
 
 ASKS = (

@@ -6,13 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
-from winnowed.models.encoder import Language
-from winnowed.models.files import ModelFiles, cached
-from winnowed.models.loading import once
-from winnowed.models.matrices import Matrix
-from winnowed.models.runner import Runner, Threads
 from winnowed.nlp.decoding import Decoder, Window
 from winnowed.nlp.doc import Doc
+from winnowed.nlp.runtime.encoder import Language
+from winnowed.nlp.runtime.files import ModelFiles, cached
+from winnowed.nlp.runtime.loading import once
+from winnowed.nlp.runtime.matrices import Matrix
+from winnowed.nlp.runtime.runner import Runner, Threads
 from winnowed.nlp.scene import TURNS_SEEN, Scene, Turn, scenes
 from winnowed.nlp.weights import FOLDER, load_weights, version_of
 

@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from winnowed.models.encoder import Encoding, Language, Vector, unit
-from winnowed.models.matrices import Matrix
+from winnowed.nlp.runtime.encoder import Encoding, Language, Vector, unit
+from winnowed.nlp.runtime.matrices import Matrix
 from winnowed.text.terms import is_unspaced
 
 Voice = Literal["user", "person", "assistant"]

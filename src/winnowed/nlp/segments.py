@@ -6,8 +6,8 @@ from itertools import accumulate, groupby
 
 import numpy as np
 
-from winnowed.models.matrices import Matrix
 from winnowed.nlp.labels import LABELS, Label
+from winnowed.nlp.runtime.matrices import Matrix
 from winnowed.nlp.scene import Numbers, Turn
 
 _KINDS = (

@@ -8,8 +8,8 @@ from typing import Literal, get_args
 import numpy as np
 
 from winnowed.domain.lessons import LessonKind
-from winnowed.models.matrices import sigmoid, softmax
 from winnowed.nlp.deberta import LONGEST, Lower, Model
+from winnowed.nlp.runtime.matrices import sigmoid, softmax
 from winnowed.nlp.weights import FOLDER
 from winnowed.text.prose import Sentence, sentences_of
 

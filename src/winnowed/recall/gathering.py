@@ -3,7 +3,7 @@
 import numpy as np
 
 from winnowed.domain.time import to_micros
-from winnowed.models.encoder import unit
+from winnowed.nlp.runtime.encoder import unit
 from winnowed.recall.pool import Matches, Pool
 from winnowed.recall.search import Search
 from winnowed.store.index.arrays import Rows, Scores, best, top

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from winnowed.models.matrices import sigmoid
+from winnowed.nlp.runtime.matrices import sigmoid
 from winnowed.recall import usefulness
 from winnowed.recall.choosing import adjustments, choose
 from winnowed.recall.gathering import GATHERING

@@ -9,9 +9,9 @@ import numpy as np
 
 from winnowed.domain.hits import Hit, Nominee, RecallTrace
 from winnowed.domain.rivalry import later_first
-from winnowed.models.encoder import Encoding
 from winnowed.nlp.prompts import Prompt, read_prompt
 from winnowed.nlp.questions import asks_of
+from winnowed.nlp.runtime.encoder import Encoding
 from winnowed.recall import checking, needs, relevance, work
 from winnowed.recall.choosing import adjustments, choose
 from winnowed.recall.hits import hits_of, nominees_of
@@ -29,7 +29,7 @@ _NO_LONGER_SO, _UNRANKED = 0.3, 0.05
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class ReadQuery:
     """A query, once the models have read it."""
 
     plan: Plan
@@ -101,7 +101,7 @@ def read_query(
     plan: Plan,
     encode: Callable[[str], Encoding],
     watch: Stopwatch,
-) -> Reading:
+) -> ReadQuery:
     index = workspace.index(tx)
     with index.lock:
         wording, has_work = in_own_words(plan, find_speakers(index, plan)), work.has_work(index)
@@ -111,7 +111,7 @@ def read_query(
         encoding = workspace.encoder.read_query(wording)
     own = encoding if encoding.trunk is not None else workspace.reader_base.read_query(wording)
     prompt = read_prompt(workspace.reader_base, plan.text) if has_work else None
-    reading = Reading(with_asks(plan, asks_of(wording, own)), encoding, prompt)
+    reading = ReadQuery(with_asks(plan, asks_of(wording, own)), encoding, prompt)
     watch.lap("encode")
     return reading
 
@@ -120,7 +120,7 @@ def search_scope(
     workspace: Workspace,
     tx: Transaction,
     request: Request,
-    reading: Reading,
+    reading: ReadQuery,
     watch: Stopwatch,
     *,
     explain: bool = False,

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from winnowed.domain.findings import Vector
-from winnowed.models.encoder import unit
-from winnowed.models.matrices import Matrix, softmax
+from winnowed.nlp.runtime.encoder import unit
+from winnowed.nlp.runtime.matrices import Matrix, softmax
 from winnowed.recall.fusion import weights
 from winnowed.recall.present import Choice
 from winnowed.recall.ranking import Ranking

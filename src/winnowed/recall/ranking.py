@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from winnowed.models.encoder import Encoding
+from winnowed.nlp.runtime.encoder import Encoding
 from winnowed.recall.fusion import fuse
 from winnowed.recall.gathering import Leaders
 from winnowed.recall.plan import Plan

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from winnowed.models.encoder import Encoder, Encoding
+from winnowed.nlp.runtime.encoder import Encoder, Encoding
 from winnowed.store import entries, memories, messages
 from winnowed.store.consolidation import is_unworked
 from winnowed.store.index.layout import MEMORY, MESSAGE, kind_of

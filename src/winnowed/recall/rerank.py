@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from winnowed.models.reranker import Reranker
+from winnowed.nlp.runtime.reranker import Reranker
 from winnowed.recall.ranking import Ranking
 from winnowed.store import entries
 from winnowed.store.index.arrays import Scores, best

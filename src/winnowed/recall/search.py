@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from winnowed.models.encoder import Encoding
+from winnowed.nlp.runtime.encoder import Encoding
 from winnowed.recall.plan import Plan
 from winnowed.recall.request import Request
 from winnowed.store.database import Database

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from winnowed.models.matrices import Matrix, gelu
 from winnowed.nlp.linear import heads
 from winnowed.nlp.questions import ASKS
+from winnowed.nlp.runtime.matrices import Matrix, gelu
 from winnowed.recall.ranking import Ranking
 from winnowed.store.index.arrays import Scores
 from winnowed.store.index.layout import STATUSES, TYPES, Flag

@@ -7,9 +7,9 @@ from typing import Any, Self
 
 from starlette.requests import Request
 
+from winnowed.api.operation import Operation
 from winnowed.domain.access import ApiKey, Grant, Quota
 from winnowed.domain.scope import SPACE_PREFIX, Scope
-from winnowed.engine.operation import Operation
 from winnowed.errors import AccessError, InputError, LimitError
 from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace

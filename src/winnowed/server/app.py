@@ -16,8 +16,8 @@ from starlette.middleware.cors import CORSMiddleware
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
+from winnowed.api.embedded import Engine
 from winnowed.domain.time import utc_now
-from winnowed.engine.embedded import Engine
 from winnowed.errors import InputError, NotFoundError, StoreError, WinnowedError
 from winnowed.server import console
 from winnowed.server.edge import Edge

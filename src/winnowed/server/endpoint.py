@@ -9,10 +9,10 @@ from urllib.parse import urlencode
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from winnowed.api.arguments import check_breadth, first_problem, plain
+from winnowed.api.operation import Operation
 from winnowed.domain.reports import Job
 from winnowed.domain.scope import Scope
-from winnowed.engine.arguments import check_breadth, first_problem, plain
-from winnowed.engine.operation import Operation
 from winnowed.errors import InputError
 from winnowed.server.service import Visit
 from winnowed.store.jobs import OPEN

@@ -7,11 +7,11 @@ from typing import Any, Generic, TypeVar, get_args, get_type_hints
 
 from pydantic import BaseModel, TypeAdapter, create_model
 
+from winnowed.api.arguments import plain
+from winnowed.api.operation import Operation
 from winnowed.domain.memory import Memory
 from winnowed.domain.rivalry import later_first
 from winnowed.domain.scope import Scope
-from winnowed.engine.arguments import plain
-from winnowed.engine.operation import Operation
 from winnowed.errors import InputError
 from winnowed.server.endpoint import Call, Reply, checked
 from winnowed.server.service import Visit

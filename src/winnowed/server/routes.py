@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from winnowed.engine.operations import OPERATIONS
+from winnowed.api.operations import OPERATIONS
 from winnowed.server import tenant, xtrace
 from winnowed.server.endpoint import Call, Endpoint
 from winnowed.server.paging import Paged

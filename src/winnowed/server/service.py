@@ -12,13 +12,13 @@ from typing import Any, TypeVar
 
 from starlette.requests import Request
 
+from winnowed.api.embedded import Engine
+from winnowed.api.operation import Operation, R
 from winnowed.brain import Brain
 from winnowed.config import Settings
 from winnowed.domain.reports import Job
 from winnowed.domain.scope import Scope
 from winnowed.domain.zones import ZONE_HEADER
-from winnowed.engine.embedded import Engine
-from winnowed.engine.operation import Operation, R
 from winnowed.errors import AccessError, RateLimitError, StoreError, WinnowedError
 from winnowed.nlp.languages import Languages
 from winnowed.server.access import Authenticator, Confined, Principal, check_call, shown_key

@@ -7,19 +7,19 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, TypeAdapter, model_validator
 
+from winnowed.api.operations import OPERATIONS
 from winnowed.brain import Brain
 from winnowed.domain.hits import Hit
 from winnowed.domain.limits import DEFAULT_BUDGET
 from winnowed.domain.memory import Memory
 from winnowed.domain.reports import Job, JobStatus
 from winnowed.domain.scope import Scope
-from winnowed.engine.operations import OPERATIONS
 from winnowed.errors import InputError
-from winnowed.exchange.importers.generic import read_capture
 from winnowed.recall.block import build_block
 from winnowed.server.access import check_reach
 from winnowed.server.endpoint import Endpoint, Reply, checked, job_reply
 from winnowed.server.service import Visit
+from winnowed.transfer.importers.generic import read_capture
 
 _ALIASES = {"app_id": "project"}
 _CAPTURED = {"source", "url", "conversation_id", "title", "messages", "metadata"}

@@ -9,11 +9,11 @@ from sqlalchemy import exists, func
 
 from winnowed.domain.messages import Session
 from winnowed.store import messages as stored
-from winnowed.store.narrowing import holding
 from winnowed.store.schema.core import jobs, messages, sessions
 from winnowed.store.schema.episodes import episodes
 from winnowed.store.schema.memories import memories
 from winnowed.store.transaction import Condition, Transaction
+from winnowed.store.word_filters import holding
 from winnowed.text.terms import fold
 
 _OPENING_CHARS = 400

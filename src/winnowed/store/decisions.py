@@ -8,10 +8,10 @@ from typing import Any
 from sqlalchemy import Row, bindparam, exists, or_, select
 
 from winnowed.domain.reports import Fate
-from winnowed.store.narrowing import has_words, holding
 from winnowed.store.schema.core import decisions, messages
 from winnowed.store.schema.memories import memories
 from winnowed.store.transaction import Condition, Transaction, in_chunks, in_scope
+from winnowed.store.word_filters import has_words, holding
 
 # Judged when it is read, so that undoing a withdrawal brings the words back.
 _IS_WITHDRAWN = or_(

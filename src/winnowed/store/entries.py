@@ -14,7 +14,7 @@ from winnowed.domain.memory import Memory
 from winnowed.domain.messages import Message
 from winnowed.domain.passages import Passage
 from winnowed.domain.scope import Scope
-from winnowed.models.encoder import Encoding, Vector
+from winnowed.nlp.runtime.encoder import Encoding, Vector
 from winnowed.store import metadata
 from winnowed.store.index.layout import RESET, STATUSES, TRAITS, pack_vector, unpack_vector
 from winnowed.store.index.packing import (

@@ -10,13 +10,13 @@ from winnowed.domain.artifacts import Version
 from winnowed.domain.documents import Chunk
 from winnowed.domain.messages import Message
 from winnowed.store import artifacts, documents, messages, metadata
-from winnowed.store.narrowing import holding
 from winnowed.store.schema import core
 from winnowed.store.schema import episodes as built
 from winnowed.store.schema.entities import mentions
+from winnowed.store.schema.frameworks import payloads
 from winnowed.store.schema.memories import change_steps, memories
-from winnowed.store.schema.payloads import payloads
 from winnowed.store.transaction import Condition, Transaction, in_chunks
+from winnowed.store.word_filters import holding
 
 Words = Collection[str]
 _PAGE = 500

@@ -26,10 +26,10 @@ from winnowed.domain.time import EPOCH, MICROSECOND, Period, in_offset, offset_s
 from winnowed.domain.where import Test
 from winnowed.errors import NotFoundError
 from winnowed.store import entities, metadata, rivals
-from winnowed.store.narrowing import has_words, holding
 from winnowed.store.schema.core import messages
 from winnowed.store.schema.memories import change_steps, memories, memory_sources, reviews
 from winnowed.store.transaction import Condition, Transaction, in_chunks, in_scope
+from winnowed.store.word_filters import has_words, holding
 
 _HINTS, _HINT_CHARS = 8, 64
 _LINKS = ("message_ids", "sources", "possibly_replaces", "possibly_replaced_by")

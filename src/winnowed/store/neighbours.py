@@ -15,7 +15,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from winnowed.domain.ids import digest
 from winnowed.domain.scope import Scope
-from winnowed.models.encoder import Vector
+from winnowed.nlp.runtime.encoder import Vector
 from winnowed.store.database import Database
 from winnowed.store.schema.entries import entries
 from winnowed.store.transaction import Condition, Transaction

@@ -12,7 +12,7 @@ from winnowed.domain.passages import Passage
 from winnowed.domain.payloads import Payload
 from winnowed.domain.scope import Scope
 from winnowed.store import entries
-from winnowed.store.schema.payloads import payloads
+from winnowed.store.schema.frameworks import payloads
 from winnowed.store.transaction import Condition, Transaction, in_chunks
 
 _LAST_CHARACTER = "\U0010ffff"

@@ -27,7 +27,7 @@ from winnowed.workspace import Workspace
 from winnowed.write.extraction import describe, describe_statement
 from winnowed.write.intake import mask_statement
 from winnowed.write.reconcile import brief, moves, settle, withdrawing
-from winnowed.write.reconcile.arrivals import as_memory
+from winnowed.write.reconcile.drafting import as_memory
 from winnowed.write.reconcile.ledger import Ledger
 from winnowed.write.reconcile.resettling import Resettling, version_of
 from winnowed.write.redating import redate

@@ -6,7 +6,7 @@ from pathlib import Path
 from winnowed.brain import Brain
 from winnowed.domain.limits import MAX_TEXT_CHARS
 from winnowed.domain.zones import zone_named
-from winnowed.exchange.importers.formats import read_transcript
+from winnowed.transfer.importers.formats import read_transcript
 
 
 def capture(brain: Brain, transcript: Path, sent: set[str], *, close: bool) -> None:

@@ -15,10 +15,10 @@ from typing import TYPE_CHECKING, Any
 
 from winnowed.domain.time import utc_now
 from winnowed.errors import WinnowedError
-from winnowed.exchange.projects import project_of
 from winnowed.integrations.hooks.client import PATIENCE_SECONDS, parse
 from winnowed.integrations.hooks.events import CAPTURE_EVENTS, EVENTS, TOOL_EVENTS
 from winnowed.integrations.opener import Opener
+from winnowed.transfer.projects import project_of
 
 if TYPE_CHECKING:
     from winnowed.brain import Brain

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from winnowed.models.encoder import unit
+from winnowed.nlp.runtime.encoder import unit
 from winnowed.recall.pool import Features, Matches, Pool
 from winnowed.recall.retrievers.keyword import Keyword
 from winnowed.recall.search import Search

@@ -27,13 +27,13 @@ async def respond(service: Service, request: Request) -> Response:
 
 def _messages_in(body: bytes) -> list[Any]:
     """Read it as an import would, except that text with no speaker is the user's."""
-    from winnowed.exchange.importers.formats import READERS, detect
-    from winnowed.exchange.importers.records import Conversation, Failure, Reading
-    from winnowed.exchange.importers.sources import Source
-    from winnowed.exchange.survey import checked_items
+    from winnowed.transfer.importers.formats import READERS, detect
+    from winnowed.transfer.importers.records import Conversation, Failure, FilePass
+    from winnowed.transfer.importers.sources import Source
+    from winnowed.transfer.survey import checked_items
 
     source = Source("The text", PurePosixPath("pasted"), lambda: io.BytesIO(body), {})
-    name, reading = detect(source), Reading()
+    name, reading = detect(source), FilePass()
     if name not in READERS:
         with source.text() as text:
             return [{"role": "user", "content": text.read()}]

@@ -41,7 +41,7 @@ class _Import:
     progress: Event
 
     def run(self, path: Path, cleaning: ExitStack) -> Event:
-        from winnowed.exchange.importing import import_path
+        from winnowed.transfer.importing import import_path
 
         try:
             with cleaning:

@@ -12,7 +12,7 @@ from winnowed.domain.memory import Memory, MemoryType, Status
 from winnowed.domain.messages import Message
 from winnowed.domain.passages import Passage
 from winnowed.domain.time import Period, to_micros
-from winnowed.models.encoder import Encoding, Vector
+from winnowed.nlp.runtime.encoder import Encoding, Vector
 from winnowed.store.index.layout import (
     KINDS,
     NEVER,

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from winnowed.domain.scope import Scope
-from winnowed.models.encoder import Vector
+from winnowed.nlp.runtime.encoder import Vector
 from winnowed.store import metadata
 from winnowed.store.index.arrays import Codes, Growing, Mask, Rows, best
 from winnowed.store.index.facts import Facts

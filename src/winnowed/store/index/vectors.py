@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from winnowed.errors import StoreError
-from winnowed.models.encoder import Vector
+from winnowed.nlp.runtime.encoder import Vector
 from winnowed.store.index.arrays import Growing, Mask, Rows, joined, top
 from winnowed.store.index.layout import sign_bits
 

@@ -16,7 +16,7 @@ _DEEPEST_NESTING = 3
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class Parsed:
     """What the tokens from `start` up to `end` mean."""
 
     start: int
@@ -106,7 +106,7 @@ def _leading(items: Sequence[_Item]) -> Iterator[_Item]:
             return
 
 
-Nested = Callable[[int, Viewpoint, int], Reading | None]
+Nested = Callable[[int, Viewpoint, int], Parsed | None]
 
 
 def longest_reading(
@@ -116,13 +116,13 @@ def longest_reading(
     view: Viewpoint,
     depth: int,
     nested: Nested,
-) -> Reading | None:
+) -> Parsed | None:
     """Apply each rule at one position; the longest match that names real days wins."""
 
-    def read_inner(position: int) -> Reading | None:
+    def read_inner(position: int) -> Parsed | None:
         return nested(position, view, depth + 1) if depth < _DEEPEST_NESTING else None
 
-    best: Reading | None = None
+    best: Parsed | None = None
     for items, resolve in rules:
         for matched, end, inner in _matches(items, tokens, start, read_inner):
             if best is None or end > best.end:
@@ -130,7 +130,7 @@ def longest_reading(
                 # 30 February, or a count that runs off the calendar, is not a date.
                 with suppress(ValueError, OverflowError):
                     if days := resolve(Match(matched, before, after, view, inner, depth > 0)):
-                        best = Reading(start, end, days)
+                        best = Parsed(start, end, days)
     return best
 
 
@@ -142,7 +142,7 @@ def _matches(
     items: Sequence[_Item],
     tokens: Sequence[Token],
     position: int,
-    read_inner: Callable[[int], Reading | None],
+    read_inner: Callable[[int], Parsed | None],
 ) -> Iterator[tuple[list[Token], int, Days | None]]:
     """Each way to match the items. A matched token keeps only the tag that its item asked for."""
     if not items:

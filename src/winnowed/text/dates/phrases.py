@@ -13,7 +13,7 @@ from winnowed.text.dates.days import (
     one_day,
     weekday_from,
 )
-from winnowed.text.dates.grammar import Grammar, Reading, longest_reading, token_at
+from winnowed.text.dates.grammar import Grammar, Parsed, longest_reading, token_at
 from winnowed.text.dates.tense import Tenses, tense_at
 from winnowed.text.dates.tokens import Token
 from winnowed.text.dates.vocabulary import BEFORE_DATES
@@ -25,18 +25,18 @@ _RANGE_WORDS = ("to", "-", "–", "—", "through", "thru", "until", "till")
 
 @dataclass(frozen=True, slots=True)
 class Phrase:
-    reading: Reading
+    reading: Parsed
     is_range: bool = False
 
 
-def _is_weekday(tokens: Sequence[Token], reading: Reading) -> bool:
+def _is_weekday(tokens: Sequence[Token], reading: Parsed) -> bool:
     return reading.end == reading.start + 1 and "WEEKDAY" in tokens[reading.start].tags
 
 
 class PhraseReader:
     def __init__(self, tokens: Sequence[Token], tenses: Tenses | Tense) -> None:
         self._tokens, self._tenses = tokens, tenses
-        self._readings: dict[tuple[int, Viewpoint, int], Reading | None] = {}
+        self._readings: dict[tuple[int, Viewpoint, int], Parsed | None] = {}
 
     def phrase_at(self, start: int, view: Viewpoint) -> Phrase | None:
         """The longest date phrase that begins at a token, in the tense of its clause."""
@@ -60,7 +60,7 @@ class PhraseReader:
     def _expects_date(self, position: int) -> bool:
         return any(token_at(self._tokens, position - n).word in BEFORE_DATES for n in (1, 2, 3))
 
-    def _single(self, start: int, view: Viewpoint, depth: int) -> Reading | None:
+    def _single(self, start: int, view: Viewpoint, depth: int) -> Parsed | None:
         key = (start, view, depth)
         if key not in self._readings:
             rules = _GRAMMAR.rules_at(self._tokens, start)
@@ -69,7 +69,7 @@ class PhraseReader:
             )
         return self._readings[key]
 
-    def _narrowed(self, start: int, view: Viewpoint, depth: int) -> Reading | None:
+    def _narrowed(self, start: int, view: Viewpoint, depth: int) -> Parsed | None:
         """Read "3 March last year" and "next week on Tuesday" as the part within the whole."""
         first = self._single(start, view, depth)
         if first is None:
@@ -82,15 +82,15 @@ class PhraseReader:
             return first
         part, whole = sorted((first, second), key=lambda reading: reading.days.length)
         if first.days.length == 1 and _is_weekday(self._tokens, second):
-            return Reading(start, second.end, self._on_weekday(first, second))
+            return Parsed(start, second.end, self._on_weekday(first, second))
         if not part.days.floats or part.days.length == whole.days.length:
             return first
         inside = self._single(part.start, Viewpoint(whole.days.start, Tense.FUTURE, True), 1)
         if inside is None or inside.days.start >= whole.days.end:
             return first
-        return Reading(start, second.end, replace(inside.days, floats=whole.days.floats))
+        return Parsed(start, second.end, replace(inside.days, floats=whole.days.floats))
 
-    def _on_weekday(self, day: Reading, weekday: Reading) -> Days:
+    def _on_weekday(self, day: Parsed, weekday: Parsed) -> Days:
         """A count is rough, so "in two months, on Tuesday" moves on to the next Tuesday.
 
         A count of days or weeks moves to the nearest.
@@ -100,7 +100,7 @@ class PhraseReader:
         earliest = day.days.start - (0 if day.days.slack > Unit.WEEK else 3) * ONE_DAY
         return one_day(weekday_from(earliest, weekday.days.start.weekday()))
 
-    def _range(self, first: Reading, view: Viewpoint) -> Reading | None:
+    def _range(self, first: Parsed, view: Viewpoint) -> Parsed | None:
         joiner = token_at(self._tokens, first.end).word
         opener = token_at(self._tokens, first.start - 1).word
         if joiner not in _RANGE_WORDS and (opener, joiner) != ("between", "and"):
@@ -109,7 +109,7 @@ class PhraseReader:
         last = self._narrowed(first.end + 1, view, 1)
         if last is None:
             return None
-        opening: Reading | None = first
+        opening: Parsed | None = first
         if last.days.floats and (not first.days.floats or view.tense is Tense.PAST):
             last = self._narrowed(last.start, after_first, 1)
         elif first.days.floats:
@@ -118,4 +118,4 @@ class PhraseReader:
             opening = self._narrowed(first.start, before_last, 1)
         if opening is None or last is None or last.days.end <= opening.days.start:
             return None
-        return Reading(first.start, last.end, Days(opening.days.start, last.days.end))
+        return Parsed(first.start, last.end, Days(opening.days.start, last.days.end))

@@ -7,15 +7,15 @@ from typing import Literal
 
 from winnowed.domain.findings import Candidate, Directive, Finding, Rejection, Span
 from winnowed.domain.messages import Message
-from winnowed.models.encoder import Encoding
 from winnowed.nlp.doc import Request, Statement
 from winnowed.nlp.labels import Label
+from winnowed.nlp.runtime.encoder import Encoding
 from winnowed.nlp.wording import Said, word
 from winnowed.text.redaction.spans import MASK
 from winnowed.text.terms import terms
 from winnowed.workspace import Workspace
 from winnowed.write.extraction.candidates import candidate_of
-from winnowed.write.extraction.reading import Reading, read_messages
+from winnowed.write.extraction.reading import ReadMessage, read_messages
 
 ACTIONS: dict[Label, Literal["retract", "withdraw", "private"]] = {
     Label.WRONG: "retract",
@@ -74,7 +74,7 @@ def extract_findings(
 
 @dataclass(frozen=True, slots=True)
 class _Extractor:
-    reading: Reading
+    reading: ReadMessage
     encoding: Encoding
     owners: set[str]
     has_assistant: bool

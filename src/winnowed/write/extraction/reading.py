@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from winnowed.domain.messages import Message
-from winnowed.models.encoder import Encoding
 from winnowed.nlp.doc import Doc
+from winnowed.nlp.runtime.encoder import Encoding
 from winnowed.nlp.scene import TURNS_SEEN, Turn, Voice, turn_of
 from winnowed.text.screening import Region, screen
 from winnowed.text.tool_calls import is_coding
@@ -21,7 +21,7 @@ _SHORT_REPLY, _TAIL_CHARS = 400, 200
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
+class ReadMessage:
     doc: Doc
     messages: Sequence[Message]
     """The message, and then those before it that the reader saw, going back in time."""
@@ -33,7 +33,7 @@ def read_messages(
     batch: Sequence[Message],
     encodings: Mapping[str, Encoding],
     earlier: Sequence[Message],
-) -> dict[str, Reading]:
+) -> dict[str, ReadMessage]:
     """By key: every user's turn, and an assistant's short account of what it did for the owner."""
     if all(message.role not in ("user", "assistant") for message in batch):
         return {}
@@ -58,7 +58,7 @@ def read_messages(
     confirming = {at for at in replies if docs[at - 1].asks_for_action}
     docs |= read([at for at in short if at in confirming or talk[at].key in reporting])
     return {
-        talk[at].key: Reading(
+        talk[at].key: ReadMessage(
             doc,
             talk[max(at - TURNS_SEEN, 0) : at + 1][::-1],
             [region for region in regions[talk[at].key] if region.foreign],

@@ -6,7 +6,7 @@ from itertools import groupby
 from winnowed.domain.findings import Candidate, Finding, Rejection, Span
 from winnowed.domain.messages import Message
 from winnowed.domain.reports import TokenUse
-from winnowed.models.llm import consult
+from winnowed.nlp.runtime.llm import consult
 from winnowed.workspace import Workspace
 from winnowed.write.lessons.exchanges import exchanges_in
 from winnowed.write.llm.prompt import INSTRUCTIONS, Proposals, batches, prompt_data

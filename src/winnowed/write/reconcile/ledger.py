@@ -9,7 +9,7 @@ from winnowed.domain.findings import Candidate, Vector
 from winnowed.domain.ids import new_id
 from winnowed.domain.memory import Memory, Source
 from winnowed.domain.reviews import Change, ChangeKind, Review
-from winnowed.models.encoder import Encoding
+from winnowed.nlp.runtime.encoder import Encoding
 from winnowed.store import changes, derived, entities, entries, memories, messages, reviews, unread
 from winnowed.store.changes import Step, Withdrawal
 from winnowed.store.schema.entities import mentions as mention_table

@@ -13,9 +13,9 @@ from winnowed.store import changes
 from winnowed.store.transaction import Transaction
 from winnowed.text.terms import terms
 from winnowed.workspace import Workspace
-from winnowed.write.reconcile.arrivals import as_memory
 from winnowed.write.reconcile.briefing import Briefing, Key
 from winnowed.write.reconcile.directives import carry_out
+from winnowed.write.reconcile.drafting import as_memory
 from winnowed.write.reconcile.hiding import Telling, echoes, hide_late_replies
 from winnowed.write.reconcile.ledger import Ledger
 from winnowed.write.reconcile.nominees import may_meet

@@ -1,0 +1,88 @@
+"""A function's arguments as a model, and callers' values made safe for either database."""
+
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from datetime import datetime
+from typing import Any, get_args, get_type_hints
+
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    ValidationError,
+    create_model,
+)
+from pydantic.fields import FieldInfo
+
+from winnowed.domain.limits import MAX_NESTING, UNSTORABLE
+from winnowed.domain.time import checked_past, checked_time
+from winnowed.errors import LimitError
+
+# The arguments, the list of messages and one message stand around its metadata.
+_WRAPPING = 2
+_MOST_ITEMS = 50_000
+
+
+def callers_signature(function: Callable[..., Any]) -> inspect.Signature:
+    """Without the first parameter, and with `**options: Unpack[SomeTypedDict]` spelled out."""
+    whole, hints = inspect.signature(function), get_type_hints(function, include_extras=True)
+    parameters = []
+    for given in list(whole.parameters.values())[1:]:
+        if given.kind is not given.VAR_KEYWORD:
+            parameters.append(given.replace(annotation=hints[given.name]))
+            continue
+        [options] = get_args(hints[given.name])
+        for name, hint in get_type_hints(options, include_extras=True).items():
+            field = FieldInfo.from_annotation(hint)
+            default = None if field.is_required() else field.default
+            parameters.append(
+                inspect.Parameter(name, given.KEYWORD_ONLY, default=default, annotation=hint)
+            )
+    return whole.replace(parameters=parameters)
+
+
+def model_of(signature: inspect.Signature, title: str) -> type[BaseModel]:
+    fields: dict[str, Any] = {
+        name: (given.annotation, ... if given.default is given.empty else given.default)
+        for name, given in signature.parameters.items()
+    }
+    return create_model(title, __config__=ConfigDict(extra="forbid"), **fields)
+
+
+def check_breadth(given: Mapping[str, Any]) -> None:
+    """Validation describes every bad item, and no other thread runs while it does."""
+    for name, value in (("arguments", given), *given.items()):
+        if isinstance(value, list | tuple | Mapping) and len(value) > _MOST_ITEMS:
+            raise LimitError(
+                f"{name[:40]!r} may have {_MOST_ITEMS:,} items at most, not {len(value):,}. "
+                "Send them in parts."
+            )
+
+
+def plain(value: Any, depth: int = 0) -> Any:
+    """The value as plain lists, dictionaries and storable text."""
+    if isinstance(value, str):
+        return UNSTORABLE.sub("\ufffd", value)
+    if depth > MAX_NESTING + _WRAPPING and isinstance(value, Mapping | list | tuple):
+        raise LimitError(f"The input is nested more than {MAX_NESTING} levels deep. Flatten it.")
+    if isinstance(value, Mapping):
+        return {plain(key): plain(item, depth + 1) for key, item in value.items()}
+    if isinstance(value, list | tuple | set | frozenset | Iterator):
+        return [plain(item, depth + 1) for item in value]
+    if isinstance(value, BaseModel):
+        return plain(value.model_dump(), depth)
+    return value
+
+
+def with_offset(name: str, value: Any) -> Any:
+    if not isinstance(value, datetime):
+        return value
+    return checked_past(value) if name == "at" else checked_time(value)
+
+
+def first_problem(model: type[BaseModel], error: ValidationError) -> str:
+    """The name at fault, and what is wrong with it."""
+    problem = error.errors(include_url=False, include_context=False, include_input=False)[0]
+    where, cause = ".".join(map(str, problem["loc"])), problem["msg"]
+    if problem["type"] == "extra_forbidden" and len(problem["loc"]) == 1:
+        cause = f"there is none of that name. It takes {', '.join(model.model_fields) or 'none'}"
+    return f"{where!r}: {cause}."

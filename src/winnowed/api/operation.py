@@ -1,0 +1,122 @@
+"""An operation is written once, and is then an SDK method, an async method and an HTTP route."""
+
+import inspect
+from collections.abc import Callable, Coroutine, Mapping
+from functools import cached_property
+from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar, get_type_hints, overload
+
+from pydantic import BaseModel, TypeAdapter, ValidationError
+
+from winnowed import forks
+from winnowed.api.arguments import (
+    callers_signature,
+    check_breadth,
+    first_problem,
+    model_of,
+    plain,
+    with_offset,
+)
+from winnowed.domain.reports import Job
+from winnowed.errors import InputError
+from winnowed.workspace import Workspace
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class Caller:
+    """An object whose operations are methods."""
+
+    def _method(self, operation: "Operation[..., Any]") -> Callable[..., Any]:
+        raise NotImplementedError
+
+
+class AsyncCaller(Caller):
+    """An object whose operations are coroutine methods."""
+
+
+class Operation(Generic[P, R]):
+    name: str
+
+    def __init__(
+        self,
+        function: Callable[Concatenate[Workspace, P], R],
+        *,
+        writes: bool,
+        local: bool = False,
+        syncs_notes: bool = False,
+    ) -> None:
+        self.function = function
+        self.writes = writes
+        self.local = local
+        self.syncs_notes = syncs_notes
+        """It sees to the folder of notes itself, so the engine leaves that alone."""
+        self.__doc__ = function.__doc__
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    @overload
+    def __get__(self, instance: None, owner: type) -> Self: ...
+    @overload
+    def __get__(
+        self, instance: AsyncCaller, owner: type
+    ) -> Callable[P, Coroutine[Any, Any, R]]: ...
+    @overload
+    def __get__(self, instance: Caller, owner: type) -> Callable[P, R]: ...
+    def __get__(self, instance: Caller | None, owner: type) -> Any:
+        if instance is None:
+            return self
+        method: Any = instance._method(self)
+        method.__name__, method.__doc__ = self.name, self.__doc__
+        method.__signature__ = self.signature
+        return method
+
+    @cached_property
+    def signature(self) -> inspect.Signature:
+        return callers_signature(self.function)
+
+    @cached_property
+    def arguments(self) -> type[BaseModel]:
+        return model_of(self.signature, self.name.title().replace("_", "") + "Arguments")
+
+    @cached_property
+    def result(self) -> TypeAdapter[R]:
+        return TypeAdapter(get_type_hints(self.function)["return"])
+
+    def has_written(self, result: R) -> bool:
+        """Whether the call that gave this result changed the memory. A queued job has yet to."""
+        return self.writes and not (isinstance(result, Job) and result.status == "queued")
+
+    @forks.operation()
+    def bind(self, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> dict[str, Any]:
+        """Name and check the arguments of a call."""
+        try:
+            given = self.signature.bind_partial(*args, **kwargs).arguments
+        except TypeError as error:
+            raise InputError(f"{self.name}: {error}.") from error
+        return self.check(given)
+
+    def check(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        check_breadth(given)
+        try:
+            checked = self.arguments.model_validate(plain(given))
+        except ValidationError as error:
+            problem = first_problem(self.arguments, error)
+            raise InputError(f"{self.name}: bad argument {problem}") from None
+        return {name: with_offset(name, getattr(checked, name)) for name in given}
+
+
+def reads(function: Callable[Concatenate[Workspace, P], R]) -> Operation[P, R]:
+    return Operation(function, writes=False)
+
+
+def writes(function: Callable[Concatenate[Workspace, P], R]) -> Operation[P, R]:
+    return Operation(function, writes=True)
+
+
+def local(
+    function: Callable[Concatenate[Workspace, P], R], *, syncs_notes: bool = False
+) -> Operation[P, R]:
+    """An operation on the machine's files or on the whole store. No server offers it."""
+    return Operation(function, writes=True, local=True, syncs_notes=syncs_notes)

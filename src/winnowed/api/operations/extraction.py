@@ -1,0 +1,8 @@
+"""Tuning the relevance gate."""
+
+from winnowed.api.operation import reads
+from winnowed.write import calibrating
+
+
+class ExtractionOperations:
+    calibrate = reads(calibrating.calibrate)

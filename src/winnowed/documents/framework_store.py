@@ -1,0 +1,205 @@
+"""A key-value store for agent frameworks. Values come back exactly; what is indexed is masked."""
+
+import textwrap
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Annotated, Any
+
+import numpy as np
+from pydantic import Field
+from sqlalchemy import Row
+
+from winnowed.domain import payloads as limits
+from winnowed.domain.ids import new_id
+from winnowed.domain.limits import MAX_BATCH_CHARS, MAX_BATCH_MESSAGES
+from winnowed.domain.paging import Count
+from winnowed.domain.payloads import ABSENT, PASSAGE_CHARS, Payload, PayloadWrite
+from winnowed.domain.scope import check_name
+from winnowed.domain.time import utc_now
+from winnowed.errors import ConflictError, InputError, LimitError
+from winnowed.nlp.runtime.encoder import Vector
+from winnowed.store import entries
+from winnowed.store import payloads as stored
+from winnowed.store.schema.frameworks import payloads as table
+from winnowed.store.transaction import Transaction, in_chunks
+from winnowed.text.redaction import KnownValues, Policy, redact
+from winnowed.workspace import Workspace
+from winnowed.write.intake import conversation_policy
+
+MAX_TTL = timedelta(days=100 * 365)
+_ENCODED_AT_ONCE = 64
+
+
+def put_payloads(
+    workspace: Workspace,
+    collection: str,
+    writes: Annotated[Sequence[PayloadWrite], Field(max_length=MAX_BATCH_MESSAGES)],
+) -> None:
+    """Store, replace or delete payloads, all or none. Each agent and project has its own keys."""
+    _check(writes)
+    shelf, policy = (
+        stored.shelf_of(workspace.scope, collection),
+        conversation_policy(workspace.settings),
+    )
+    latest = {stored.id_of(shelf, write.namespace, write.key): write for write in writes}
+    texts = {id: _masked_passages(write, policy) for id, write in latest.items()}
+    vectors = _encode(workspace, texts)
+    with workspace.write() as tx:
+        now = utc_now()
+        stored.erase_expired(tx, now)
+        held = stored.by_ids(tx, latest)
+        for id, write in latest.items():
+            if write.if_version not in (None, held[id].version if id in held else ABSENT):
+                raise ConflictError(f"{write.namespace}{write.key} has changed. Read it again.")
+        spaces = {write.namespace for write in writes}
+        ends = {space: stored.next_position(tx, shelf, space) for space in spaces}
+        rows = [
+            _row(tx, write, now)
+            | {"id": id, "shelf": shelf, "passages": texts[id], "passage_count": len(texts[id])}
+            | {"citation": write.citation and redact(write.citation, policy).text}
+            | _origin(held.get(id), ends[write.namespace] + number, now)
+            for number, (id, write) in enumerate(latest.items())
+            if write.value is not None
+        ]
+        for chunk in in_chunks(held):
+            stored.erase(tx, table.c.id.in_(chunk))
+        tx.insert(table, rows)
+        entries.index_passages(tx, [p for row in rows for p in stored.passages_of(row)], vectors)
+
+
+def list_payloads(
+    workspace: Workspace,
+    collection: str,
+    namespace: str = "",
+    *,
+    key: str | None = None,
+    query: str | None = None,
+    reverse: bool = False,
+    limit: Count | None = None,
+    offset: Count = 0,
+) -> list[Payload]:
+    """The payloads whose namespace begins as given or, with a key, the one that it names.
+
+    They come by namespace and then in the order first stored or, with a query, nearest first.
+    """
+    shelf = stored.shelf_of(workspace.scope, collection)
+    chosen = stored.under(shelf, namespace, utc_now())
+    if key is not None:
+        chosen.append(table.c.id == stored.id_of(shelf, namespace, key))
+    order = [c.desc() if reverse else c.asc() for c in (table.c.namespace, table.c.position)]
+    vector = workspace.encoder.encode_query(query[:PASSAGE_CHARS]) if query else None
+    with workspace.read() as tx:
+        if vector is None:
+            page = tx.select(table).where(*chosen).order_by(*order).limit(limit).offset(offset)
+            return [stored.payload_from(row) for row in tx.rows(page)]
+        sizes = tx.select(table, table.c.id, table.c.passage_count).where(*chosen).order_by(*order)
+        scores = _scores(workspace, tx, tx.rows(sizes), vector)
+        ranked = sorted(scores, key=lambda id: (scores[id] is None, -(scores[id] or 0)))
+        wanted = ranked[offset:][:limit]
+        rows = stored.by_ids(tx, wanted)
+    return [stored.payload_from(rows[id], scores[id]) for id in wanted if id in rows]
+
+
+def payload_namespaces(workspace: Workspace, collection: str) -> list[str]:
+    """The namespaces of a collection that hold anything."""
+    chosen = stored.under(stored.shelf_of(workspace.scope, collection), "", utc_now())
+    with workspace.read() as tx:
+        query = tx.select(table, table.c.namespace).where(*chosen).distinct()
+        return sorted(namespace for (namespace,) in tx.rows(query))
+
+
+def renew_payloads(workspace: Workspace, collection: str, keys: Sequence[tuple[str, str]]) -> None:
+    """Start the lifetimes of these payloads again. Each is named by namespace and key."""
+    shelf, now = stored.shelf_of(workspace.scope, collection), utc_now()
+    with workspace.write() as tx:
+        stored.erase_expired(tx, now)
+        for id, row in stored.by_ids(tx, [stored.id_of(shelf, *key) for key in keys]).items():
+            tx.update(table, table.c.id == id, expires_at=_expiry(row.ttl_seconds, now))
+
+
+def _check(writes: Sequence[PayloadWrite]) -> None:
+    for write in writes:
+        sizes = (
+            ("value", len(write.value or ""), limits.MAX_PAYLOAD_CHARS),
+            ("indexed text", sum(map(len, write.index)), limits.MAX_INDEXED_CHARS),
+            ("namespace", len(write.namespace.encode()), limits.MAX_NAMESPACE_BYTES),
+        )
+        for part, size, most in sizes:
+            if size > most:
+                raise LimitError(
+                    f"A payload's {part} may be {most:,} long, not {size:,}. Split or shorten it."
+                )
+        if write.ttl_seconds is not None and not 0 <= write.ttl_seconds <= MAX_TTL.total_seconds():
+            raise InputError("A lifetime must be from zero to 100 years. For no end, give none.")
+        if write.session_id is not None:
+            check_name("session_id", write.session_id)
+    if sum(len(write.value or "") for write in writes) > MAX_BATCH_CHARS:
+        raise LimitError(f"One call takes {MAX_BATCH_CHARS:,} characters. Send it in parts.")
+
+
+def _masked_passages(write: PayloadWrite, policy: Policy) -> list[str]:
+    if write.value is None or not write.index:
+        return []
+    # A field may be a secret only by its name, which the whole value shows and its text does not.
+    known = KnownValues(redact(write.value, policy).secrets)
+    return [
+        passage
+        for text in write.index
+        for passage in textwrap.wrap(
+            redact(text, policy, known=known).text, PASSAGE_CHARS, replace_whitespace=False
+        )
+    ]
+
+
+def _encode(workspace: Workspace, texts: dict[str, list[str]]) -> dict[str, Vector]:
+    ids = [entry for id, each in texts.items() for entry in stored.entry_ids(id, len(each))]
+    flat = [text for each in texts.values() for text in each]
+    vectors = [
+        encoding.pool()
+        for start in range(0, len(flat), _ENCODED_AT_ONCE)
+        for encoding in workspace.encoder.encode(flat[start : start + _ENCODED_AT_ONCE])
+    ]
+    return dict(zip(ids, vectors, strict=True))
+
+
+def _row(tx: Transaction, write: PayloadWrite, now: datetime) -> dict[str, Any]:
+    given = ("namespace", "key", "value", "session_id", "ttl_seconds", "hidden")
+    return {name: getattr(write, name) for name in given} | {
+        "agent_id": tx.scope.agent_id,
+        "project": tx.scope.project,
+        "version": new_id("ver"),
+        "updated_at": now,
+        "expires_at": _expiry(write.ttl_seconds, now),
+    }
+
+
+def _origin(held: Row[Any] | None, position: int, now: datetime) -> dict[str, Any]:
+    """A replaced payload keeps its place and its time of creation."""
+    if held is None:
+        return {"position": position, "created_at": now}
+    return {"position": held.position, "created_at": held.created_at}
+
+
+def _expiry(ttl_seconds: float | None, now: datetime) -> datetime | None:
+    return None if ttl_seconds is None else now + timedelta(seconds=ttl_seconds)
+
+
+def _scores(
+    workspace: Workspace, tx: Transaction, sizes: Sequence[Row[Any]], query: Vector
+) -> dict[str, float | None]:
+    """Each payload's best cosine, or None if it has no passage."""
+    index = workspace.index(tx)
+    scores: dict[str, float | None] = dict.fromkeys(row.id for row in sizes)
+    with index.lock:
+        workspace.check_encoder(index)
+        found = [
+            (row.id, index.row_of[entry])
+            for row in sizes
+            for entry in stored.entry_ids(row.id, row.passage_count)
+            if entry in index.row_of
+        ]
+        if found and index.vectors is not None:
+            cosines = index.vectors.cosines(np.array([row for _, row in found]), query)
+            # In rising order, so that each payload is left with its best.
+            scores.update((found[n][0], float(cosines[n])) for n in np.argsort(cosines))
+    return scores

@@ -1,1 +1,0 @@
-"""The embedded engine, and the table of operations that every interface shares."""

@@ -1,8 +1,0 @@
-"""Tuning the relevance gate."""
-
-from winnowed.engine.operation import reads
-from winnowed.write import calibrating
-
-
-class ExtractionOperations:
-    calibrate = reads(calibrating.calibrate)

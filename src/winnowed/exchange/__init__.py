@@ -1,1 +1,0 @@
-"""Data in and out: importers, export and notes."""

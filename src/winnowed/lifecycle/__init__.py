@@ -1,1 +1,0 @@
-"""What happens to memories after they are written."""

@@ -1,1 +1,0 @@
-"""Local models: the encoder and the reranker."""

@@ -1,0 +1,43 @@
+"""What importing and exporting need of a brain, whether it is local or remote."""
+
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Protocol
+
+from winnowed.config import Settings
+from winnowed.domain.imports import HeldSession, Import, Receipt
+from winnowed.domain.memory import Memory
+from winnowed.domain.scope import Scope
+
+if TYPE_CHECKING:
+    from winnowed.transfer.export.operations import ExportPage, Overlap
+
+
+class Destination(Protocol):
+    @property
+    def scope(self) -> Scope: ...
+    @property
+    def settings(self) -> Settings: ...
+
+    # Each of these is an operation.
+    @property
+    def imports(self) -> Callable[..., list[Import]]: ...
+    @property
+    def match_sessions(self) -> Callable[..., list[HeldSession]]: ...
+    @property
+    def import_messages(self) -> Callable[..., list[Receipt]]: ...
+    @property
+    def import_statement(self) -> Callable[..., Receipt]: ...
+    @property
+    def finish_import(self) -> Callable[..., int]: ...
+    @property
+    def memories(self) -> Callable[..., Iterable[Memory]]: ...
+    @property
+    def export_page(self) -> Callable[..., "ExportPage"]: ...
+    @property
+    def export_snapshot(self) -> Callable[..., int]: ...
+    @property
+    def match_records(self) -> Callable[..., "Overlap"]: ...
+    @property
+    def restore_records(self) -> Callable[..., int]: ...
+    @property
+    def finish_restore(self) -> Callable[..., None]: ...

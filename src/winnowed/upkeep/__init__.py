@@ -1,0 +1,1 @@
+"""What is done to memories after they are written: compaction, drift, rereading, upgrades."""

@@ -1,0 +1,75 @@
+"""Rebuild the episodes, artifacts and chunks that a withdrawal or an erasure touched."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Concatenate, ParamSpec, TypeVar
+
+from winnowed.artifacts.revisions import embed_chains, index_chains
+from winnowed.documents.passages import embed_chunks, passage_of
+from winnowed.episodes.writing import rewrite_stale
+from winnowed.store import artifacts, documents, entries
+from winnowed.store.schema import episodes as tables
+from winnowed.store.transaction import in_chunks
+from winnowed.workspace import Workspace
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+def owns_id(record_id: str) -> bool:
+    """Whether the id is that of an episode, an artifact, a document or a chunk."""
+    return record_id.startswith(("epi_", "art_", "doc_", "chk_"))
+
+
+def refresh_derived(workspace: Workspace) -> int:
+    """Put back into recall what is left of the records that a withdrawal or erasure touched."""
+    workspace = workspace.scoped(workspace.scope.whole_user())
+    return _refresh_chains(workspace) + _refresh_chunks(workspace) + rewrite_stale(workspace)
+
+
+def then_refresh(
+    operation: Callable[Concatenate[Workspace, P], R],
+) -> Callable[Concatenate[Workspace, P], R]:
+    """Wrap an operation that may withdraw, retract or restore something."""
+
+    @wraps(operation)
+    def refreshing(workspace: Workspace, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        result = operation(workspace, *args, **kwargs)
+        refresh_derived(workspace)
+        return result
+
+    return refreshing
+
+
+def _refresh_chains(workspace: Workspace) -> int:
+    is_stale = tables.artifacts.c.stale.is_(True)
+    with workspace.read() as tx:
+        roots = artifacts.roots(tx, is_stale)
+        found = artifacts.chains(tx, roots)
+    if not roots:
+        return 0
+    vectors = embed_chains(workspace, list(found.values()))
+    with workspace.write() as tx:
+        # A chain that changed while the encoder ran is left for the refresh after that change.
+        now = artifacts.chains(tx, roots)
+        same = [root for root in roots if now.get(root) == found.get(root)]
+        index_chains(tx, [now[root] for root in same if root in now], vectors)
+        for chunk in in_chunks(same):
+            tx.update(tables.artifacts, tables.artifacts.c.root_id.in_(chunk), stale=False)
+    return len(same)
+
+
+def _refresh_chunks(workspace: Workspace) -> int:
+    table = tables.document_chunks
+    with workspace.read() as tx:
+        stale = documents.chunks(tx, table.c.stale.is_(True))
+    if not stale:
+        return 0
+    vectors = embed_chunks(workspace, stale)
+    with workspace.write() as tx:
+        same = set(stale).intersection(documents.chunks(tx, table.c.stale.is_(True)))
+        for chunk in same:
+            passage = passage_of(documents.get(tx, chunk.document_id), chunk)
+            entries.index_passages(tx, [passage], vectors)
+            tx.update(table, table.c.id == chunk.id, stale=False)
+    return len(same)

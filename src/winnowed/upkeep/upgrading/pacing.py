@@ -1,0 +1,56 @@
+"""Sees to the upgrade of an older store while it is in use. It never fails a caller."""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+
+from winnowed import forks
+from winnowed.domain.scope import Scope
+from winnowed.errors import WinnowedError
+from winnowed.upkeep import upgrading
+from winnowed.workspace import Workspace
+
+AT_FIRST_CALL = 96
+"""So many of a user's memories are read before their first call, which takes about a second."""
+RETRY_SECONDS = 600
+log = logging.getLogger(__name__)
+
+
+class Upgrader:
+    def __init__(self, workspace: Callable[[], Workspace]) -> None:
+        self._workspace = workspace
+        self.is_due = upgrading.is_due(workspace())
+        self._greeted: set[Scope] = set()
+        self._not_before = 0.0
+        self._start_afresh()
+        forks.in_child(self, Upgrader._start_afresh)
+
+    def _start_afresh(self) -> None:
+        self._steps: Iterator[int] | None = None
+
+    def before_call(self, scope: Scope) -> None:
+        """The profile of most users is then whole from the start."""
+        if self.is_due and (user := scope.whole_user()) not in self._greeted:
+            self._greeted.add(user)
+            try:
+                sum(upgrading.describe_unread(self._workspace().scoped(user), AT_FIRST_CALL))
+            except WinnowedError as error:
+                log.warning("The store's upgrade is put off. %s", error)
+
+    def step(self) -> bool:
+        """Whether there was anything to do. For one thread only."""
+        if not self.is_due or time.monotonic() < self._not_before:
+            return False
+        try:
+            if self._steps is None:
+                log.info("Upgrading the store in the background.")
+                self._steps = upgrading.steps(self._workspace())
+            if next(self._steps, None) is None:
+                self._start_afresh()
+                self.is_due = upgrading.is_due(self._workspace())
+        except Exception as error:
+            unexpected = not isinstance(error, WinnowedError)
+            log.warning("The store's upgrade is put off. %s", error, exc_info=unexpected)
+            self._start_afresh()
+            self._not_before = time.monotonic() + RETRY_SECONDS
+        return True
