@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from winnowed.errors import ModelError
-from winnowed.models.matrices import Matrix
+from winnowed.nlp.runtime.matrices import Matrix
 
 FOLDER = Path(__file__).parent
 LAYERS = "encoder.layer."
