@@ -6,7 +6,7 @@ from tests.helpers import assistant, texts, user
 from tests.wordings import holds_for_most, newcomer
 from winnowed.domain.time import utc_now
 from winnowed.errors import ConflictError
-from winnowed.write import reviews
+from winnowed.upkeep import reviews
 
 KNOWN = ("I live in Coimbra.", "My brother lives in Osaka.", "I'm allergic to kiwi.")
 

@@ -5,13 +5,13 @@ from typing import Any
 
 from winnowed import config, forks
 from winnowed.api.operation import Operation, R
+from winnowed.blas import single_threaded_blas
 from winnowed.config import Settings
 from winnowed.conversations.deriving import work_job
 from winnowed.conversations.jobs.worker import Worker
 from winnowed.domain.scope import Scope
 from winnowed.errors import ConfigError, StoreError
 from winnowed.nlp.languages import Languages
-from winnowed.nlp.runtime.blas import single_threaded_blas
 from winnowed.notes import erase_notes, keep_in_step
 from winnowed.store import encoders
 from winnowed.store.database import Database

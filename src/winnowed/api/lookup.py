@@ -6,10 +6,10 @@ from winnowed.domain.documents import Chunk, Document
 from winnowed.domain.episodes import Episode, Links
 from winnowed.domain.memory import Memory
 from winnowed.episodes.reading import get_episode
+from winnowed.recall import listing
 from winnowed.store import artifacts, documents, episodes
 from winnowed.upkeep.refreshing import owns_id
 from winnowed.workspace import Workspace
-from winnowed.write import memories
 
 Record = Memory | Artifact | Episode | Document | Chunk
 
@@ -17,7 +17,7 @@ Record = Memory | Artifact | Episode | Document | Chunk
 def get(workspace: Workspace, id: str) -> Record:
     """A memory, artifact version, episode, document or chunk."""
     if not owns_id(id):
-        return memories.get(workspace, id)
+        return listing.get(workspace, id)
     with workspace.read() as tx:
         if id.startswith("art_"):
             return get_artifact(tx, id)
@@ -31,7 +31,7 @@ def history(workspace: Workspace, id: str) -> list[Record]:
     if id.startswith("art_"):
         with workspace.read() as tx:
             return [*artifact_history(tx, id)]
-    return [get(workspace, id)] if owns_id(id) else [*memories.history(workspace, id)]
+    return [get(workspace, id)] if owns_id(id) else [*listing.history(workspace, id)]
 
 
 def links(workspace: Workspace, id: str) -> Links:

@@ -9,11 +9,13 @@ from winnowed.errors import InputError
 from winnowed.notes import layout, memory_notes
 from winnowed.notes.format import Note, tidy
 from winnowed.notes.memory_notes import PROPERTIES, Editable
+from winnowed.recall import listing
 from winnowed.store import memories as stored
 from winnowed.store import notes
 from winnowed.store.schema.memories import memories as table
+from winnowed.upkeep import editing
 from winnowed.workspace import Workspace
-from winnowed.write import memories
+from winnowed.write import remembering
 from winnowed.write.intake import mask_statement
 
 SOURCE = "notes"
@@ -38,7 +40,7 @@ def add_memory(workspace: Workspace, path: str, note: Note, *, dated: bool) -> M
     elif not added.keys() & {"name", "title"}:
         added["name"] = PurePosixPath(path).stem
     tied = _tied(workspace, path, note)
-    memory = memories.remember(
+    memory = remembering.remember(
         tied,
         text,
         tags=found.tags,
@@ -47,11 +49,11 @@ def add_memory(workspace: Workspace, path: str, note: Note, *, dated: bool) -> M
         at=memory_notes.time_in(note) if dated else None,
         metadata={PROPERTIES: added} if added else None,
     )
-    return memories.pin(tied, memory.id) if found.pinned and memory.status == "active" else memory
+    return editing.pin(tied, memory.id) if found.pinned and memory.status == "active" else memory
 
 
 def add_statement(workspace: Workspace, text: str) -> None:
-    memories.remember(workspace, text, source=SOURCE)
+    remembering.remember(workspace, text, source=SOURCE)
 
 
 def edit_memory(workspace: Workspace, shown: Memory, note: Note) -> Outcome:
@@ -71,7 +73,7 @@ def edit_memory(workspace: Workspace, shown: Memory, note: Note) -> Outcome:
     if current is None or not parts:
         return Outcome()
     added = _added(current, found, headings_too="text" not in parts)
-    updated = memories.update(
+    updated = editing.update(
         workspace,
         current.id,
         found.text if "text" in parts else None,
@@ -80,7 +82,7 @@ def edit_memory(workspace: Workspace, shown: Memory, note: Note) -> Outcome:
         metadata=added if "properties" in parts else None,
     )
     if "pinned" in parts:
-        memories.pin(workspace, updated.id, found.pinned)
+        editing.pin(workspace, updated.id, found.pinned)
     return Outcome(changed=True, successor=updated.id if current is shown else None)
 
 
@@ -89,14 +91,14 @@ def delete_memory(workspace: Workspace, memory_id: str) -> bool:
     with workspace.read() as tx:
         is_active = any(row.status == "active" for row in stored.rows_by_ids(tx, [memory_id]))
     if is_active:
-        memories.withdraw(workspace, memory_id)
+        editing.withdraw(workspace, memory_id)
     return is_active
 
 
 def _current_version(workspace: Workspace, memory: Memory) -> Memory | None:
     if memory.status == "active":
         return memory
-    versions = {each.id: each for each in memories.history(workspace, memory.id)}
+    versions = {each.id: each for each in listing.history(workspace, memory.id)}
     while later := versions.pop(memory.superseded_by or "", None):
         memory = later
     return memory if memory.status == "active" else None
@@ -110,7 +112,7 @@ def _keep_both(workspace: Workspace, shown: Memory, found: Editable) -> None:
         workspace, resources=replace(workspace.resources, settings=settings), scope=scope
     )
     metadata = _added(shown, found, headings_too=False)
-    memories.remember(
+    remembering.remember(
         cautious, found.text, tags=found.tags, type=found.type, source=SOURCE, metadata=metadata
     )
 

@@ -1,1 +1,1 @@
-"""What is done to memories after they are written: compaction, drift, rereading, upgrades."""
+"""What is done to memories after they are written: edits, reviews, compaction, drift, upgrades."""

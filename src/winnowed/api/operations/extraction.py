@@ -1,7 +1,7 @@
 """Tuning the relevance gate."""
 
 from winnowed.api.operation import reads
-from winnowed.write import calibrating
+from winnowed.upkeep import calibrating
 
 
 class ExtractionOperations:

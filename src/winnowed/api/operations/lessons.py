@@ -1,12 +1,14 @@
 """What agents find out."""
 
 from winnowed.api.operation import reads, writes
-from winnowed.write.lessons import keeping
+from winnowed.recall import coding
+from winnowed.upkeep import editing
+from winnowed.write.lessons import reporting
 
 
 class LessonOperations:
-    learn = writes(keeping.learn)
-    lessons = reads(keeping.lessons)
-    flag = writes(keeping.flag)
-    topics = reads(keeping.topics)
-    usual_checks = reads(keeping.usual_checks)
+    learn = writes(reporting.learn)
+    lessons = reads(coding.lessons)
+    flag = writes(editing.flag)
+    topics = reads(coding.topics)
+    usual_checks = reads(coding.usual_checks)

@@ -2,24 +2,27 @@
 
 from winnowed.api import lookup
 from winnowed.api.operation import reads, writes
+from winnowed.recall import listing
+from winnowed.recall.entities import browsing
+from winnowed.recall.related import related
+from winnowed.upkeep import editing
+from winnowed.upkeep import entities as entity
+from winnowed.upkeep import reviews as review
 from winnowed.upkeep.refreshing import then_refresh
-from winnowed.write import memories as memory
-from winnowed.write import replacing
-from winnowed.write import reviews as review
-from winnowed.write.entities import editing
+from winnowed.write import remembering
 from winnowed.write.reconcile import scanning
 
 
 class MemoryOperations:
-    remember = writes(memory.remember)
-    update = writes(then_refresh(memory.update))
-    pin = writes(memory.pin)
-    retract = writes(then_refresh(memory.retract))
-    withdraw = writes(then_refresh(memory.withdraw))
+    remember = writes(remembering.remember)
+    update = writes(then_refresh(editing.update))
+    pin = writes(editing.pin)
+    retract = writes(then_refresh(editing.retract))
+    withdraw = writes(then_refresh(editing.withdraw))
     get = reads(lookup.get)
     history = reads(lookup.history)
-    memories = reads(memory.memories)
-    related = reads(replacing.related)
+    memories = reads(listing.memories)
+    related = reads(related)
 
     reviews = reads(review.reviews)
     accept = writes(then_refresh(review.accept))
@@ -30,8 +33,8 @@ class MemoryOperations:
     undo = writes(then_refresh(review.undo))
     contradictions = reads(scanning.contradictions)
 
-    entities = reads(editing.entities)
-    entity_memories = reads(editing.entity_memories)
-    graph = reads(editing.graph)
-    merge_entities = writes(editing.merge_entities)
-    split_entity = writes(editing.split_entity)
+    entities = reads(browsing.entities)
+    entity_memories = reads(browsing.entity_memories)
+    graph = reads(browsing.graph)
+    merge_entities = writes(entity.merge_entities)
+    split_entity = writes(entity.split_entity)

@@ -2,8 +2,8 @@
 
 from winnowed.api.operation import reads
 from winnowed.conversations import finding
+from winnowed.recall.entities import mapping
 from winnowed.upkeep import overview
-from winnowed.write.entities import mapping
 
 
 class OverviewOperations:

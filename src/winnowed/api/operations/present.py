@@ -3,7 +3,7 @@
 from winnowed.api.operation import reads, writes
 from winnowed.recall.agenda import agenda
 from winnowed.recall.profile import profile
-from winnowed.write import endings
+from winnowed.upkeep import endings
 
 
 class PresentOperations:

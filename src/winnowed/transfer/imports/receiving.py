@@ -22,7 +22,7 @@ from winnowed.text.redaction import redact
 from winnowed.transfer.imports.mending import Correction, mend, turn_of
 from winnowed.workspace import Workspace
 from winnowed.write.intake import conversation_policy
-from winnowed.write.memories import remember
+from winnowed.write.remembering import remember
 
 # Only an importer names sessions so. Those of format 1 have no record, and join the next import.
 _IMPORTED = ("whatsapp:", "telegram:", "slack:", "import:")

@@ -12,7 +12,7 @@ from winnowed.domain.messages import Message
 from winnowed.store import changes, erasure, memories, messages, rereading
 from winnowed.store.changes import Touch, Withdrawal
 from winnowed.store.transaction import Transaction
-from winnowed.write.memories import RESCUED
+from winnowed.write.remembering import RESCUED
 
 Decision = Row[Any]
 

@@ -6,15 +6,15 @@ from typing import Annotated
 
 from pydantic import Field
 
-from winnowed.domain.entities import OWNER, Entity, Relation
+from winnowed.domain.entities import Entity, Relation
 from winnowed.domain.lessons import AGENT
+from winnowed.recall.entities.browsing import OWNER_ENTITY, graph
 from winnowed.store import entities as stored
 from winnowed.store import memories
 from winnowed.store.schema.entities import entities, mentions
 from winnowed.store.transaction import Transaction, in_chunks
 from winnowed.text.aliases import alias_key
 from winnowed.workspace import Workspace
-from winnowed.write.entities.editing import graph
 
 SPEAKER_PREFIX = "speaker:"
 SAMPLED = 20
@@ -90,7 +90,7 @@ def _named_together(tx: Transaction, ids: list[str]) -> tuple[list[set[str]], li
 
 def _speaker(tx: Transaction, name: str | None) -> Entity:
     if name is None:
-        return Entity(OWNER, "You", "person")
+        return OWNER_ENTITY
     ids = [each.entity.id for each in stored.aliases(tx, [alias_key(name)]) if each.exact]
     known = stored.listing(tx, entities.c.id.in_(ids), limit=1) if ids else []
     return known[0] if known else Entity(SPEAKER_PREFIX + name, name, "person")

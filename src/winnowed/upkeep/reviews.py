@@ -22,9 +22,9 @@ from winnowed.store.transaction import MAX_PARAMETERS, Condition, Transaction
 from winnowed.workspace import Workspace
 from winnowed.write.extraction import describe_statement
 from winnowed.write.intake import mask_statement
-from winnowed.write.memories import admit
 from winnowed.write.reconcile import moves, undoing
 from winnowed.write.reconcile.ledger import Ledger
+from winnowed.write.remembering import admit
 
 
 def reviews(

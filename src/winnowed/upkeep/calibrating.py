@@ -12,7 +12,7 @@ from winnowed.store import decisions, memories
 from winnowed.store.schema import core
 from winnowed.workspace import Workspace
 from winnowed.write.extraction import score_text
-from winnowed.write.memories import RESCUED
+from winnowed.write.remembering import RESCUED
 
 _FEWEST_OF_EACH = 3
 _MOST_DECISIONS = 2000

@@ -1,0 +1,1 @@
+"""Look over the entities that memories name, and their relations."""

@@ -1,0 +1,122 @@
+"""List entities, and explore their relations."""
+
+from collections.abc import Iterable
+from typing import Annotated
+
+from pydantic import Field
+
+from winnowed.domain.entities import OWNER, Entity, EntityKind, Graph, Relation
+from winnowed.domain.memory import Memory
+from winnowed.domain.paging import Count
+from winnowed.domain.rivalry import later_first
+from winnowed.domain.time import utc_now
+from winnowed.errors import ConflictError, NotFoundError
+from winnowed.recall.entities.standing import sorted_by_standing
+from winnowed.store import entities as stored
+from winnowed.store import memories
+from winnowed.store.schema import entities as tables
+from winnowed.store.schema.memories import memories as memory_table
+from winnowed.store.transaction import Condition, Transaction
+from winnowed.text.aliases import alias_key
+from winnowed.workspace import Workspace
+
+OWNER_ENTITY = Entity(OWNER, "You", "person")
+
+
+def entities(
+    workspace: Workspace,
+    *,
+    name: str | None = None,
+    kind: EntityKind | None = None,
+    past: bool = False,
+    limit: Count | None = None,
+    offset: Count = 0,
+) -> list[Entity]:
+    """The entities that active memories name, the most mentioned first. `name` may be a part.
+
+    With `past`, memories that were changed, ended or archived count too.
+    """
+    with workspace.read() as tx:
+        conditions: list[Condition] = [tables.entities.c.kind == kind] if kind else []
+        if name:
+            aliases = tx.select(tables.entity_aliases, tables.entity_aliases.c.entity_id)
+            is_exact = tables.entity_aliases.c.name.is_not(None)
+            alike = tables.entity_aliases.c.key.contains(alias_key(name), autoescape=True)
+            conditions.append(tables.entities.c.id.in_(aliases.where(alike, is_exact)))
+        return stored.listing(tx, *conditions, limit=limit, offset=offset, past=past)
+
+
+def entity_memories(
+    workspace: Workspace, entity: str, *, past: bool = False, limit: Count = 100
+) -> list[Memory]:
+    """The newest active memories that name an entity, given by id or by name.
+
+    With `past`, those that were changed, ended or archived, in their place.
+    """
+    with workspace.read() as tx:
+        named = tx.select(tables.mentions, tables.mentions.c.memory_id)
+        named = named.where(tables.mentions.c.entity_id == find_entity(tx, entity).id)
+        standing = stored.ONCE_HELD if past else memory_table.c.status == "active"
+        found = memories.find(
+            tx, memory_table.c.id.in_(named), standing, limit=limit, newest_first=True
+        )
+    return later_first(found)
+
+
+def graph(
+    workspace: Workspace,
+    entity: str | None = None,
+    *,
+    hops: Annotated[int, Field(ge=0, le=6)] = 2,
+    limit: Annotated[int, Field(ge=1, le=5_000)] = 100,
+) -> Graph:
+    """Entities and their relations, present and past: around one entity, or the most mentioned."""
+    with workspace.read() as tx:
+        focus = None if entity is None else find_entity(tx, entity).id
+        if focus is None:
+            nodes = stored.listing(tx, limit=limit)
+        else:
+            ids = _around(tx, focus, hops, limit)
+            nodes = stored.listing(tx, tables.entities.c.id.in_(ids))
+        shown = {OWNER, *(node.id for node in nodes)}
+        present, past = sorted_by_standing(tx, {*shown, focus or OWNER}, utc_now())
+        edges = [edge for edge in present if edge.object_id in shown]
+        past = [edge for edge in past if focus is None or focus in _ends([edge])][:limit]
+        shown = {node.id for node in nodes} | {OWNER} & _ends(edges)
+        gone = tables.entities.c.id.in_(({focus or OWNER} | _ends(past)) - shown)
+        former = stored.listing(tx, gone, past=True)
+    nodes = [OWNER_ENTITY, *nodes] if OWNER in shown else nodes
+    former = [OWNER_ENTITY, *former] if OWNER in _ends(past) - shown else former
+    return Graph(tuple(nodes), tuple(edges), tuple(past), tuple(former))
+
+
+def _ends(edges: Iterable[Relation]) -> set[str]:
+    return {end for edge in edges for end in (edge.subject_id, edge.object_id)}
+
+
+def _around(tx: Transaction, start: str, hops: int, limit: int) -> list[str]:
+    reached, frontier = {start: None}, [start]
+    for _ in range(hops):
+        edges = stored.relations_of(tx, frontier)
+        ends = (end for edge in edges for end in (edge.subject_id, edge.object_id))
+        frontier = [end for end in dict.fromkeys(ends) if end not in reached][
+            : limit - len(reached)
+        ]
+        reached |= dict.fromkeys(frontier)
+    return list(reached)
+
+
+def find_entity(tx: Transaction, entity: str) -> Entity:
+    if entity == OWNER:
+        return OWNER_ENTITY
+    aliases = stored.aliases(tx, [alias_key(entity)])
+    ids = [each.entity.id for each in aliases if each.exact] or [each.entity.id for each in aliases]
+    meant = tables.entities.c.id.in_([entity, *ids])
+    found = stored.listing(tx, meant) or stored.listing(tx, meant, past=True)
+    if not found:
+        raise NotFoundError(f"No entity is called {entity!r} here. List the entities to find it.")
+    found = [each for each in found if alias_key(each.name) == alias_key(entity)] or found
+    if len(found) > 1:
+        listed = ", ".join(f"{each.id} ({each.name})" for each in found)
+        raise ConflictError(f"Several entities are called {entity!r}. Give an id: {listed}.")
+    return found[0]
