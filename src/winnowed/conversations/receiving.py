@@ -26,7 +26,7 @@ from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
 from winnowed.write.cleaning import Clean, Cleaner
 from winnowed.write.intake import Turn
-from winnowed.write.new_turns import Arrival, arrive, forgotten_again
+from winnowed.write.new_turns import NewTurns, arrive, forgotten_again
 
 
 def extract(
@@ -127,7 +127,7 @@ def _name_session(cleaned: Sequence[Clean], at: datetime | None) -> str:
 def _store(
     tx: Transaction,
     session: Session | None,
-    arrival: Arrival,
+    arrival: NewTurns,
     new: Sequence[Message],
     forgotten: set[str],
 ) -> list[Message]:

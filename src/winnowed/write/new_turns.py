@@ -28,7 +28,7 @@ _NEAR_TURNS = 4
 
 
 @dataclass(frozen=True, slots=True)
-class Arrival:
+class NewTurns:
     length: int
     """How many messages the session had."""
     new: Sequence[Clean]
@@ -38,7 +38,7 @@ class Arrival:
 
 def arrive(
     read: Reader, cleaner: Cleaner, session_id: str, at: datetime | None, *, named: bool
-) -> Arrival:
+) -> NewTurns:
     """A resent turn is known by a hash, and is not read again. No transaction spans a model."""
     turns = cleaner.turns
     with read() as tx:
@@ -47,7 +47,7 @@ def arrive(
             left = {p: Trace.of(each) for p, each in traces.of_session(tx, session_id).items()}
             before = messages.latest(tx, session_id, QUESTION_REACH)[::-1]
     if session is None:
-        return Arrival(0, cleaner.clean_all())
+        return NewTurns(0, cleaner.clean_all())
     length = session.message_count
     identities, held = _identify(read, cleaner, session_id, left, before)
     call = Call(turns=turns, identities=identities, at=at, now=utc_now(), names_session=named)
@@ -61,7 +61,7 @@ def arrive(
     new = cleaner.clean(numbers, reach, before)
     known = {message.identity for message in held}
     again = (c.digest for n, c in zip(numbers, new, strict=True) if known & identities[n])
-    return Arrival(length, new, frozenset(again))
+    return NewTurns(length, new, frozenset(again))
 
 
 def _identify(
@@ -125,7 +125,7 @@ def _standing(read: Reader, session_id: str, position: int) -> Standing:
 
 def forgotten_again(
     tx: Transaction,
-    arrival: Arrival,
+    arrival: NewTurns,
     stored: Sequence[Message],
     cleaner: Cleaner,
     at: datetime | None,
