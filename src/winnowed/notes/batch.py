@@ -9,7 +9,7 @@ from winnowed.errors import ConflictError, InputError
 
 
 @dataclass(slots=True)
-class Batch:
+class SyncProgress:
     erasing: bool = False
     """Something has been forgotten, which comes before leaving a person's edit alone."""
     outdated: set[str] = field(default_factory=set)

@@ -9,7 +9,7 @@ from winnowed.domain.notes import NotesImport
 from winnowed.domain.time import utc_now
 from winnowed.errors import InputError
 from winnowed.notes import edits, files, layout, memory_notes
-from winnowed.notes.batch import Batch
+from winnowed.notes.batch import SyncProgress
 from winnowed.notes.folder import read_file
 from winnowed.notes.format import Note, read_loose_note, read_note
 from winnowed.store import notes
@@ -28,7 +28,7 @@ def import_folder(workspace: Workspace, folder: Path) -> NotesImport:
             f"{root} has no memory/, wiki/ or raw/ folder. Give one brain's folder, such as "
             "$JB_HOME/default."
         )
-    batch = Batch()
+    batch = SyncProgress()
     try:
         memories, known = _import_memories(workspace, _memory_notes(root, batch), batch)
         documents = 0
@@ -49,7 +49,7 @@ def import_folder(workspace: Workspace, folder: Path) -> NotesImport:
     )
 
 
-def _memory_notes(root: Path, batch: Batch) -> dict[str, Note]:
+def _memory_notes(root: Path, batch: SyncProgress) -> dict[str, Note]:
     found = {}
     for path, _ in layout.notes_under(root, layout.MEMORY):
         with batch.naming_problems(path):
@@ -61,7 +61,7 @@ def _memory_notes(root: Path, batch: Batch) -> dict[str, Note]:
 
 
 def _import_memories(
-    workspace: Workspace, found: Mapping[str, Note], batch: Batch
+    workspace: Workspace, found: Mapping[str, Note], batch: SyncProgress
 ) -> tuple[int, int]:
     """Oldest first, so that later notes replace earlier ones. Counts the new and the known."""
     with workspace.read() as tx:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from winnowed.errors import InputError
 from winnowed.notes import edits, files, generated, layout, memory_notes
-from winnowed.notes.batch import Batch
+from winnowed.notes.batch import SyncProgress
 from winnowed.notes.folder import Folder, Tracked, blob_id
 from winnowed.notes.format import id_in, read_note
 from winnowed.notes.rendering import OWN_FILE
@@ -14,13 +14,15 @@ from winnowed.workspace import Workspace
 _FEW_DELETIONS = 4
 
 
-def pull(workspace: Workspace, folder: Folder, batch: Batch, *, adopt: bool) -> None:
+def pull(workspace: Workspace, folder: Folder, batch: SyncProgress, *, adopt: bool) -> None:
     """Without `adopt`, only find where our notes have gone, so that they can be erased."""
     _Puller(workspace, folder, batch, adopt).run()
 
 
 class _Puller:
-    def __init__(self, workspace: Workspace, folder: Folder, batch: Batch, adopt: bool) -> None:
+    def __init__(
+        self, workspace: Workspace, folder: Folder, batch: SyncProgress, adopt: bool
+    ) -> None:
         self._workspace, self._folder, self._batch, self._adopt = workspace, folder, batch, adopt
         self._stamps = folder.scan()
         self._tracked = {note.path: note for note in folder.tracked()}

@@ -2,7 +2,7 @@
 
 from winnowed.errors import InputError
 from winnowed.notes import generated
-from winnowed.notes.batch import Batch
+from winnowed.notes.batch import SyncProgress
 from winnowed.notes.folder import Folder, Tracked, blob_id
 from winnowed.notes.rendering import Rendered, render
 from winnowed.store import memories
@@ -12,7 +12,7 @@ from winnowed.workspace import Workspace
 _KEYS_IN_A_READ = 500
 
 
-def push(workspace: Workspace, folder: Folder, batch: Batch) -> None:
+def push(workspace: Workspace, folder: Folder, batch: SyncProgress) -> None:
     keys = sorted(batch.outdated)
     for start in range(0, len(keys), _KEYS_IN_A_READ):
         part = keys[start : start + _KEYS_IN_A_READ]
@@ -32,7 +32,7 @@ def push(workspace: Workspace, folder: Folder, batch: Batch) -> None:
                     _write(folder, note, batch, forced)
 
 
-def _remove(folder: Folder, tracked: Tracked, batch: Batch, forced: bool) -> None:
+def _remove(folder: Folder, tracked: Tracked, batch: SyncProgress, forced: bool) -> None:
     if not forced and (present := folder.read(tracked.path)) is not None:
         _check_seen(present, tracked)
     folder.remove(tracked.path)
@@ -40,7 +40,7 @@ def _remove(folder: Folder, tracked: Tracked, batch: Batch, forced: bool) -> Non
     batch.removed += 1
 
 
-def _write(folder: Folder, note: Rendered, batch: Batch, forced: bool) -> None:
+def _write(folder: Folder, note: Rendered, batch: SyncProgress, forced: bool) -> None:
     tracked = folder.by_key(note.key)
     if tracked and tracked.path != note.path:
         return

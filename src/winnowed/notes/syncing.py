@@ -8,7 +8,7 @@ from typing import Literal
 from winnowed.domain.notes import NotesReport
 from winnowed.errors import ConfigError, WinnowedError
 from winnowed.notes import layout
-from winnowed.notes.batch import Batch
+from winnowed.notes.batch import SyncProgress
 from winnowed.notes.folder import STATE, Folder, blob_id, open_folder
 from winnowed.notes.inbound import pull
 from winnowed.notes.outbound import push
@@ -86,7 +86,9 @@ def _sync(workspace: Workspace, root: Path, reason: str, depth: Depth, git: bool
     workspace = workspace.scoped(workspace.scope.whole_user())
     with open_folder(root, workspace.settings.timeout) as folder:
         erasures = str(_claim(workspace, folder).erasures)
-        batch = Batch(erasing=folder.get("erasures") != erasures or depth == "erase everything")
+        batch = SyncProgress(
+            erasing=folder.get("erasures") != erasures or depth == "erase everything"
+        )
         if depth != "follow" or batch.erasing or _shows_edits(workspace, folder):
             pull(workspace, folder, batch, adopt=depth != "erase everything")
         if batch.deleted or batch.edited:
