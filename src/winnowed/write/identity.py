@@ -35,7 +35,7 @@ class Held(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Call:
+class SentTurns:
     turns: Sequence[Turn]
     identities: Sequence[Collection[str]]
     """For each turn, all that it might be stored under."""
@@ -62,7 +62,7 @@ def is_one_exchange(turns: Sequence[Turn]) -> bool:
 
 
 def new_turns(
-    call: Call, held: Sequence[Held], length: int, standing: Callable[[int], Standing]
+    call: SentTurns, held: Sequence[Held], length: int, standing: Callable[[int], Standing]
 ) -> list[int]:
     """The numbers of the turns that were not resent.
 
@@ -85,7 +85,7 @@ def new_turns(
 
 
 def _resent(
-    call: Call, held: Sequence[Held], length: int, standing: Callable[[int], Standing]
+    call: SentTurns, held: Sequence[Held], length: int, standing: Callable[[int], Standing]
 ) -> set[int]:
     """Format 1 stored no tool calls, so one that is not held is as old as the turn after it."""
     stored = {message.identity for message in held}
@@ -107,7 +107,11 @@ def _agrees(at: datetime | None, held: datetime) -> bool:
 
 class _Alignment:
     def __init__(
-        self, call: Call, held: Sequence[Held], length: int, standing: Callable[[int], Standing]
+        self,
+        call: SentTurns,
+        held: Sequence[Held],
+        length: int,
+        standing: Callable[[int], Standing],
     ) -> None:
         self.call, self.turns, self.length, self.standing = call, call.turns, length, standing
         self.unmatched = {message.position: message for message in held}

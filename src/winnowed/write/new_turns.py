@@ -13,8 +13,8 @@ from winnowed.store.transaction import Transaction
 from winnowed.write.cleaning import QUESTION_REACH, Clean, Cleaner
 from winnowed.write.identity import (
     DISTINCTIVE_CHARS,
-    Call,
     Held,
+    SentTurns,
     Standing,
     is_one_exchange,
     new_turns,
@@ -50,7 +50,7 @@ def arrive(
         return NewTurns(0, cleaner.clean_all())
     length = session.message_count
     identities, held = _identify(read, cleaner, session_id, left, before)
-    call = Call(turns=turns, identities=identities, at=at, now=utc_now(), names_session=named)
+    call = SentTurns(turns=turns, identities=identities, at=at, now=utc_now(), names_session=named)
     numbers = new_turns(call, held, length, partial(_standing, read, session_id))
 
     reach = Reach(cleaner.key)
