@@ -89,7 +89,7 @@ class Endpoint(ABC):
         }
 
 
-class Call(Endpoint):
+class OperationEndpoint(Endpoint):
     """An operation, with its own arguments and result."""
 
     def __init__(self, method: str, path: str, operation: Operation[..., Any], name: str) -> None:

@@ -13,7 +13,7 @@ from winnowed.domain.memory import Memory
 from winnowed.domain.rivalry import later_first
 from winnowed.domain.scope import Scope
 from winnowed.errors import InputError
-from winnowed.server.endpoint import Call, Reply, checked
+from winnowed.server.endpoint import OperationEndpoint, Reply, checked
 from winnowed.server.service import Visit
 
 T = TypeVar("T")
@@ -44,7 +44,7 @@ def decode_cursor(cursor: str) -> str:
     return position
 
 
-class Paged(Call):
+class Paged(OperationEndpoint):
     """An operation that lists, and takes a `limit` and a place to continue from."""
 
     def __init__(self, path: str, operation: Operation[..., Any], name: str) -> None:

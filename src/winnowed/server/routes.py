@@ -4,7 +4,7 @@ from functools import cache
 
 from winnowed.api.operations import OPERATIONS
 from winnowed.server import tenant, xtrace
-from winnowed.server.endpoint import Call, Endpoint
+from winnowed.server.endpoint import Endpoint, OperationEndpoint
 from winnowed.server.paging import Paged
 
 _LISTS = {
@@ -39,11 +39,11 @@ _SPELLINGS = {
 def endpoints() -> tuple[Endpoint, ...]:
     served = {name: operation for name, operation in OPERATIONS.items() if not operation.local}
     found: list[Endpoint] = [
-        Call("POST", f"/v1/operations/{name}", operation, name)
+        OperationEndpoint("POST", f"/v1/operations/{name}", operation, name)
         for name, operation in served.items()
     ]
     found += [Paged(path, served[name], f"list_{name}") for path, name in _LISTS.items()]
     for spelling, name in _SPELLINGS.items():
         method, path = spelling.split()
-        found.append(Call(method, path, served[name], f"{method.lower()}_{name}"))
+        found.append(OperationEndpoint(method, path, served[name], f"{method.lower()}_{name}"))
     return (*found, *xtrace.ENDPOINTS, *tenant.ENDPOINTS)
