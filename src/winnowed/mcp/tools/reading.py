@@ -55,7 +55,7 @@ class Recalled(TypedDict):
     took_ms: float
 
 
-class Citation(TypedDict):
+class ChunkCitation(TypedDict):
     type: Literal["citation"]
     chunk_id: str
     document_id: str
@@ -73,7 +73,7 @@ class Retrieved(TypedDict):
 
 class Answered(TypedDict):
     answer: str
-    citations: list[Citation]
+    citations: list[ChunkCitation]
     retrieved: list[Retrieved]
 
 
@@ -121,7 +121,7 @@ def ask(access: Access, query: Query, top_k: TopK = 10, brain: BrainName = None)
     answer = access.project(brain).ask(query, limit=top_k)
     documents = {hit.id: hit.metadata.get("document_id", hit.id) for hit in answer.hits}
     citations = [
-        Citation(
+        ChunkCitation(
             type="citation",
             chunk_id=cited.hit_id,
             document_id=documents[cited.hit_id],
