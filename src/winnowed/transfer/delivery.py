@@ -16,8 +16,8 @@ from winnowed.transfer.importers.formats import OWN_EXPORT
 from winnowed.transfer.importers.records import (
     BATCH_CHARS,
     BATCH_MESSAGES,
-    Conversation,
     Failure,
+    ImportedConversation,
     RawMessage,
     Statement,
     size_of,
@@ -34,7 +34,7 @@ _WINDOW_CHARS = 50_000_000
 """So much is held at a time, to be sent newest first."""
 _PARTS_IN_A_CALL = 50
 
-Held = tuple[ReadableFile, Conversation]
+Held = tuple[ReadableFile, ImportedConversation]
 
 
 @dataclass(slots=True, kw_only=True)
@@ -78,7 +78,7 @@ class Delivery:
             for item in file.items(self.zone):
                 if isinstance(item, Statement):
                     self._send_statement(file, item, is_shared_dump=len(found.users) > 1)
-                elif isinstance(item, Conversation) and item.messages:
+                elif isinstance(item, ImportedConversation) and item.messages:
                     window.append((file, item))
                     size += sum(map(size_of, item.messages))
                 if size >= _WINDOW_CHARS:
@@ -185,7 +185,7 @@ class Delivery:
             self._count(receipt)
 
 
-def _end_of(conversation: Conversation) -> float:
+def _end_of(conversation: ImportedConversation) -> float:
     times = (message.get("at") for message in reversed(conversation.messages))
     last: datetime | None = next(filter(None, times), conversation.at)
     return last.timestamp() if last else 0

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from winnowed.domain.imports import DATE_ORDERS, DateOrder, HeldSession, reordered
 from winnowed.transfer.destination import Destination
 from winnowed.transfer.importers.clock import as_written
-from winnowed.transfer.importers.records import Conversation
+from winnowed.transfer.importers.records import ImportedConversation
 from winnowed.transfer.importers.sessions import is_named_by_opening, under_order
 
 _IDS_IN_A_CALL = 200
@@ -17,7 +17,7 @@ _IDS_IN_A_CALL = 200
 
 @dataclass(frozen=True, slots=True)
 class Placed:
-    conversation: Conversation
+    conversation: ImportedConversation
     former_order: DateOrder | None = None
 
 
@@ -29,7 +29,7 @@ class Placer:
     """Where a conversation that comes in several pieces went, by its file and its own id."""
 
     def place_all(
-        self, found: Sequence[tuple[str, Conversation, DateOrder | None]]
+        self, found: Sequence[tuple[str, ImportedConversation, DateOrder | None]]
     ) -> list[Placed]:
         """Each comes with its file's name and date order."""
         derived = [(each, order) for _, each, order in found if is_named_by_opening(each)]
@@ -38,7 +38,9 @@ class Placer:
         self._fetch([twin.session_id for pair in strangers for _, twin in _twins(*pair)])
         return [self._place(*each) for each in found]
 
-    def _place(self, file: str, conversation: Conversation, order: DateOrder | None) -> Placed:
+    def _place(
+        self, file: str, conversation: ImportedConversation, order: DateOrder | None
+    ) -> Placed:
         if not is_named_by_opening(conversation):
             return Placed(conversation)
         key, former = (file, conversation.session_id), None
@@ -62,8 +64,8 @@ class Placer:
         return Placed(conversation, former)
 
     def _misread(
-        self, conversation: Conversation, order: DateOrder | None
-    ) -> tuple[DateOrder, Conversation] | None:
+        self, conversation: ImportedConversation, order: DateOrder | None
+    ) -> tuple[DateOrder, ImportedConversation] | None:
         """The conversation under the ids that it got when its dates were read another way."""
         for other, twin in _twins(conversation, order):
             if order and (held := self.held.get(twin.session_id)):
@@ -84,8 +86,8 @@ class Placer:
 
 
 def _twins(
-    conversation: Conversation, order: DateOrder | None
-) -> Iterator[tuple[DateOrder, Conversation]]:
+    conversation: ImportedConversation, order: DateOrder | None
+) -> Iterator[tuple[DateOrder, ImportedConversation]]:
     """Its opening, as each other order would have read and named it."""
     opening = replace(conversation, messages=conversation.messages[:1])
     if order and opening.messages[0].get("at"):
@@ -94,7 +96,7 @@ def _twins(
                 yield other, twin
 
 
-def _parting(conversation: Conversation, held: HeldSession) -> str | None:
+def _parting(conversation: ImportedConversation, held: HeldSession) -> str | None:
     """What tells it apart, if it is another chat that opened with the same greeting."""
     stored = set(held.message_ids)
     named = [message for message in conversation.messages if message.get("id")]

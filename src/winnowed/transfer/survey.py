@@ -14,7 +14,13 @@ from winnowed.transfer.export.restoring import check_file
 from winnowed.transfer.importers.clock import Clock
 from winnowed.transfer.importers.days import Days
 from winnowed.transfer.importers.formats import OWN_EXPORT, READERS, detect, refusal
-from winnowed.transfer.importers.records import Conversation, Failure, FilePass, Item, Statement
+from winnowed.transfer.importers.records import (
+    Failure,
+    FilePass,
+    ImportedConversation,
+    Item,
+    Statement,
+)
 from winnowed.transfer.importers.sessions import fingerprint
 from winnowed.transfer.importers.sources import READABLE_SUFFIXES, Source
 from winnowed.write.intake import check_messages
@@ -116,7 +122,7 @@ def _is_empty_list(source: Source, name: str) -> bool:
 def checked_items(source: Source, name: str, reading: FilePass) -> Iterator[Item]:
     """A file's items, with each conversation that `extract` would refuse turned into a failure."""
     for item in READERS[name](source, reading):
-        if isinstance(item, Conversation):
+        if isinstance(item, ImportedConversation):
             try:
                 check_name("its id", item.session_id)
                 for batch in item.batches():

@@ -28,7 +28,7 @@ async def respond(service: Service, request: Request) -> Response:
 def _messages_in(body: bytes) -> list[Any]:
     """Read it as an import would, except that text with no speaker is the user's."""
     from winnowed.transfer.importers.formats import READERS, detect
-    from winnowed.transfer.importers.records import Conversation, Failure, FilePass
+    from winnowed.transfer.importers.records import Failure, FilePass, ImportedConversation
     from winnowed.transfer.importers.sources import Source
     from winnowed.transfer.survey import checked_items
 
@@ -41,7 +41,7 @@ def _messages_in(body: bytes) -> list[Any]:
     for item in checked_items(source, name, reading):
         if isinstance(item, Failure):
             raise InputError(str(item))
-        if isinstance(item, Conversation):
+        if isinstance(item, ImportedConversation):
             messages += item.messages
     lines = (line for _, line in source.lines() if line.strip())
     opening = "\n".join(islice(lines, reading.ignored["line before the first message"]))

@@ -6,9 +6,9 @@ from typing import Any
 from winnowed.errors import InputError
 from winnowed.transfer.importers.json_stream import items
 from winnowed.transfer.importers.records import (
-    Conversation,
     Failure,
     FilePass,
+    ImportedConversation,
     Item,
     mapping,
     string,
@@ -20,7 +20,7 @@ def each_conversation(
     source: Source,
     reading: FilePass,
     title_key: str,
-    read: Callable[[Mapping[str, Any], FilePass], Conversation | None],
+    read: Callable[[Mapping[str, Any], FilePass], ImportedConversation | None],
 ) -> Iterator[Item]:
     """Read each conversation of an export. A bad one becomes a failure, and the rest go on."""
     for number, record in enumerate(map(mapping, items(source)), 1):

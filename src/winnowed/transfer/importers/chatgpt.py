@@ -8,8 +8,8 @@ from winnowed.errors import InputError
 from winnowed.transfer.importers.branches import ancestry, each_conversation
 from winnowed.transfer.importers.json_stream import parse_line
 from winnowed.transfer.importers.records import (
-    Conversation,
     FilePass,
+    ImportedConversation,
     Item,
     RawMessage,
     listing,
@@ -41,7 +41,7 @@ def read(source: Source, reading: FilePass) -> Iterator[Item]:
     return each_conversation(source, reading, "title", _conversation)
 
 
-def _conversation(record: Mapping[str, Any], reading: FilePass) -> Conversation | None:
+def _conversation(record: Mapping[str, Any], reading: FilePass) -> ImportedConversation | None:
     for flag in ("is_do_not_remember", "is_temporary_chat"):
         if record.get(flag):
             reading.ignored["conversation marked not to be remembered"] += 1
@@ -55,7 +55,7 @@ def _conversation(record: Mapping[str, Any], reading: FilePass) -> Conversation 
     read_nodes = (_message(key, mapping(nodes[key].get("message")), reading) for key in branch)
     messages = [message for message in read_nodes if message]
     title, given = string(record.get("title")), record.get("conversation_id") or record.get("id")
-    return Conversation(
+    return ImportedConversation(
         session_id=f"chatgpt:{given}" if given else name_by_opening(messages, title),
         name=title or string(given),
         messages=messages,

@@ -6,8 +6,8 @@ from typing import Any
 from winnowed.errors import InputError
 from winnowed.transfer.importers.branches import ancestry, each_conversation
 from winnowed.transfer.importers.records import (
-    Conversation,
     FilePass,
+    ImportedConversation,
     Item,
     RawMessage,
     listing,
@@ -31,14 +31,14 @@ def read(source: Source, reading: FilePass) -> Iterator[Item]:
     return each_conversation(source, reading, "name", _conversation)
 
 
-def _conversation(record: Mapping[str, Any], reading: FilePass) -> Conversation:
+def _conversation(record: Mapping[str, Any], reading: FilePass) -> ImportedConversation:
     if not isinstance(record.get("chat_messages"), list):
         raise InputError("it has no list of `chat_messages`.")
     leaf = string(record.get("current_leaf_message_uuid"))
     turns = _live_branch([mapping(turn) for turn in record["chat_messages"]], leaf, reading)
     messages = [message for turn in turns if (message := _message(turn, reading))]
     title, given = string(record.get("name")), string(record.get("uuid"))
-    return Conversation(
+    return ImportedConversation(
         session_id=f"claude:{given}" if given else name_by_opening(messages, title),
         name=title or given,
         messages=messages,

@@ -7,8 +7,8 @@ from typing import Any
 from winnowed.transfer.importers.harness import split_plan, typed_text
 from winnowed.transfer.importers.json_stream import log_records
 from winnowed.transfer.importers.records import (
-    Conversation,
     FilePass,
+    ImportedConversation,
     RawMessage,
     listing,
     mapping,
@@ -55,7 +55,7 @@ def recognises(paths: set[str]) -> bool:
     return is_log or ({"sessionId", "type"} <= paths and "role" not in paths)
 
 
-def read(source: Source, reading: FilePass) -> Iterator[Conversation]:
+def read(source: Source, reading: FilePass) -> Iterator[ImportedConversation]:
     sessions: dict[str, _Session] = {}
     session_id = source.path.stem
     is_subagent = source.path.parent.name == "subagents"
@@ -68,7 +68,7 @@ def read(source: Source, reading: FilePass) -> Iterator[Conversation]:
     for own_id, session in sessions.items():
         for session_id, messages in _live_messages(session, own_id, reading).items():
             title = _title(session) if session_id == own_id else {}
-            yield Conversation(
+            yield ImportedConversation(
                 session_id=session_id,
                 name=session_id,
                 messages=messages,

@@ -9,8 +9,8 @@ from winnowed.transfer.importers.codex_scripts import Scripts
 from winnowed.transfer.importers.harness import typed_text
 from winnowed.transfer.importers.json_stream import log_records
 from winnowed.transfer.importers.records import (
-    Conversation,
     FilePass,
+    ImportedConversation,
     RawMessage,
     mapping,
     string,
@@ -34,7 +34,7 @@ def recognises(paths: set[str]) -> bool:
     )
 
 
-def read(source: Source, reading: FilePass) -> Iterator[Conversation]:
+def read(source: Source, reading: FilePass) -> Iterator[ImportedConversation]:
     meta: Mapping[str, Any] = {}
     messages: list[RawMessage] = []
     tools, scripts = ToolUse(), Scripts()
@@ -58,7 +58,7 @@ def read(source: Source, reading: FilePass) -> Iterator[Conversation]:
         reading.ignored["subagent record"] += len(messages)
     elif messages:
         session_id = string(meta.get("id")) or source.path.stem
-        yield Conversation(
+        yield ImportedConversation(
             session_id=session_id,
             name=session_id,
             messages=messages,

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from winnowed.transfer.importers.json_stream import log_records
 from winnowed.transfer.importers.records import (
-    Conversation,
     FilePass,
+    ImportedConversation,
     RawMessage,
     mapping,
     text_blocks,
@@ -33,7 +33,7 @@ def recognises_text(lines: list[str]) -> bool:
     return bool(lines) and lines[0].strip() == "user:" and any(_QUERY[0] in line for line in lines)
 
 
-def read(source: Source, reading: FilePass) -> Iterator[Conversation]:
+def read(source: Source, reading: FilePass) -> Iterator[ImportedConversation]:
     if "subagents" in _parts(source)[-3:]:
         reading.ignored["subagent's transcript"] += 1
         return
@@ -44,7 +44,7 @@ def read(source: Source, reading: FilePass) -> Iterator[Conversation]:
     if messages:
         stem = source.path.stem
         session_id = f"cursor:{stem}" if _UUID.fullmatch(stem) else name_by_opening(messages, stem)
-        yield Conversation(
+        yield ImportedConversation(
             session_id=session_id,
             name=stem,
             messages=messages,

@@ -23,7 +23,7 @@ from winnowed.transfer.importers import (
 )
 from winnowed.transfer.importers.clock import Clock
 from winnowed.transfer.importers.json_stream import outline, walk
-from winnowed.transfer.importers.records import Conversation, FilePass, Item
+from winnowed.transfer.importers.records import FilePass, ImportedConversation, Item
 from winnowed.transfer.importers.sources import INVISIBLE, Source, open_sources
 
 Reader = Callable[[Source, FilePass], Iterator[Item]]
@@ -66,11 +66,11 @@ def detect(source: Source) -> str | None:
     return "messages" if found is None and "".join(head.split()) == "[]" else found
 
 
-def read_transcript(path: Path, zone: tzinfo | None = None) -> list[Conversation]:
+def read_transcript(path: Path, zone: tzinfo | None = None) -> list[ImportedConversation]:
     """The sessions in a transcript of Claude Code's or Codex's, which may still be growing."""
     with open_sources(path, str(path)) as sources:
         read = (_agent_of(source)(source, FilePass(Clock(zone))) for source in sources)
-        return [found for each in read for found in each if isinstance(found, Conversation)]
+        return [found for each in read for found in each if isinstance(found, ImportedConversation)]
 
 
 def _agent_of(source: Source) -> Reader:

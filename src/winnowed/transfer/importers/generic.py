@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 from winnowed.errors import InputError
 from winnowed.transfer.importers.json_stream import END, parse_line, walk
 from winnowed.transfer.importers.records import (
-    Conversation,
     Failure,
     FilePass,
+    ImportedConversation,
     Item,
     RawMessage,
     listing,
@@ -67,7 +67,7 @@ def read_records(
     yield from loose.flush()
 
 
-def read_capture(payload: Mapping[str, Any]) -> Conversation:
+def read_capture(payload: Mapping[str, Any]) -> ImportedConversation:
     """What a browser extension sends: `{source, url, conversation_id, messages}`."""
     if not isinstance(payload.get("messages"), list):
         raise InputError("A capture needs a list of `messages`.")
@@ -79,7 +79,9 @@ def read_capture(payload: Mapping[str, Any]) -> Conversation:
     return conversation
 
 
-def _conversation(record: Mapping[str, Any], reading: FilePass, file_name: str) -> Conversation:
+def _conversation(
+    record: Mapping[str, Any], reading: FilePass, file_name: str
+) -> ImportedConversation:
     fields = _fields(record)
     listed = enumerate(_first(fields, _MESSAGES), 1)
     messages = [_message(message, reading, f"message {number}") for number, message in listed]
@@ -87,7 +89,7 @@ def _conversation(record: Mapping[str, Any], reading: FilePass, file_name: str) 
     session_id = f"{site}:{given}" if site and given else given
     title = string(_first(fields, ("title", "name")))
     described = {"source": site, "title": title, "url": _page(string(fields.get("url")))}
-    return Conversation(
+    return ImportedConversation(
         session_id=session_id or name_by_opening(messages, file_name),
         name=title or given or file_name,
         messages=messages,
@@ -190,13 +192,13 @@ class _LooseMessages:
         self.count += 1
         self.size += len(str(message.get("content")))
 
-    def flush(self) -> Iterator[Conversation]:
+    def flush(self) -> Iterator[ImportedConversation]:
         held, self.held, self.count, self.size = self.held, {}, 0, 0
         for given, messages in held.items():
             if not given:
                 self.unnamed = self.unnamed or name_by_opening(messages, self.file_name)
             session_id = given or str(self.unnamed)
-            yield Conversation(
+            yield ImportedConversation(
                 session_id=session_id,
                 name=given or self.file_name,
                 messages=messages,

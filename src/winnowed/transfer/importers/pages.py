@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import islice, zip_longest
 
 from winnowed.errors import InputError
-from winnowed.transfer.importers.records import Conversation, FilePass, RawMessage
+from winnowed.transfer.importers.records import FilePass, ImportedConversation, RawMessage
 from winnowed.transfer.importers.sessions import as_one_session
 from winnowed.transfer.importers.sources import Source
 from winnowed.transfer.importers.turns import Turn, turns
@@ -54,7 +54,7 @@ def recognises(lines: list[str]) -> bool:
     return not (re.fullmatch(r"\w+:", labels.assistant) and _USER.fullmatch(labels.user))
 
 
-def read(source: Source, reading: FilePass) -> Iterator[Conversation]:
+def read(source: Source, reading: FilePass) -> Iterator[ImportedConversation]:
     head = [line for _, line in islice(source.lines(), _HEAD_LINES) if line.strip()]
     if (labels := _labels(head)) is None:
         if _has_buttons(head):

@@ -18,7 +18,7 @@ _MOST_LINES_NAMED = 5
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Conversation:
+class ImportedConversation:
     """A session's messages. A very long session comes as several of these, in order."""
 
     session_id: str
@@ -74,7 +74,7 @@ class Failure:
         return f"{self.file}{where}: {self.cause}"
 
 
-Item = Conversation | Statement | Failure
+Item = ImportedConversation | Statement | Failure
 
 
 @dataclass(slots=True)

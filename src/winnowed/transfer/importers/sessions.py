@@ -10,7 +10,7 @@ from winnowed.domain.ids import digest
 from winnowed.domain.imports import DateOrder, reordered
 from winnowed.text.redaction import redact
 from winnowed.transfer.importers.clock import as_written
-from winnowed.transfer.importers.records import Conversation, RawMessage
+from winnowed.transfer.importers.records import ImportedConversation, RawMessage
 from winnowed.transfer.importers.sources import Source
 
 _DISTINCTIVE_CHARS = 40
@@ -36,21 +36,23 @@ def name_by_opening(messages: list[RawMessage], file_name: str) -> str:
 
 def as_one_session(
     messages: Iterator[RawMessage], source: Source, format: str
-) -> Iterator[Conversation]:
+) -> Iterator[ImportedConversation]:
     session_id, name = None, source.path.name
     while held := list(islice(messages, MOST_HELD_MESSAGES)):
         session_id = session_id or name_by_opening(held, name)
         metadata = {"source": format, "title": source.path.stem}
-        yield Conversation(session_id=session_id, name=name, messages=held, metadata=metadata)
+        yield ImportedConversation(
+            session_id=session_id, name=name, messages=held, metadata=metadata
+        )
 
 
-def is_named_by_opening(conversation: Conversation) -> bool:
+def is_named_by_opening(conversation: ImportedConversation) -> bool:
     return conversation.session_id.startswith(("whatsapp:", "telegram:", "import:"))
 
 
 def under_order(
-    conversation: Conversation, order: DateOrder, other: DateOrder
-) -> Conversation | None:
+    conversation: ImportedConversation, order: DateOrder, other: DateOrder
+) -> ImportedConversation | None:
     """The conversation with the ids that another date order gives it, and with its own times."""
     said = conversation.messages
     misread = [
@@ -68,18 +70,20 @@ def under_order(
 
 def by_day(
     messages: Iterable[RawMessage], source: str, title: str, chat: str | None = None
-) -> Iterator[Conversation]:
+) -> Iterator[ImportedConversation]:
     """Cut a chat that never ends into a session for each day, and give every message an id."""
     session_id, day = "", None
     held: list[RawMessage] = []
     size = 0
     repeats: Counter[str] = Counter()
 
-    def flush() -> Iterator[Conversation]:
+    def flush() -> Iterator[ImportedConversation]:
         if held:
             metadata = {"source": source, "title": title}
             name = f"{title}, {day}" if day else title
-            yield Conversation(session_id=session_id, name=name, messages=held, metadata=metadata)
+            yield ImportedConversation(
+                session_id=session_id, name=name, messages=held, metadata=metadata
+            )
 
     for message in messages:
         said_on: date | None = as_written(message["at"]).date() if message["at"] else day

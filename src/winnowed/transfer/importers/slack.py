@@ -7,7 +7,13 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from winnowed.transfer.importers.json_stream import items
-from winnowed.transfer.importers.records import Conversation, FilePass, RawMessage, mapping, string
+from winnowed.transfer.importers.records import (
+    FilePass,
+    ImportedConversation,
+    RawMessage,
+    mapping,
+    string,
+)
 from winnowed.transfer.importers.sessions import by_day
 from winnowed.transfer.importers.sources import Source
 from winnowed.transfer.importers.speakers import as_person
@@ -33,7 +39,7 @@ def recognises(paths: set[str]) -> bool:
     return {"ts", "type"} <= paths and "role" not in paths
 
 
-def read(source: Source, reading: FilePass) -> Iterator[Conversation]:
+def read(source: Source, reading: FilePass) -> Iterator[ImportedConversation]:
     names, channel = _user_names(source), source.path.parent.name
     found = (_message(mapping(record), names, reading) for record in items(source))
     return by_day(filter(None, found), "slack", f"#{channel or 'slack'}", channel or None)

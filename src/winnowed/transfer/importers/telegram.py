@@ -6,7 +6,13 @@ from itertools import chain, takewhile
 from typing import Any
 
 from winnowed.transfer.importers.json_stream import END, walk
-from winnowed.transfer.importers.records import Conversation, FilePass, RawMessage, mapping, string
+from winnowed.transfer.importers.records import (
+    FilePass,
+    ImportedConversation,
+    RawMessage,
+    mapping,
+    string,
+)
 from winnowed.transfer.importers.sessions import by_day
 from winnowed.transfer.importers.sources import Source
 from winnowed.transfer.importers.speakers import as_person
@@ -27,7 +33,7 @@ def recognises(paths: set[str]) -> bool:
     return not paths.isdisjoint((*_SIGNS, "personal_information.user_id"))
 
 
-def read(source: Source, reading: FilePass) -> Iterator[Conversation]:
+def read(source: Source, reading: FilePass) -> Iterator[ImportedConversation]:
     owner, title = None, ""
     values = walk(source, _STREAMED)
     for path, value in values:

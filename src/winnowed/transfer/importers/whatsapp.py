@@ -8,7 +8,7 @@ from datetime import datetime
 from winnowed.errors import InputError
 from winnowed.transfer.importers.days import NUMERIC_DATE
 from winnowed.transfer.importers.other_files import is_log_label
-from winnowed.transfer.importers.records import Conversation, FilePass, RawMessage
+from winnowed.transfer.importers.records import FilePass, ImportedConversation, RawMessage
 from winnowed.transfer.importers.sessions import by_day
 from winnowed.transfer.importers.sources import Source
 from winnowed.transfer.importers.speakers import as_person, is_role
@@ -80,7 +80,7 @@ def recognises(lines: list[str]) -> bool:
     return 2 * logged <= len(names) and not has_roles
 
 
-def read(source: Source, reading: FilePass) -> Iterator[Conversation]:
+def read(source: Source, reading: FilePass) -> Iterator[ImportedConversation]:
     reading.in_sequence = True
     style = None
     speakers: set[str | None] = set()
