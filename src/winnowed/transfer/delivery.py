@@ -18,8 +18,8 @@ from winnowed.transfer.importers.records import (
     BATCH_MESSAGES,
     Failure,
     ImportedConversation,
+    ImportedMemory,
     RawMessage,
-    Statement,
     size_of,
 )
 from winnowed.transfer.importers.sessions import fingerprint
@@ -76,7 +76,7 @@ class Delivery:
                     self._advance(added)
                 continue
             for item in file.items(self.zone):
-                if isinstance(item, Statement):
+                if isinstance(item, ImportedMemory):
                     self._send_statement(file, item, is_shared_dump=len(found.users) > 1)
                 elif isinstance(item, ImportedConversation) and item.messages:
                     window.append((file, item))
@@ -159,7 +159,9 @@ class Delivery:
         is_me = str(message["name"]).casefold() in self.me
         return {**message, "owner": is_me if is_me or self.knows_me else None}
 
-    def _send_statement(self, file: ReadableFile, item: Statement, *, is_shared_dump: bool) -> None:
+    def _send_statement(
+        self, file: ReadableFile, item: ImportedMemory, *, is_shared_dump: bool
+    ) -> None:
         self._advance(1)
         if is_shared_dump and str(item.user).casefold() not in self.me:
             reason = "memory of another user"

@@ -18,8 +18,8 @@ from winnowed.transfer.importers.records import (
     Failure,
     FilePass,
     ImportedConversation,
+    ImportedMemory,
     Item,
-    Statement,
 )
 from winnowed.transfer.importers.sessions import fingerprint
 from winnowed.transfer.importers.sources import READABLE_SUFFIXES, Source
@@ -168,7 +168,7 @@ def _read_through(
     for item in checked_items(source, name, found.left_out):
         if isinstance(item, Failure):
             found.failures.append(item)
-        elif isinstance(item, Statement):
+        elif isinstance(item, ImportedMemory):
             found.size += 1
             found.users.update([item.user] if item.user else [])
             found.mark = digest(found.mark, fingerprint({"content": item.text}))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from winnowed.transfer.importers.json_stream import END, walk
-from winnowed.transfer.importers.records import FilePass, Statement, listing, mapping, string
+from winnowed.transfer.importers.records import FilePass, ImportedMemory, listing, mapping, string
 from winnowed.transfer.importers.sources import Source
 
 _LISTS = ("results", "records", "memories")
@@ -15,7 +15,7 @@ def recognises(paths: set[str]) -> bool:
     return (not paths.isdisjoint(signs) and "role" not in paths) or {"memory", "hash"} <= paths
 
 
-def read(source: Source, reading: FilePass) -> Iterator[Statement]:
+def read(source: Source, reading: FilePass) -> Iterator[ImportedMemory]:
     for record in _records(source, reading):
         fields = {**record, **mapping(record.get("payload"))}
         text = string(fields.get("memory") or fields.get("data")).strip()
@@ -27,7 +27,7 @@ def read(source: Source, reading: FilePass) -> Iterator[Statement]:
             continue
         carried = {key: fields[key] for key in _CARRIED if fields.get(key)}
         origin = {"mem0_id": string(fields["id"])} if fields.get("id") else {}
-        yield Statement(
+        yield ImportedMemory(
             text=text,
             at=reading.time(fields.get("updated_at") or fields.get("created_at")),
             user=string(fields.get("user_id")) or None,

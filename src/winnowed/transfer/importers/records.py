@@ -50,7 +50,7 @@ class ImportedConversation:
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Statement:
+class ImportedMemory:
     """A memory that another system had already extracted."""
 
     text: str
@@ -74,7 +74,7 @@ class Failure:
         return f"{self.file}{where}: {self.cause}"
 
 
-Item = ImportedConversation | Statement | Failure
+Item = ImportedConversation | ImportedMemory | Failure
 
 
 @dataclass(slots=True)
