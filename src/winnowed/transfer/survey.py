@@ -12,7 +12,7 @@ from winnowed.domain.zones import zone_named
 from winnowed.errors import InputError
 from winnowed.transfer.export.restoring import check_file
 from winnowed.transfer.importers.clock import Clock
-from winnowed.transfer.importers.days import Days
+from winnowed.transfer.importers.days import DateOrderClues
 from winnowed.transfer.importers.formats import OWN_EXPORT, READERS, detect, refusal
 from winnowed.transfer.importers.records import (
     Failure,
@@ -47,7 +47,7 @@ class ReadableFile:
     times: Timekeeping
 
     def items(self, zone: tzinfo | None) -> Iterator[Item]:
-        reading = FilePass(Clock(zone, Days(self.times.date_order)))
+        reading = FilePass(Clock(zone, DateOrderClues(self.times.date_order)))
         return checked_items(self.source, self.format, reading)
 
 
@@ -164,7 +164,9 @@ def _survey_file(
 def _read_through(
     source: Source, name: str, options: Options, before: int, on_read: Callable[[int], None]
 ) -> Survey:
-    found = Survey(left_out=FilePass(Clock(zone_named(options.zone), Days(options.date_order))))
+    found = Survey(
+        left_out=FilePass(Clock(zone_named(options.zone), DateOrderClues(options.date_order)))
+    )
     for item in checked_items(source, name, found.left_out):
         if isinstance(item, Failure):
             found.failures.append(item)

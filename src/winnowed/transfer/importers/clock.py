@@ -8,7 +8,7 @@ from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from winnowed.domain.imports import Anchor
 from winnowed.domain.time import checked_past
 from winnowed.errors import InputError
-from winnowed.transfer.importers.days import NUMERIC_DATE, Days
+from winnowed.transfer.importers.days import NUMERIC_DATE, DateOrderClues
 
 _NUMBER = re.compile(r"\d{9,16}(?:\.\d+)?")
 _HALF_DAY = re.compile(r"[\s_]*([ap])\.?\s?m\b\.?", re.IGNORECASE)
@@ -27,7 +27,7 @@ class Clock:
     """Reads times, and gathers what one file shows about how they are written."""
 
     zone: tzinfo | None = None
-    days: Days = field(default_factory=Days)
+    days: DateOrderClues = field(default_factory=DateOrderClues)
     anchors: set[Anchor] = field(default_factory=set)
 
     @property

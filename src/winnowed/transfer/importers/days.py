@@ -17,7 +17,7 @@ _NOWRUZ_1403 = date(2024, 3, 20)
 
 
 @dataclass(slots=True)
-class Days:
+class DateOrderClues:
     order: DateOrder | None = None
     """As the user gave it, or as an earlier pass over the file found it."""
     misfits: dict[DateOrder, str] = field(default_factory=dict)

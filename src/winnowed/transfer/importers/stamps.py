@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 from datetime import datetime, time
 
-from winnowed.transfer.importers.days import NUMERIC_DATE, Days
+from winnowed.transfer.importers.days import NUMERIC_DATE, DateOrderClues
 from winnowed.transfer.importers.locales import hour_of_day, words_in
 
 DIRECTION_MARKS = "\u061c\u200e\u200f\u202a\u202b\u202c\u2066\u2067\u2068\u2069\ufeff"
@@ -26,7 +26,7 @@ class Stamp:
         """Locales that write 25/03/14 for 2025 put no comma after it."""
         return not self.date.string[self.date.end() :].startswith(",")
 
-    def moment(self, days: Days) -> datetime:
+    def moment(self, days: DateOrderClues) -> datetime:
         """With no zone. Raises `ValueError` if it is no time at all."""
         day = days.read(self.date)
         hour, minute, second = (int(part or 0) for part in self.time.groups())
