@@ -25,7 +25,7 @@ Text = Annotated[str, Field(min_length=1)]
 _TITLE_CHARS = 80
 
 
-class Doc(TypedDict):
+class StoredDocument(TypedDict):
     id: str
     brain_id: str
     title: str
@@ -46,7 +46,7 @@ class Kept(TypedDict):
     content: str
 
 
-class Remembered(Doc):
+class Remembered(StoredDocument):
     content: str | None
     """As stored, after masking. None for a document."""
     replaced: list[Kept]
@@ -73,7 +73,7 @@ class Extracted(TypedDict):
     mode: Literal["session", "transcript"]
     session_id: str
     messages: NotRequired[list[Stored]]
-    document: NotRequired[Doc]
+    document: NotRequired[StoredDocument]
     memories: list[Kept]
     masked: list[str]
 
@@ -223,11 +223,11 @@ def _doc(
     text: str,
     times: tuple[datetime, datetime],
     metadata: Mapping[str, Any],
-) -> Doc:
+) -> StoredDocument:
     content = text.encode(errors="replace")
     checksum = hashlib.sha256(content).hexdigest()
     heading = text.partition("\n")[0].lstrip("# ")[:_TITLE_CHARS] or id
-    return Doc(
+    return StoredDocument(
         id=id,
         brain_id=brain,
         title=str(metadata.get("title", heading)),
