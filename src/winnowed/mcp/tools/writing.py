@@ -53,7 +53,7 @@ class Remembered(StoredDocument):
     maybe_outdated: list[Kept]
 
 
-class Said(TypedDict):
+class GivenMessage(TypedDict):
     role: Literal["system", "user", "assistant", "tool"]
     content: str
     name: NotRequired[str]
@@ -144,7 +144,7 @@ def remember(
 
 def extract(
     access: Access,
-    messages: Annotated[list[Said], Field(min_length=1, max_length=500)],
+    messages: Annotated[list[GivenMessage], Field(min_length=1, max_length=500)],
     actor_id: Annotated[str | None, Field(description="The agent that they belong to.")] = None,
     session_id: Annotated[str | None, Field(description="Appends to this conversation.")] = None,
     brain: BrainName = None,
