@@ -60,7 +60,7 @@ _DECLINES = LazyPattern(
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Draft:
+class ArtifactDraft:
     """A passage that is a work product, or would be if it revised one."""
 
     message: Message
@@ -90,7 +90,7 @@ class Turn:
         return read_request(self.parts.talk) if self.message.role == "user" else Request()
 
 
-def drafts_in(turn: Turn, before: Sequence[Turn]) -> list[Draft]:
+def drafts_in(turn: Turn, before: Sequence[Turn]) -> list[ArtifactDraft]:
     """The drafts in a person's or an assistant's turn, given the turns that led up to it."""
     asked = turn if turn.message.role == "user" else _prompt(before) or turn
     code = _code_drafts(turn, asked)
@@ -123,7 +123,7 @@ def _holds_back(parts: Parts) -> bool:
     return not parts.code and (asks or interviews or declines)
 
 
-def _code_drafts(turn: Turn, asked: Turn) -> list[Draft]:
+def _code_drafts(turn: Turn, asked: Turn) -> list[ArtifactDraft]:
     """A draft for each named file, and one for the rest of the message's main language."""
     files = {block.file: block for block in sorted(turn.parts.code, key=lambda b: len(b.text))}
     blocks = [block for block in turn.parts.code if block.file and files[block.file] is block]
@@ -131,7 +131,7 @@ def _code_drafts(turn: Turn, asked: Turn) -> list[Draft]:
         same = [block for block in turn.parts.code if block.language == main.language]
         blocks = [replace(main, text="\n\n".join(block.text for block in same))]
     return [
-        Draft(
+        ArtifactDraft(
             message=turn.message,
             text=block.text,
             kind="code",
@@ -155,7 +155,7 @@ def _is_work(block: Code, request: Request, by_person: bool) -> bool:
     return request.creates or whole or block.lines > MIN_CODE_LINES + 1
 
 
-def _written_draft(turn: Turn, asked: Turn) -> Draft | None:
+def _written_draft(turn: Turn, asked: Turn) -> ArtifactDraft | None:
     body, request = turn.parts.body, asked.request
     if len(body) < MIN_BODY_CHARS or _holds_back(turn.parts):
         return None
@@ -169,7 +169,7 @@ def _written_draft(turn: Turn, asked: Turn) -> Draft | None:
     offered = kind not in (None, "code") and (not request.learns or bool(presented and heading))
     if presented and not request.label and not request.edits:
         request = replace(request, label=capitalised(clip(presented["name"], 80)))
-    return Draft(
+    return ArtifactDraft(
         message=turn.message,
         text=body,
         kind=_prose_kind(request.kind or kind),
@@ -180,7 +180,7 @@ def _written_draft(turn: Turn, asked: Turn) -> Draft | None:
     )
 
 
-def _own_draft(turn: Turn) -> Draft | None:
+def _own_draft(turn: Turn) -> ArtifactDraft | None:
     """Work that a person pastes: introduced as their own, or titled as a work product."""
     text = turn.message.text
     lead_in, body = turn.parts.lead_in, turn.parts.body
@@ -196,7 +196,7 @@ def _own_draft(turn: Turn) -> Draft | None:
         return None
     request = read_request(lead_in)
     label = capitalised(clip(own["name"], 80)) if own else ""
-    return Draft(
+    return ArtifactDraft(
         message=turn.message,
         text=body,
         kind=_prose_kind(kind_named(named) if named else None),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from winnowed.artifacts.chains import Chain, Phrases, likeness, name_terms, phrases
-from winnowed.artifacts.detection import Draft
+from winnowed.artifacts.detection import ArtifactDraft
 from winnowed.domain.artifacts import Version
 from winnowed.text.terms import terms
 
@@ -41,7 +41,7 @@ class _Match:
 
 
 def link(
-    draft: Draft, candidates: Sequence[Known], phrases_of: Callable[[Version], Phrases]
+    draft: ArtifactDraft, candidates: Sequence[Known], phrases_of: Callable[[Version], Phrases]
 ) -> Link | None:
     """Decide what a draft is. None: it is ordinary talk."""
     is_code = draft.kind == "code"
@@ -76,7 +76,7 @@ def _compare(own: Phrases, known: Known, phrases_of: Callable[[Version], Phrases
     return _Match(known, recent[place], score, bool(own) and own <= phrases_of(recent[place]))
 
 
-def _is_echo(draft: Draft, match: _Match) -> bool:
+def _is_echo(draft: ArtifactDraft, match: _Match) -> bool:
     request = draft.request
     if match.adds_nothing:
         # A cut, or a return to an older version, is a change if someone asked for one.
@@ -87,7 +87,7 @@ def _is_echo(draft: Draft, match: _Match) -> bool:
     return request.repeats and match.likeness >= ALIKE_WITH_A_CUE
 
 
-def _continues(draft: Draft, match: _Match) -> bool:
+def _continues(draft: ArtifactDraft, match: _Match) -> bool:
     newest, request = match.known.chain[-1], draft.request
     here = match.known.touched is not None
     if draft.heading and draft.heading.casefold() == newest.heading.casefold():
@@ -107,7 +107,7 @@ def _continues(draft: Draft, match: _Match) -> bool:
     return match.likeness >= (ALIKE_WITH_A_CUE if cued and not both_named else ALIKE_IN_SESSION)
 
 
-def _asked_to_change(draft: Draft, peers: Sequence[Known]) -> Known | None:
+def _asked_to_change(draft: ArtifactDraft, peers: Sequence[Known]) -> Known | None:
     """The chain that a request such as "make it shorter" is about, however much was rewritten."""
     request = draft.request
     if not request.edits or (request.creates and request.kind) or draft.is_file:
@@ -127,5 +127,5 @@ def _asked_to_change(draft: Draft, peers: Sequence[Known]) -> Known | None:
     return known if 0.1 < len(draft.text) / len(newest.text) < 8 else None
 
 
-def _just_seen(draft: Draft, known: Known) -> bool:
+def _just_seen(draft: ArtifactDraft, known: Known) -> bool:
     return known.touched is not None and known.touched >= draft.asked_in.position - 1

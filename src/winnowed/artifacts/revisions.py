@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from winnowed.artifacts import chains
-from winnowed.artifacts.detection import Draft, Turn, drafts_in
+from winnowed.artifacts.detection import ArtifactDraft, Turn, drafts_in
 from winnowed.artifacts.files import file_changes, kind_of, text_after
 from winnowed.artifacts.linking import Known, Link, link, named_by
 from winnowed.artifacts.requests import Request
@@ -118,7 +118,7 @@ class _Planner:
         since = takewhile(lambda t: t.message.role != "user", reversed(self.turns[: place + 1]))
         return any(turn.message.key in self.changes for turn in since)
 
-    def _place(self, draft: Draft, before: Sequence[Turn]) -> None:
+    def _place(self, draft: ArtifactDraft, before: Sequence[Turn]) -> None:
         keys: set[int] = set()
         if draft.standalone or draft.request.repeats:
             keys = chains.sketch(chains.phrases(draft.text, draft.kind == "code"))
@@ -138,7 +138,9 @@ class _Planner:
             return
         self._add(_version(draft, found.target), found.target, draft.message, before)
 
-    def _splice(self, draft: Draft, others: Sequence[Known], before: Sequence[Turn]) -> bool:
+    def _splice(
+        self, draft: ArtifactDraft, others: Sequence[Known], before: Sequence[Turn]
+    ) -> bool:
         """A reply with some functions of this session's code changes those, and leaves the rest."""
         if draft.kind != "code" or draft.message.role == "user" or draft.request.repeats:
             return False
@@ -156,7 +158,7 @@ class _Planner:
                 return True
         return False
 
-    def _adopt_example(self, draft: Draft, before: Sequence[Turn]) -> Version | None:
+    def _adopt_example(self, draft: ArtifactDraft, before: Sequence[Turn]) -> Version | None:
         """Code that only answered a question becomes the first version once it is revised."""
         replies = [at for at, turn in enumerate(before) if turn.message.role == "assistant"]
         if draft.kind != "code" or not replies:
@@ -180,7 +182,7 @@ class _Planner:
         if parent and parent.text == text:
             return
         asked = next((t for t in reversed(self.turns[:place]) if t.message.role == "user"), None)
-        draft = Draft(
+        draft = ArtifactDraft(
             message=message,
             text=text,
             kind=kind_of(path),
@@ -243,7 +245,7 @@ class _Planner:
         return self._phrases[version.id]
 
 
-def _version(draft: Draft, parent: Version | None) -> Version:
+def _version(draft: ArtifactDraft, parent: Version | None) -> Version:
     said, own_id = draft.message, new_id("art")
     return Version(
         id=own_id,
