@@ -76,7 +76,7 @@ class ArtifactDraft:
 
 
 @dataclass(frozen=True)
-class Turn:
+class SplitMessage:
     """A message, read once and only as far as is needed."""
 
     message: Message
@@ -90,7 +90,7 @@ class Turn:
         return read_request(self.parts.talk) if self.message.role == "user" else Request()
 
 
-def drafts_in(turn: Turn, before: Sequence[Turn]) -> list[ArtifactDraft]:
+def drafts_in(turn: SplitMessage, before: Sequence[SplitMessage]) -> list[ArtifactDraft]:
     """The drafts in a person's or an assistant's turn, given the turns that led up to it."""
     asked = turn if turn.message.role == "user" else _prompt(before) or turn
     code = _code_drafts(turn, asked)
@@ -101,7 +101,7 @@ def drafts_in(turn: Turn, before: Sequence[Turn]) -> list[ArtifactDraft]:
     return [prose] if prose and (prose.standalone or not code) else code[:MAX_DRAFTS]
 
 
-def _prompt(before: Sequence[Turn]) -> Turn | None:
+def _prompt(before: Sequence[SplitMessage]) -> SplitMessage | None:
     """The turn that is being answered. An order stands while the assistant asks about it."""
     people = [place for place, turn in enumerate(before) if turn.message.role == "user"]
     if not people:
@@ -123,7 +123,7 @@ def _holds_back(parts: Parts) -> bool:
     return not parts.code and (asks or interviews or declines)
 
 
-def _code_drafts(turn: Turn, asked: Turn) -> list[ArtifactDraft]:
+def _code_drafts(turn: SplitMessage, asked: SplitMessage) -> list[ArtifactDraft]:
     """A draft for each named file, and one for the rest of the message's main language."""
     files = {block.file: block for block in sorted(turn.parts.code, key=lambda b: len(b.text))}
     blocks = [block for block in turn.parts.code if block.file and files[block.file] is block]
@@ -155,7 +155,7 @@ def _is_work(block: Code, request: Request, by_person: bool) -> bool:
     return request.creates or whole or block.lines > MIN_CODE_LINES + 1
 
 
-def _written_draft(turn: Turn, asked: Turn) -> ArtifactDraft | None:
+def _written_draft(turn: SplitMessage, asked: SplitMessage) -> ArtifactDraft | None:
     body, request = turn.parts.body, asked.request
     if len(body) < MIN_BODY_CHARS or _holds_back(turn.parts):
         return None
@@ -180,7 +180,7 @@ def _written_draft(turn: Turn, asked: Turn) -> ArtifactDraft | None:
     )
 
 
-def _own_draft(turn: Turn) -> ArtifactDraft | None:
+def _own_draft(turn: SplitMessage) -> ArtifactDraft | None:
     """Work that a person pastes: introduced as their own, or titled as a work product."""
     text = turn.message.text
     lead_in, body = turn.parts.lead_in, turn.parts.body

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from itertools import takewhile
 
 from winnowed.artifacts import chains
-from winnowed.artifacts.detection import ArtifactDraft, Turn, drafts_in
+from winnowed.artifacts.detection import ArtifactDraft, SplitMessage, drafts_in
 from winnowed.artifacts.files import file_changes, kind_of, text_after
 from winnowed.artifacts.linking import Known, Link, link, named_by
 from winnowed.artifacts.requests import Request
@@ -83,7 +83,7 @@ class _Planner:
     """Walks a batch, seeing the stored chains together with the versions that it has planned."""
 
     def __init__(self, tx: Transaction, session_id: str, messages: Sequence[Message]) -> None:
-        self.tx, self.turns = tx, [Turn(message) for message in messages]
+        self.tx, self.turns = tx, [SplitMessage(message) for message in messages]
         self.touched = artifacts.roots_in_session(tx, session_id)
         self.chains: dict[str, list[Version]] = {}
         self.versions: list[Version] = []
@@ -118,7 +118,7 @@ class _Planner:
         since = takewhile(lambda t: t.message.role != "user", reversed(self.turns[: place + 1]))
         return any(turn.message.key in self.changes for turn in since)
 
-    def _place(self, draft: ArtifactDraft, before: Sequence[Turn]) -> None:
+    def _place(self, draft: ArtifactDraft, before: Sequence[SplitMessage]) -> None:
         keys: set[int] = set()
         if draft.standalone or draft.request.repeats:
             keys = chains.sketch(chains.phrases(draft.text, draft.kind == "code"))
@@ -139,7 +139,7 @@ class _Planner:
         self._add(_version(draft, found.target), found.target, draft.message, before)
 
     def _splice(
-        self, draft: ArtifactDraft, others: Sequence[Known], before: Sequence[Turn]
+        self, draft: ArtifactDraft, others: Sequence[Known], before: Sequence[SplitMessage]
     ) -> bool:
         """A reply with some functions of this session's code changes those, and leaves the rest."""
         if draft.kind != "code" or draft.message.role == "user" or draft.request.repeats:
@@ -158,7 +158,9 @@ class _Planner:
                 return True
         return False
 
-    def _adopt_example(self, draft: ArtifactDraft, before: Sequence[Turn]) -> Version | None:
+    def _adopt_example(
+        self, draft: ArtifactDraft, before: Sequence[SplitMessage]
+    ) -> Version | None:
         """Code that only answered a question becomes the first version once it is revised."""
         replies = [at for at, turn in enumerate(before) if turn.message.role == "assistant"]
         if draft.kind != "code" or not replies:
@@ -205,7 +207,11 @@ class _Planner:
         return self.chains.get(roots[0], []) if roots else []
 
     def _add(
-        self, version: Version, parent: Version | None, said: Message, before: Sequence[Turn]
+        self,
+        version: Version,
+        parent: Version | None,
+        said: Message,
+        before: Sequence[SplitMessage],
     ) -> None:
         chain = self.chains.setdefault(version.root_id, [])
         chain.append(version)
@@ -234,7 +240,7 @@ class _Planner:
         if action != "shapes":
             self.touched[version.root_id] = said.position
 
-    def _run_up(self, place: int) -> list[Turn]:
+    def _run_up(self, place: int) -> list[SplitMessage]:
         first = self.turns[place].message.position - RUN_UP
         near = self.turns[max(0, place - RUN_UP) : place]
         return [t for t in near if t.message.position >= first and t.message.role != "tool"]
