@@ -9,7 +9,7 @@ from winnowed.domain.messages import Message
 from winnowed.nlp.teller import Part, Teller, Told
 from winnowed.text.repeating import runs_of
 from winnowed.text.terms import terms
-from winnowed.write.lessons.drafts import Draft
+from winnowed.write.lessons.drafts import LessonDraft
 from winnowed.write.lessons.exchanges import Exchange
 
 # The least chance of being a lesson. A sentence among many has more chances to be misread, and the
@@ -27,13 +27,13 @@ _ROOM = LONGEST_LESSON - len(AGENT) - 2
 _RELAYED, _SAME = 0.4, 0.6
 
 
-def told_lessons(teller: Teller, exchange: Exchange) -> list[Draft]:
+def told_lessons(teller: Teller, exchange: Exchange) -> list[LessonDraft]:
     relayed = relayed_in(exchange)
     said: list[tuple[Part, Message]] = [("reply", exchange.closing)] if exchange.closing else []
     said += (("reply", each) for each in _write_ups(exchange)[:_MOST_REMARKS])
     said += (("remark", each) for each in _borne_out(exchange)[-_MOST_REMARKS:][::-1])
     accounts = teller.read([(part, message.text) for part, message in said])
-    kept: list[Draft] = []
+    kept: list[LessonDraft] = []
     for (_, message), account in zip(said, accounts, strict=True):
         own = [each for each in account if not is_relayed(each.sentence.text, relayed)]
         for draft in _drafts(exchange, message, own):
@@ -74,7 +74,7 @@ def is_relayed(text: str, relayed: set[str]) -> bool:
     return len(own & relayed) > _RELAYED * len(own)
 
 
-def _drafts(exchange: Exchange, message: Message, account: Sequence[Told]) -> Iterator[Draft]:
+def _drafts(exchange: Exchange, message: Message, account: Sequence[Told]) -> Iterator[LessonDraft]:
     is_closing = message is exchange.closing
     is_brief = is_closing and len(account) <= _SHORT_ACCOUNT
     is_of_failure = is_closing and bool(exchange.failures)
@@ -108,7 +108,7 @@ def _drafts(exchange: Exchange, message: Message, account: Sequence[Told]) -> It
         taken.update(places)
         span = Span(message, account[places[0]].sentence.start, account[places[-1]].sentence.end)
         kind = max(get_args(LessonKind), key=anchor.chances.__getitem__)
-        yield Draft(text=text, kind=kind, chance=min(max(worth, least), 1.0), spans=(span,))
+        yield LessonDraft(text=text, kind=kind, chance=min(max(worth, least), 1.0), spans=(span,))
 
 
 def _matters(told: Told) -> float:

@@ -8,14 +8,14 @@ from winnowed.domain.findings import Span
 from winnowed.domain.lessons import Citations, same_file
 from winnowed.text.commands import error_lines, gist, has_failed, is_check, parts_of, plain
 from winnowed.text.terms import terms
-from winnowed.write.lessons.drafts import Draft
+from winnowed.write.lessons.drafts import LessonDraft
 from winnowed.write.lessons.exchanges import Exchange, Step
 
 _MOST, _LONGEST_COMMAND, _PROMPT_CHARS = 3, 200, 400
 _PATH = re.compile(r"(?<![\w/.:-])(?:[\w.-]+/)*[\w-]+(?:\.[\w-]+)*\.[a-z]{1,5}(?![\w(/])")
 
 
-def cited(draft: Draft, exchange: Exchange) -> Draft:
+def cited(draft: LessonDraft, exchange: Exchange) -> LessonDraft:
     """A lesson in the agent's words, with what in the exchange it is about."""
     words, prompt = set(terms(draft.text)), exchange.prompt
     named = [step for step in exchange.runs if _is_named(step, words)]
@@ -68,7 +68,7 @@ def _commands(steps: Sequence[Step]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(commands))[:_MOST]
 
 
-def _files(draft: Draft, exchange: Exchange) -> tuple[str, ...]:
+def _files(draft: LessonDraft, exchange: Exchange) -> tuple[str, ...]:
     """Those that it names and the work touched, or else the few that were changed."""
     touched = exchange.files
     names = _PATH.findall(draft.text)

@@ -14,7 +14,7 @@ _ATTRIBUTES: dict[LessonKind, str] = {"dead-end": "fault", "quirk": "project"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Draft:
+class LessonDraft:
     text: str
     kind: LessonKind
     chance: float = 1.0
@@ -30,7 +30,7 @@ def kind_of(workspace: Workspace, text: str) -> LessonKind:
     return max(kinds, key=lambda kind: sum(each.chances[kind] for each in told))
 
 
-def as_candidate(workspace: Workspace, draft: Draft, at: datetime) -> Candidate:
+def as_candidate(workspace: Workspace, draft: LessonDraft, at: datetime) -> Candidate:
     """It is the agent's finding, so it never instructs, and never outranks what the user said."""
     span = draft.spans[0] if draft.spans else None
     given = span.message.metadata if span else {}

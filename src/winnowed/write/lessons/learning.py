@@ -16,7 +16,7 @@ from winnowed.workspace import Workspace
 from winnowed.write.lessons.accounts import is_relayed, relayed_in, told_lessons
 from winnowed.write.lessons.citing import cited
 from winnowed.write.lessons.corrections import lasting
-from winnowed.write.lessons.drafts import Draft, as_candidate
+from winnowed.write.lessons.drafts import LessonDraft, as_candidate
 from winnowed.write.lessons.exchanges import Exchange, exchanges_in
 from winnowed.write.lessons.outdating import overcome, with_replaced
 from winnowed.write.lessons.retries import retried_commands
@@ -78,7 +78,9 @@ def _ended(talk: Sequence[Message], start: int) -> Iterator[Exchange]:
             yield exchange
 
 
-def _lessons(workspace: Workspace, exchange: Exchange, known: Sequence[Memory]) -> list[Draft]:
+def _lessons(
+    workspace: Workspace, exchange: Exchange, known: Sequence[Memory]
+) -> list[LessonDraft]:
     told = [cited(each, exchange) for each in told_lessons(workspace.teller, exchange)]
     told = [each for each in told if not workspace.languages.is_foreign(each.text)]
     retried = [each for each in retried_commands(exchange) if not _is_told(each, told)]
@@ -88,6 +90,6 @@ def _lessons(workspace: Workspace, exchange: Exchange, known: Sequence[Memory]) 
     return drafts
 
 
-def _is_told(retry: Draft, told: Sequence[Draft]) -> bool:
+def _is_told(retry: LessonDraft, told: Sequence[LessonDraft]) -> bool:
     added = added_words(retry.cites.before[0], retry.cites.works[0])
     return any(all(word in each.text for word in added) for each in told)

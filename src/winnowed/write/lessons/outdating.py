@@ -10,13 +10,13 @@ from winnowed.text.commands import is_check, is_like
 from winnowed.text.prose import sentences_of
 from winnowed.text.terms import terms
 from winnowed.workspace import Workspace
-from winnowed.write.lessons.drafts import Draft
+from winnowed.write.lessons.drafts import LessonDraft
 from winnowed.write.lessons.exchanges import Exchange
 
 _SHARED_TERMS, _SURE = 2, 0.6
 
 
-def with_replaced(draft: Draft, known: Sequence[Memory]) -> Draft:
+def with_replaced(draft: LessonDraft, known: Sequence[Memory]) -> LessonDraft:
     """A command that once worked has now failed, and another has worked."""
     for lesson in known:
         worked = Citations.of(lesson.metadata).works
@@ -25,7 +25,9 @@ def with_replaced(draft: Draft, known: Sequence[Memory]) -> Draft:
     return draft
 
 
-def overcome(workspace: Workspace, exchange: Exchange, known: Sequence[Memory]) -> Iterator[Draft]:
+def overcome(
+    workspace: Workspace, exchange: Exchange, known: Sequence[Memory]
+) -> Iterator[LessonDraft]:
     """What once failed was tried again, and this time the checks passed."""
     closing, runs = exchange.closing, exchange.runs
     if not closing or not runs or runs[-1].failed or not is_check(runs[-1].call.target):
@@ -40,7 +42,7 @@ def overcome(workspace: Workspace, exchange: Exchange, known: Sequence[Memory]) 
         is_retried = any(is_like(step.call.target, old) for step in runs for old in tried)
         if is_retried or _ends(workspace, lesson, outcome):
             span = Span(closing, opening[0].start, opening[-1].end)
-            yield Draft(text=outcome[:300], kind="quirk", spans=(span,), replaces=lesson.id)
+            yield LessonDraft(text=outcome[:300], kind="quirk", spans=(span,), replaces=lesson.id)
             return
 
 

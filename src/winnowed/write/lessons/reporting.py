@@ -9,7 +9,7 @@ from winnowed.domain.time import local_now
 from winnowed.text.commands import error_lines, plain
 from winnowed.workspace import Workspace
 from winnowed.write.intake import mask_statement
-from winnowed.write.lessons.drafts import Draft, as_candidate, kind_of
+from winnowed.write.lessons.drafts import LessonDraft, as_candidate, kind_of
 from winnowed.write.remembering import admit
 
 
@@ -31,6 +31,6 @@ def learn(
     errors = tuple(error_lines(error or "", 2))
     cites = Citations(files=tuple(files), commands=commands, before=commands, errors=errors)
     text, clean, masked = mask_statement(content, cites.as_metadata(), workspace.settings)
-    draft = Draft(text=text, kind=kind_of(workspace, text), cites=Citations.of(clean))
+    draft = LessonDraft(text=text, kind=kind_of(workspace, text), cites=Citations.of(clean))
     candidate = as_candidate(workspace, draft, local_now())
     return replace(admit(workspace, candidate, replaces=replaces), masked=masked)

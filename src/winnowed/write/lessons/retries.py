@@ -7,14 +7,14 @@ from winnowed.domain.findings import Span
 from winnowed.domain.lessons import Citations
 from winnowed.text.commands import added_words, gist, is_check, parts_of, plain
 from winnowed.write.lessons.citing import errors_of, spans_of
-from winnowed.write.lessons.drafts import Draft
+from winnowed.write.lessons.drafts import LessonDraft
 from winnowed.write.lessons.exchanges import Exchange, Step
 
 _REACH, _LONGEST_COMMAND = 5, 140
 _ERROR_NAME = re.compile(r"\b[A-Z]\w{2,30}(?:Error|Exception)\b|\bE[A-Z]{5,14}\b|command not found")
 
 
-def retried_commands(exchange: Exchange) -> Iterator[Draft]:
+def retried_commands(exchange: Exchange) -> Iterator[LessonDraft]:
     steps = [step for step in exchange.steps if step.acts or step.changes_a_file]
     mended = -1
     for at, step in enumerate(steps):
@@ -40,7 +40,7 @@ def _command(step: Step) -> str:
     return plain(step.call.target)
 
 
-def _prepared(failure: Step, following: Sequence[Step]) -> Draft | None:
+def _prepared(failure: Step, following: Sequence[Step]) -> LessonDraft | None:
     """The same command worked once another had been run."""
     for at, again in enumerate(following):
         if _command(again) == _command(failure) and not again.failed:
@@ -50,7 +50,7 @@ def _prepared(failure: Step, following: Sequence[Step]) -> Draft | None:
     return None
 
 
-def _replaced(failure: Step, following: Sequence[Step]) -> Draft | None:
+def _replaced(failure: Step, following: Sequence[Step]) -> LessonDraft | None:
     failed = _command(failure)
     if any(_command(step) == failed and not step.failed for step in following):
         return None
@@ -70,11 +70,11 @@ def _does_the_same(failed: str, working: str) -> bool:
     return 2 * len(old & new) >= len(old) > 0 and (len(old) < 2 or gist(failed)[-1] in new)
 
 
-def _draft(failure: Step, success: Step, outcome: str) -> Draft:
+def _draft(failure: Step, success: Step, outcome: str) -> LessonDraft:
     failed, errors = _command(failure), errors_of([failure])
     # Of what the command printed, only the error's name enters the lesson.
     name = _ERROR_NAME.search(" ".join(errors))
-    return Draft(
+    return LessonDraft(
         text=f"`{failed}` failed{f' ({name[0]})' if name else ''}{outcome}",
         kind="build",
         chance=0.8,

@@ -22,7 +22,7 @@ from winnowed.write.grounding import ground_rewording
 from winnowed.write.intake import conversation_policy
 from winnowed.write.lessons.accounts import is_relayed, relayed_in
 from winnowed.write.lessons.citing import cited
-from winnowed.write.lessons.drafts import Draft, as_candidate, kind_of
+from winnowed.write.lessons.drafts import LessonDraft, as_candidate, kind_of
 from winnowed.write.lessons.exchanges import Exchange
 from winnowed.write.llm.prompt import Proposal, Shown
 from winnowed.write.reconcile.nominees import nearness
@@ -206,7 +206,9 @@ def _lesson(setting: Setting, candidate: Candidate) -> Candidate | None:
         return None
     if is_relayed(span.text, relayed_in(exchange)):
         return None
-    draft = Draft(text=text, kind=kind_of(setting.workspace, text), chance=_QUALITY, spans=(span,))
+    draft = LessonDraft(
+        text=text, kind=kind_of(setting.workspace, text), chance=_QUALITY, spans=(span,)
+    )
     return as_candidate(setting.workspace, cited(draft, exchange), span.message.at)
 
 
