@@ -18,7 +18,7 @@ def value_of(text: str, key: TraceKey, *, replies_only: bool) -> Value | None:
     return Value(*tags, first.start(), len(text), shape_of(text), replies_only)
 
 
-class Echoes:
+class MaskedValues:
     def __init__(self, key: TraceKey) -> None:
         self._key = key
         self._tags: set[str] = set()

@@ -10,7 +10,7 @@ from winnowed.domain.messages import Role
 from winnowed.text.redaction import KnownValues
 from winnowed.text.redaction.spans import Span
 from winnowed.text.redaction.views import View
-from winnowed.write.privacy.echoes import Echoes
+from winnowed.write.privacy.echoes import MaskedValues
 from winnowed.write.privacy.key import TraceKey
 from winnowed.write.privacy.remarks import Remark, find_repeats, tags_in
 from winnowed.write.privacy.traces import Trace, is_distinctive
@@ -19,13 +19,13 @@ from winnowed.write.privacy.traces import Trace, is_distinctive
 class Reach:
     def __init__(self, key: TraceKey) -> None:
         self.key = key
-        self.values = Echoes(key)
+        self.values = MaskedValues(key)
         self.announced: set[str] = set()
         """The speakers whose next turn is private."""
         self._own = key.id
         self._remarks: list[Remark] = []
         # These last until a person next speaks.
-        self._words = Echoes(key)
+        self._words = MaskedValues(key)
         self._answered: Remark | None = None
         self._answers_unknown = False
         self._remarker = ""
@@ -40,7 +40,7 @@ class Reach:
         is_own = trace.key == self._own
         if trace.speaker:
             self.announced.discard(trace.speaker)
-            self._words, self._answered, self._answers_unknown = Echoes(self.key), None, False
+            self._words, self._answered, self._answers_unknown = MaskedValues(self.key), None, False
             self._remarker = trace.speaker
         if trace.announces:
             self.announced.add(trace.speaker)
