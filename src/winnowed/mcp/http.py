@@ -22,7 +22,7 @@ _TIES = ("agent_id", "project")
 _LOOPBACK = ("127.0.0.1:*", "localhost:*")
 
 
-class Endpoint:
+class McpApp:
     """A stateless ASGI app. Whoever mounts it checks the caller's key first, and enters `run`."""
 
     def __init__(
@@ -46,7 +46,7 @@ def standalone_app(access: Callable[[], Access], key: str) -> Starlette:
     security = TransportSecuritySettings(
         allowed_hosts=list(_LOOPBACK), allowed_origins=[f"http://{host}" for host in _LOOPBACK]
     )
-    endpoint = Endpoint(lambda request: _narrowed(access(), request.query_params), security)
+    endpoint = McpApp(lambda request: _narrowed(access(), request.query_params), security)
     return Starlette(
         routes=[Route("/mcp", _BehindKey(endpoint, key))], lifespan=lambda _: endpoint.run()
     )

@@ -15,7 +15,7 @@ from winnowed.server.weighing import check_value_count
 
 if TYPE_CHECKING:
     from winnowed.mcp.access import Access
-    from winnowed.mcp.http import Endpoint
+    from winnowed.mcp.http import McpApp
 
 
 class McpRoute:
@@ -24,7 +24,7 @@ class McpRoute:
     def __init__(self, service: Service) -> None:
         self._service = service
         self._starting = asyncio.Lock()
-        self._endpoint: Endpoint | None = None
+        self._endpoint: McpApp | None = None
         self._running: asyncio.Task[None] | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -48,7 +48,7 @@ class McpRoute:
             self._running.cancel()
             await asyncio.wait([self._running])
 
-    async def _started(self) -> "Endpoint":
+    async def _started(self) -> "McpApp":
         async with self._starting:
             if self._endpoint is None:
                 with needs_extra("mcp", "MCP"):
@@ -67,7 +67,7 @@ def _access_for(request: Request) -> "Access":
     return Access(request.state.brain, may_write=not request.state.principal.grant.read_only)
 
 
-async def _run(endpoint: "Endpoint", ready: asyncio.Event) -> None:
+async def _run(endpoint: "McpApp", ready: asyncio.Event) -> None:
     async with endpoint.run():
         ready.set()
         await asyncio.Future()
