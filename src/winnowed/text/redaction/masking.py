@@ -13,8 +13,8 @@ from winnowed.text.redaction.names import find_assignments
 from winnowed.text.redaction.numbers import find_numbers
 from winnowed.text.redaction.passwords import find_passwords
 from winnowed.text.redaction.repeats import (
-    Finder,
     KnownValues,
+    ValueFinder,
     finder_of,
     is_everyday,
     is_worth_tracking,
@@ -43,7 +43,7 @@ class Redacted:
 
 
 def redact(
-    text: str, policy: Policy, known: Iterable[str] | Finder = (), question: str = ""
+    text: str, policy: Policy, known: Iterable[str] | ValueFinder = (), question: str = ""
 ) -> Redacted:
     """Mask each class that the policy does not keep, and any repeat of a `known` value.
 

@@ -54,12 +54,12 @@ def is_plain_word(value: str) -> bool:
 
 
 @runtime_checkable
-class Finder(Protocol):
+class ValueFinder(Protocol):
     def find(self, text: str) -> Iterator[Span]: ...
 
 
-def finder_of(known: Iterable[str] | Finder) -> Finder:
-    return known if isinstance(known, Finder) else KnownValues(known)
+def finder_of(known: Iterable[str] | ValueFinder) -> ValueFinder:
+    return known if isinstance(known, ValueFinder) else KnownValues(known)
 
 
 class KnownValues:

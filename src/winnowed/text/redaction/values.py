@@ -6,7 +6,7 @@ from typing import Any
 
 from winnowed.text.redaction.masking import redact
 from winnowed.text.redaction.names import NAME_KEYS, VALUE_KEYS, class_of_name, fits_class
-from winnowed.text.redaction.repeats import Finder, KnownValues, finder_of, is_worth_tracking
+from winnowed.text.redaction.repeats import KnownValues, ValueFinder, finder_of, is_worth_tracking
 from winnowed.text.redaction.spans import Masked, Policy, SensitiveClass, mask_of
 
 
@@ -19,7 +19,9 @@ class RedactedValue:
     secrets: tuple[str, ...] = field(default=(), repr=False)
 
 
-def redact_value(value: Any, policy: Policy, known: Iterable[str] | Finder = ()) -> RedactedValue:
+def redact_value(
+    value: Any, policy: Policy, known: Iterable[str] | ValueFinder = ()
+) -> RedactedValue:
     """Mask the strings, numbers and keys of a JSON value, leaving its structure as it is."""
     walk = _Walk(policy, finder_of(known))
     result = walk.visit(value, None)
@@ -37,7 +39,7 @@ def _ends(key: Any, endings: tuple[str, ...]) -> bool:
 @dataclass(slots=True)
 class _Walk:
     policy: Policy
-    known: Finder
+    known: ValueFinder
     masked: dict[Masked, None] = field(default_factory=dict)
     secrets: dict[str, None] = field(default_factory=dict)
 
