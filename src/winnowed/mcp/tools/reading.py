@@ -40,7 +40,7 @@ _CANDIDATES = 200
 _CONTENT_CHARS, _PREVIEW_CHARS = 4_000, 512
 
 
-class Found(TypedDict):
+class SearchResults(TypedDict):
     query: str
     brain_id: str
     hits: Hits
@@ -84,7 +84,7 @@ def search(
     scope: Literal["all", "global", "project", "agent"] | None = None,
     sort: Literal["relevance", "recency", "relevance_then_recency"] | None = None,
     brain: BrainName = None,
-) -> Found:
+) -> SearchResults:
     """Search what the user said, decided or stored before. Call it before answering anything that
     may depend on their past, preferences or projects. No hits means that nothing is known.
     """
@@ -167,14 +167,14 @@ def path_of(kind: str, id: str, metadata: Any) -> str:
 
 def _find(
     access: Access, name: str | None, query: str, limit: int, tie: Tie | None, session: str | None
-) -> tuple[Found, list[Hit]]:
+) -> tuple[SearchResults, list[Hit]]:
     started, brain = time.perf_counter(), access.project(name)
     hits = brain.recall(query, limit=_CANDIDATES if tie else limit, session_id=session)
     zone = zone_named(brain.settings.timezone)
     tied = [hit for hit in hits if tie is None or _is_tied(hit, tie)][:limit]
     kept = [replace(hit, at=as_local(hit.at, zone)) for hit in tied]
     took_ms = round((time.perf_counter() - started) * 1000, 1)
-    return Found(query=query, brain_id=brain_id(brain), hits=[], took_ms=took_ms), kept
+    return SearchResults(query=query, brain_id=brain_id(brain), hits=[], took_ms=took_ms), kept
 
 
 def _is_tied(hit: Hit, tie: Tie) -> bool:
