@@ -39,7 +39,7 @@ class ReadQuery:
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class ScopeResults:
     """What one scope gave."""
 
     plan: Plan
@@ -73,12 +73,12 @@ def run(workspace: Workspace, request: Request, *, explain: bool = False) -> Rec
 
 def search(
     workspace: Workspace, request: Request, watch: Stopwatch, *, explain: bool = False
-) -> list[Found]:
+) -> list[ScopeResults]:
     """The user's own scope comes first."""
     plan = plan_query(request.query, request.now)
     watch.lap("plan")
     if not plan.text:
-        return [Found(plan)]
+        return [ScopeResults(plan)]
     encode, found = cache(workspace.encoder.read_query), []
     for scope in dict.fromkeys([workspace.scope, *map(workspace.scope.in_space, request.spaces)]):
         scoped = workspace.scoped(scope)
@@ -124,7 +124,7 @@ def search_scope(
     watch: Stopwatch,
     *,
     explain: bool = False,
-) -> Found:
+) -> ScopeResults:
     # Loading may mean a download, so it comes before any lock.
     reranker = workspace.reranker if request.effort == "high" else None
     index = workspace.index(tx)
@@ -133,7 +133,7 @@ def search_scope(
         started = start_search(workspace, tx, index, request, reading.plan, reading.encoding)
         watch.lap("index")
         if (ranking := rank(started, watch)) is None:
-            return Found(reading.plan)
+            return ScopeResults(reading.plan)
         parts = ranking.parts | adjustments(ranking)
         if request.by_use:
             ranking, parts = needs.gathered(ranking, parts, watch)
@@ -151,7 +151,7 @@ def search_scope(
         watch.lap("choose")
         hits = with_possible_changes(started, [*choices], hits_of(ranking, choices, parts))
         watch.lap("fetch")
-        return Found(
+        return ScopeResults(
             reading.plan,
             hits,
             known or 0.0,
@@ -187,7 +187,9 @@ def _bearing(ranking: Ranking, prompt: Prompt | None, worked: Sequence[Choice]) 
     }
 
 
-def _checked(workspace: Workspace, request: Request, found: Found, is_foreign: bool) -> Found:
+def _checked(
+    workspace: Workspace, request: Request, found: ScopeResults, is_foreign: bool
+) -> ScopeResults:
     """Outside the index's lock. An agent's work is judged hit by hit, and all else together.
 
     The checker knows only English.
