@@ -13,7 +13,7 @@ from winnowed.recall.plan import Plan
 from winnowed.recall.pool import Features, Matches, Pool
 from winnowed.recall.request import Request, seen_rows, wanted_rows
 from winnowed.recall.retrievers import Retriever
-from winnowed.recall.retrievers.graph import Graph, Leads, follow_leads
+from winnowed.recall.retrievers.graph import GraphRetriever, Leads, follow_leads
 from winnowed.recall.retrievers.keyword import Keyword
 from winnowed.recall.retrievers.semantic import Semantic
 from winnowed.recall.retrievers.temporal import Temporal
@@ -107,7 +107,7 @@ def rank(search: Search, watch: Stopwatch) -> Ranking | None:
     every: dict[str, Retriever] = {
         "semantic": semantic,
         "keyword": keyword,
-        "graph": Graph(search, keyword, leads),
+        "graph": GraphRetriever(search, keyword, leads),
         "temporal": Temporal(search, keyword),
         "type": typed,
     }

@@ -69,7 +69,7 @@ def _describes(plan: Plan, word: Word) -> bool:
     return bool(role_of(said)) or fold(said) in plan.names or plan.text.startswith("'", word.end)
 
 
-class Graph:
+class GraphRetriever:
     def __init__(self, search: Search, keyword: Keyword, leads: Leads) -> None:
         self._search, self._keyword, self._leads = search, keyword, leads
         self._answers = dict(leads.answers)
