@@ -8,7 +8,7 @@ from winnowed.domain.entities import Entity
 from winnowed.errors import ConflictError, NotFoundError
 from winnowed.forget.names import Naming, closed_up, is_everyday, words_of
 from winnowed.forget.sightings import Key, Sighting, Spellings
-from winnowed.forget.spans import Hit
+from winnowed.forget.spans import FoundWords
 from winnowed.store import entities
 from winnowed.store.transaction import Transaction
 from winnowed.text.aliases import alias_key, hint_keys, is_title
@@ -91,10 +91,10 @@ class Bearer:
                 self._introduced[seen.word][seen.role].add(place)
         return bool(found)
 
-    def in_text(self, text: str, place: str, linked: Linked = None) -> list[Hit]:
+    def in_text(self, text: str, place: str, linked: Linked = None) -> list[FoundWords]:
         return self._hits(self._sightings(text), place, linked)
 
-    def in_label(self, text: str, place: str) -> list[Hit]:
+    def in_label(self, text: str, place: str) -> list[FoundWords]:
         return self._hits(self.spellings.in_label(text), place, None)
 
     def _sightings(self, text: str) -> list[Sighting]:
@@ -104,9 +104,9 @@ class Bearer:
             self._seen[text] = found
         return self._seen[text]
 
-    def _hits(self, sightings: Iterable[Sighting], place: str, linked: Linked) -> list[Hit]:
+    def _hits(self, sightings: Iterable[Sighting], place: str, linked: Linked) -> list[FoundWords]:
         return [
-            Hit(seen.start, seen.end, self._is_sure(seen, place, linked))
+            FoundWords(seen.start, seen.end, self._is_sure(seen, place, linked))
             for seen in sightings
             if seen.form != "word" and (seen.form != "other" or not self._is_named_apart(seen))
         ]

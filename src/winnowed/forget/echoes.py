@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from winnowed.domain.memory import Memory
 from winnowed.domain.messages import Message, Role
 from winnowed.forget.names import Naming, words_of
-from winnowed.forget.spans import Hit
+from winnowed.forget.spans import FoundWords
 from winnowed.store.word_filters import longest_roots
 from winnowed.text.cues import has_cue
 from winnowed.text.sentences import sentences
@@ -30,9 +30,9 @@ class View:
     """A `Finder` made of one function."""
 
     words: Collection[str]
-    find: Callable[[str], list[Hit]]
+    find: Callable[[str], list[FoundWords]]
 
-    def in_text(self, text: str, place: str) -> list[Hit]:
+    def in_text(self, text: str, place: str) -> list[FoundWords]:
         return self.find(text)
 
     in_label = in_text
@@ -82,11 +82,11 @@ class Echoes:
     def restates(self, text: str) -> bool:
         return any(self._restated(set(terms(text))))
 
-    def in_message(self, message: Message, telling: Collection[str]) -> list[Hit]:
+    def in_message(self, message: Message, telling: Collection[str]) -> list[FoundWords]:
         """In a session that a memory came from. Any `telling` word is enough."""
         return self._near(message.text, telling, message.role)
 
-    def elsewhere(self, message: Message) -> list[Hit]:
+    def elsewhere(self, message: Message) -> list[FoundWords]:
         """In another session, only the speaker's same words, or the assistant reciting them."""
         if not self._may_be_in(message.text) or not self.restates(message.text):
             return []
@@ -99,10 +99,10 @@ class Echoes:
                 sure = any(_is_speaker(message, memory) for memory in same) or any(
                     self._recites(message, held, memory) for memory in restated
                 )
-                hits.append(Hit(start, end, sure))
+                hits.append(FoundWords(start, end, sure))
         return hits
 
-    def in_text(self, text: str, place: str) -> list[Hit]:
+    def in_text(self, text: str, place: str) -> list[FoundWords]:
         """In a payload or a label: a copy, word for word, that is a clause of its own."""
         if place in self.sessions:
             return self._near(text, (), "user") or self._copied(text)
@@ -115,7 +115,9 @@ class Echoes:
 
     def as_doubts(self) -> View:
         """A document came from no conversation, whatever it says."""
-        return View(self.words, lambda text: [Hit(a, b, False) for a, b, _ in self._copied(text)])
+        return View(
+            self.words, lambda text: [FoundWords(a, b, False) for a, b, _ in self._copied(text)]
+        )
 
     def _may_be_in(self, text: str) -> bool:
         """Far cheaper than finding a long text's terms, while there are few words to look for."""
@@ -124,7 +126,7 @@ class Echoes:
         folded = fold(text)
         return any(hint in folded for hint in self._hints)
 
-    def _near(self, text: str, telling: Collection[str], role: Role) -> list[Hit]:
+    def _near(self, text: str, telling: Collection[str], role: Role) -> list[FoundWords]:
         def verdict(part: str) -> bool | None:
             held = set(terms(part))
             if not held.isdisjoint(telling) or _plain(part) in self._copies:
@@ -143,18 +145,18 @@ class Echoes:
         # Most texts fail as a whole, which spares splitting them.
         spans = sentences(text) if verdict(text) is not None else ()
         judged = ((start, end, verdict(text[start:end])) for start, end in spans)
-        return [Hit(start, end, sure) for start, end, sure in judged if sure is not None]
+        return [FoundWords(start, end, sure) for start, end, sure in judged if sure is not None]
 
-    def _copied(self, text: str) -> list[Hit]:
+    def _copied(self, text: str) -> list[FoundWords]:
         if not self._may_be_in(text):
             return []
         if self._is_copy(text):
-            return [Hit(0, len(text), True)]
+            return [FoundWords(0, len(text), True)]
         hits = []
         for start, end in sentences(text):
             sentence = text[start:end]
             if (sure := self._has_copy(sentence)) or self.restates(sentence):
-                hits.append(Hit(start, end, sure))
+                hits.append(FoundWords(start, end, sure))
         return hits
 
     def _has_copy(self, sentence: str) -> bool:

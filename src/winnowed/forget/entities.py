@@ -9,7 +9,7 @@ from winnowed.forget import framework_values, labels, replies, sources, survivor
 from winnowed.forget.bearer import Bearer, Linked
 from winnowed.forget.names import Naming
 from winnowed.forget.plan import Plan
-from winnowed.forget.spans import Hit, Span, overlaps, sparing
+from winnowed.forget.spans import FoundWords, Span, overlaps, sparing
 from winnowed.store import erasure, memories
 from winnowed.store.transaction import Transaction
 from winnowed.text.sentences import sentences
@@ -78,9 +78,9 @@ def _worded(tx: Transaction, ids: set[str]) -> list[tuple[Memory, str]]:
     return list(zip((memories.memory_from(tx, row) for row in rows), wordings, strict=True))
 
 
-def _as_speaker(bearer: Bearer, speaker: str | None, place: str) -> list[Hit]:
+def _as_speaker(bearer: Bearer, speaker: str | None, place: str) -> list[FoundWords]:
     hits = bearer.in_label(speaker.title(), place) if speaker else []
-    return [Hit(0, 0, hit.sure) for hit in hits]
+    return [FoundWords(0, 0, hit.sure) for hit in hits]
 
 
 def _plan_memories(tx: Transaction, plan: Plan, bearer: Bearer, named: Sequence[Memory]) -> None:

@@ -13,7 +13,7 @@ from winnowed.domain.ids import digest
 from winnowed.domain.memory import Memory
 from winnowed.domain.messages import Message
 from winnowed.domain.scope import Scope
-from winnowed.forget.spans import Hit, Span, leaves_words, merged
+from winnowed.forget.spans import FoundWords, Span, leaves_words, merged
 from winnowed.text.clipping import clip
 
 MOST_LISTED = 1_000
@@ -31,9 +31,9 @@ class Finder(Protocol):
     def words(self) -> Collection[str]:
         """A text has no hit unless it has one of these, once folded."""
 
-    def in_text(self, text: str, place: str) -> list[Hit]: ...
+    def in_text(self, text: str, place: str) -> list[FoundWords]: ...
 
-    def in_label(self, text: str, place: str) -> list[Hit]:
+    def in_label(self, text: str, place: str) -> list[FoundWords]:
         """For a tag, a file's name or a value, which may not be prose."""
 
 
@@ -85,7 +85,7 @@ class Plan:
         self.unsure.setdefault(id, Affected(kind, id, "keep", link, clip(text, _QUOTED_CHARS)))
 
     def sift(
-        self, kind: RecordKind, id: str, link: Link, text: str, hits: Iterable[Hit]
+        self, kind: RecordKind, id: str, link: Link, text: str, hits: Iterable[FoundWords]
     ) -> list[Span]:
         """The spans that are to go. The others are listed as unsure."""
         going = []

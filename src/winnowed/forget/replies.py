@@ -9,7 +9,7 @@ from winnowed.forget import sources
 from winnowed.forget.echoes import Echoes
 from winnowed.forget.names import Naming
 from winnowed.forget.plan import Plan
-from winnowed.forget.spans import Hit, Span, sparing
+from winnowed.forget.spans import FoundWords, Span, sparing
 from winnowed.store import erasure, messages
 from winnowed.store.transaction import Transaction
 from winnowed.text.terms import terms
@@ -84,7 +84,7 @@ def _telling_words(
 
 
 def cut_echoes(
-    tx: Transaction, plan: Plan, found: Collection[tuple[Message, Sequence[Hit]]]
+    tx: Transaction, plan: Plan, found: Collection[tuple[Message, Sequence[FoundWords]]]
 ) -> None:
     found = [(message, hits) for message, hits in found if hits]
     resting: dict[str, list[Span]] = defaultdict(list)
@@ -94,7 +94,7 @@ def cut_echoes(
     for message, hits in found:
         kept, text = [*resting[message.key], *plan.cuts.get(message.key, ())], message.text
         left = [
-            Hit(start, end, hit.sure)
+            FoundWords(start, end, hit.sure)
             for hit in hits
             for start, end in sparing([hit[:2]], kept)
             if any(letter.isalnum() for letter in text[start:end])

@@ -8,7 +8,7 @@ from winnowed.text.clipping import GAP
 Span = tuple[int, int]
 
 
-class Hit(NamedTuple):
+class FoundWords(NamedTuple):
     """Words that say what is being forgotten or, if not `sure`, may do."""
 
     start: int

@@ -9,7 +9,7 @@ from winnowed.domain.documents import Chunk, Document
 from winnowed.domain.erasure import Link, RecordKind
 from winnowed.forget import labels
 from winnowed.forget.plan import Finder, Plan, around
-from winnowed.forget.spans import Hit, leaves_words, shortened
+from winnowed.forget.spans import FoundWords, leaves_words, shortened
 from winnowed.store import documents, erasure
 from winnowed.store.transaction import Transaction
 
@@ -137,7 +137,7 @@ class _Cutter:
     def label(self, text: str) -> str:
         return self._cut(text, self._finder.in_label(text, self._place))
 
-    def _cut(self, text: str, hits: list[Hit]) -> str:
+    def _cut(self, text: str, hits: list[FoundWords]) -> str:
         if spans := self._plan.sift(self._kind, self._id, self._link, text, hits):
             self._plan.note(self._kind, self._id, "cut", self._link, around(text, *spans[0]))
         return shortened(text, spans)
