@@ -16,7 +16,7 @@ class Listing(TypedDict):
     content: str
 
 
-class Marked(TypedDict):
+class MarkedMemory(TypedDict):
     id: str
     content: str
     status: str
@@ -64,9 +64,9 @@ def mark(
     id: Annotated[str, Field(description="From memory_agenda, memory_profile or a hit.")],
     state: Literal["done", "cancelled", "no_longer_true"],
     brain: BrainName = None,
-) -> Marked:
+) -> MarkedMemory:
     """Close a task or plan, or end a fact. Call it when the user says so. It stays in history."""
     chosen = access.project(brain)
     close = {"done": chosen.complete, "cancelled": chosen.cancel, "no_longer_true": chosen.end}
     memory = close[state](id)
-    return Marked(id=memory.id, content=memory.text, status=memory.progress or state)
+    return MarkedMemory(id=memory.id, content=memory.text, status=memory.progress or state)
