@@ -32,7 +32,7 @@ class Word:
 
 
 @dataclass(frozen=True, slots=True)
-class Name:
+class NameMention:
     start: int
     end: int
     title: str | None = None
@@ -80,7 +80,7 @@ class Naming:
         names = self._read(sentence[first : offset + _READ_CHARS])
         return any(name.start <= offset - first < name.end for name in names)
 
-    def find(self, sentence: str) -> list[Name]:
+    def find(self, sentence: str) -> list[NameMention]:
         """The capitalised names in a sentence, each without its title."""
         words = words_of(sentence)
         has_dates = any(is_calendar_word(word.key) for word in words)
@@ -99,7 +99,7 @@ class Naming:
                 continue
             is_in_doubt = opens and not (role or title)
             ask = partial(self.is_read_at, sentence, start) if is_in_doubt else None
-            names.append(Name(start, end, title, role, ask))
+            names.append(NameMention(start, end, title, role, ask))
         return names
 
     def _trimmed(

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
-from winnowed.forget.names import Name, Naming, Word, is_everyday, words_of
+from winnowed.forget.names import NameMention, Naming, Word, is_everyday, words_of
 from winnowed.text.cues import is_calendar_word
 from winnowed.text.sentences import sentences
 from winnowed.text.spelling import is_respelling
@@ -121,7 +121,7 @@ class Spellings:
     def _in_sentence(self, sentence: str, whole: Sequence[tuple[int, int]]) -> Iterator[Sighting]:
         names = self.naming.find(sentence)
         for start, end in whole:
-            name = _name_at(names, start) or Name(start, end)
+            name = _name_at(names, start) or NameMention(start, end)
             around, own = _keys(sentence[name.start : max(name.end, end)]), sentence[start:end]
             form: Form = "other" if around in self.others and name.start >= start else "long"
             form = "other" if around in self.others and name.certain else form
@@ -139,7 +139,7 @@ class Spellings:
         """Where names take endings, this may be a form of the name, or another with its stem."""
         return not key.isascii() and stem(key) in map(stem, self.single)
 
-    def _single(self, sentence: str, word: Word, names: Sequence[Name]) -> Sighting:
+    def _single(self, sentence: str, word: Word, names: Sequence[NameMention]) -> Sighting:
         seen = Sighting(word.start, word.end, "word", word.key)
         letter = sentence[word.start]
         if not letter.isupper():
@@ -187,7 +187,7 @@ class Spellings:
             is_meant = is_uncased and self.is_person and self.naming.is_read_at(sentence, start)
             return replace(seen, form="single") if is_meant else seen
         raised = sentence[:start] + sentence[start].upper()[0] + sentence[start + 1 :]
-        name = _name_at(self.naming.find(raised), start) or Name(start, seen.end)
+        name = _name_at(self.naming.find(raised), start) or NameMention(start, seen.end)
         is_surname = any(seen.word == key[-1] for key in self.long)
         is_rare = self.naming.is_rare(seen.word) and not (is_surname and not is_uncased)
         is_shown = name.role is not None or sentence.startswith(("'s", "’s"), seen.end)
@@ -226,5 +226,5 @@ def _keys(text: str) -> Key:
     return tuple(word.key for word in words_of(text))
 
 
-def _name_at(names: Sequence[Name], position: int) -> Name | None:
+def _name_at(names: Sequence[NameMention], position: int) -> NameMention | None:
     return next((name for name in names if name.start <= position < name.end), None)
