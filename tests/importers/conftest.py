@@ -1,7 +1,7 @@
 import pytest
 
 from winnowed.transfer.importers.sources import open_sources
-from winnowed.transfer.survey import Options, survey
+from winnowed.transfer.survey import ReadingOptions, survey
 
 
 @pytest.fixture
@@ -13,7 +13,7 @@ def parse(tmp_path):
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         with open_sources(path, name) as sources:
-            found = survey(sources, Options(**options), lambda done: None)
+            found = survey(sources, ReadingOptions(**options), lambda done: None)
             items = [item for file in found.files for item in file.items(None)]
         return [message for item in items for message in getattr(item, "messages", ())], found
 

@@ -20,7 +20,7 @@ from winnowed.transfer.importers.formats import READERS
 from winnowed.transfer.importers.records import Failure
 from winnowed.transfer.importers.sources import open_sources
 from winnowed.transfer.report import ImportReport
-from winnowed.transfer.survey import Ask, Options, Survey, survey
+from winnowed.transfer.survey import Ask, ReadingOptions, Survey, survey
 
 __all__ = ["NOBODY", "ImportReport", "Progress", "import_path"]
 
@@ -59,7 +59,7 @@ def import_path(
         raise InputError(
             f"The format is one of {', '.join(READERS)}; the date order, {', '.join(DATE_ORDERS)}."
         )
-    options = Options(format, timezone or brain.settings.timezone, date_order, ask)
+    options = ReadingOptions(format, timezone or brain.settings.timezone, date_order, ask)
     zone, tell = zone_named(options.zone), progress or _stay_silent
     shown = name or os.fspath(path)
     with open_sources(Path(path).expanduser(), shown) as sources:

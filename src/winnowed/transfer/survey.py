@@ -33,7 +33,7 @@ _AGENTS_FOLDERS = {"tool-results", "agent-tools", "terminals"}
 
 
 @dataclass(frozen=True, slots=True)
-class Options:
+class ReadingOptions:
     format: str | None = None
     zone: str | None = None
     date_order: DateOrder | None = None
@@ -79,7 +79,9 @@ class Survey:
         self.left_out.damaged += other.left_out.damaged
 
 
-def survey(sources: Sequence[Source], options: Options, on_read: Callable[[int], None]) -> Survey:
+def survey(
+    sources: Sequence[Source], options: ReadingOptions, on_read: Callable[[int], None]
+) -> Survey:
     whole = Survey()
     for source in sources:
         is_among_others = bool(source.neighbours)
@@ -134,7 +136,11 @@ def checked_items(source: Source, name: str, reading: FilePass) -> Iterator[Item
 
 
 def _survey_file(
-    source: Source, name: str | None, options: Options, before: int, on_read: Callable[[int], None]
+    source: Source,
+    name: str | None,
+    options: ReadingOptions,
+    before: int,
+    on_read: Callable[[int], None],
 ) -> Survey:
     if name is None:
         raise InputError(refusal(source))
@@ -162,7 +168,7 @@ def _survey_file(
 
 
 def _read_through(
-    source: Source, name: str, options: Options, before: int, on_read: Callable[[int], None]
+    source: Source, name: str, options: ReadingOptions, before: int, on_read: Callable[[int], None]
 ) -> Survey:
     found = Survey(
         left_out=FilePass(Clock(zone_named(options.zone), DateOrderClues(options.date_order)))
@@ -183,7 +189,7 @@ def _read_through(
     return found
 
 
-def _date_order(source: Source, reading: FilePass, options: Options) -> DateOrder | None:
+def _date_order(source: Source, reading: FilePass, options: ReadingOptions) -> DateOrder | None:
     """One date such as 25/12 settles the order for the whole file. With none, it is a question."""
     days = reading.clock.days
     if days.first is None:
