@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from winnowed.domain.answers import Verdict
 from winnowed.text.cues import names_in
-from winnowed.text.support.words import SELF, Part, is_number, keys_of, match, parts_of
+from winnowed.text.support.words import SELF, SentencePart, is_number, keys_of, match, parts_of
 
 _UNREAL = re.compile(
     r"\b(?:if|might|may|maybe|perhaps|could|would|should|will|used to|going to)\b|'(?:ll|d)\b"
@@ -76,7 +76,9 @@ def _other_value(claim: str, evidence: str, missing: set[str], unused: set[str])
     return "the source says the opposite" if missing < feelings and feelings & unused else None
 
 
-def _fault(claim: Part, source: Sequence[Part], given: set[str]) -> tuple[Verdict, str] | None:
+def _fault(
+    claim: SentencePart, source: Sequence[SentencePart], given: set[str]
+) -> tuple[Verdict, str] | None:
     """Why one part of a claim cannot be read off the part of the source that is most like it."""
     known = {key for part in source for key in part.keys}
     keys = [match(key, known) or key for key in claim.keys if key not in given]
@@ -102,7 +104,7 @@ def _fault(claim: Part, source: Sequence[Part], given: set[str]) -> tuple[Verdic
     return None
 
 
-def _lender(source: Sequence[Part], place: int, keys: Sequence[str]) -> Part | None:
+def _lender(source: Sequence[SentencePart], place: int, keys: Sequence[str]) -> SentencePart | None:
     """The earlier part of the sentence that holds words which the claim needs."""
     needed = set(keys) - set(source[place].keys) - {SELF}
     while needed and place and not source[place].opens:
@@ -112,7 +114,9 @@ def _lender(source: Sequence[Part], place: int, keys: Sequence[str]) -> Part | N
     return None
 
 
-def _is_read_off(keys: Sequence[str], part: Part, lender: Part | None, known: set[str]) -> bool:
+def _is_read_off(
+    keys: Sequence[str], part: SentencePart, lender: SentencePart | None, known: set[str]
+) -> bool:
     borrowed = [key for key in keys if key not in part.keys and key != SELF]
     said = [key for key in part.keys if key != SELF]
     if borrowed and not part.has_pronoun:
@@ -137,7 +141,7 @@ def _is_read_off(keys: Sequence[str], part: Part, lender: Part | None, known: se
     )
 
 
-def _is_reversed(claim: Part, part: Part) -> bool:
+def _is_reversed(claim: SentencePart, part: SentencePart) -> bool:
     """Whether two words have changed sides of a third, as in "prefers A over B"."""
     ours, theirs = claim.words[:_LONGEST_PART], part.words[:_LONGEST_PART]
     for pivot in set(ours) & set(theirs):
@@ -157,6 +161,6 @@ def _is_reversed(claim: Part, part: Part) -> bool:
     return bool(destinations & set(re.findall(r"\bfrom (\w+)", part.text)))
 
 
-def _sides(part: Part, pivot: str) -> tuple[set[str], set[str]]:
+def _sides(part: SentencePart, pivot: str) -> tuple[set[str], set[str]]:
     at, keys = part.words.index(pivot), set(part.keys)
     return keys.intersection(part.words[:at]), keys.intersection(part.words[at + 1 :])

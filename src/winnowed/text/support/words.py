@@ -29,7 +29,7 @@ _SHARED_PREFIX = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Part:
+class SentencePart:
     text: str
     words: tuple[str, ...]
     """All of them, in order."""
@@ -47,7 +47,7 @@ class Part:
         return _PRONOUNS.search(self.text) is not None
 
 
-def parts_of(text: str) -> list[Part]:
+def parts_of(text: str) -> list[SentencePart]:
     plain = re.sub(r"(?<=\d),(?=\d{3})", "", fold(text).replace("’", "'"))
     pieces = _BREAK.split(plain.replace("user's", "my").replace(" called ", " named "))
     parts, opens = [], True
@@ -58,7 +58,7 @@ def parts_of(text: str) -> list[Part]:
             words += meant or [word]
             keys += meant
         if keys:
-            parts.append(Part(piece, tuple(words), tuple(keys), opens))
+            parts.append(SentencePart(piece, tuple(words), tuple(keys), opens))
         opens = after[:1] in ".;!?\n" or (opens and not keys)
     return parts
 
