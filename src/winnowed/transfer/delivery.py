@@ -23,7 +23,7 @@ from winnowed.transfer.importers.records import (
     size_of,
 )
 from winnowed.transfer.importers.sessions import fingerprint
-from winnowed.transfer.placing import Placed, Placer
+from winnowed.transfer.placing import Placed, SessionPlacer
 from winnowed.transfer.projects import project_of
 from winnowed.transfer.report import ImportReport
 from winnowed.transfer.survey import ReadableFile, Survey
@@ -57,7 +57,7 @@ class Delivery:
     held_statements: set[object] | None = None
 
     def send_all(self, found: Survey) -> None:
-        placer = Placer(self.brain)
+        placer = SessionPlacer(self.brain)
         for window in self._windows(found):
             placed = placer.place_all([(f.source.name, c, f.times.date_order) for f, c in window])
             self._send_window(

@@ -22,7 +22,7 @@ class Placed:
 
 
 @dataclass(slots=True)
-class Placer:
+class SessionPlacer:
     brain: Destination
     held: dict[str, HeldSession | None] = field(default_factory=dict)
     moved: dict[tuple[str, str], tuple[str, DateOrder | None]] = field(default_factory=dict)
