@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 from winnowed.documents.passages import passage_of
 from winnowed.domain.ids import new_id
 from winnowed.domain.memory import Memory
-from winnowed.forget.plan import Plan
+from winnowed.forget.plan import ErasurePlan
 from winnowed.forget.spans import blanked
 from winnowed.store import (
     artifacts,
@@ -42,7 +42,7 @@ from winnowed.write.abridging import texts_to_embed
 _OUTLIVING = ("scopes", "forgotten", "withdrawals", "note_folders")
 
 
-def carry_out(tx: Transaction, plan: Plan) -> dict[str, str]:
+def carry_out(tx: Transaction, plan: ErasurePlan) -> dict[str, str]:
     """Returns the texts, by id, of the search entries that have lost their vectors."""
     tx = whole_user(tx)
     clear_copies(tx)
@@ -77,7 +77,7 @@ def erase_user(tx: Transaction) -> None:
     entries.clear(tx)
 
 
-def _change_memories(tx: Transaction, plan: Plan) -> dict[str, str]:
+def _change_memories(tx: Transaction, plan: ErasurePlan) -> dict[str, str]:
     if not plan.memories and not plan.mended:
         return {}
     before = {memory.id: memory for memory in memories.by_ids(tx, plan.mended)}
@@ -107,7 +107,7 @@ def _change_memories(tx: Transaction, plan: Plan) -> dict[str, str]:
     return reworded
 
 
-def _relinked(memory: Memory, plan: Plan) -> Memory:
+def _relinked(memory: Memory, plan: ErasurePlan) -> Memory:
     """Mend a chain of versions that loses a link."""
     gone: Mapping[str, Memory] = plan.memories
     for _ in gone:
@@ -123,7 +123,7 @@ def _relinked(memory: Memory, plan: Plan) -> Memory:
     return memory
 
 
-def _change_messages(tx: Transaction, plan: Plan) -> dict[str, str]:
+def _change_messages(tx: Transaction, plan: ErasurePlan) -> dict[str, str]:
     emptied = {key for key in plan.cuts if plan.empties(key)}
     staying = sorted({*plan.cuts, *plan.metadata} - emptied)
     # One that still waits for its job may yet prove to be off the record.
@@ -144,7 +144,7 @@ def _change_messages(tx: Transaction, plan: Plan) -> dict[str, str]:
     return {each.key: each.text for each in left if each.key in embedded}
 
 
-def _change_artifacts(tx: Transaction, plan: Plan) -> None:
+def _change_artifacts(tx: Transaction, plan: ErasurePlan) -> None:
     roots = artifacts.roots_of(tx, plan.artifacts)
     # Every episode that touched a chain may quote its title.
     mentions = artifacts.mentions_of(tx, artifacts.version_ids(tx, roots))
@@ -155,7 +155,7 @@ def _change_artifacts(tx: Transaction, plan: Plan) -> None:
         tx.update(built.artifacts, built.artifacts.c.id == kept.id, **asdict(kept))
 
 
-def _change_documents(tx: Transaction, plan: Plan) -> None:
+def _change_documents(tx: Transaction, plan: ErasurePlan) -> None:
     chunks = built.document_chunks
     entries.remove(tx, plan.chunks)
     for chunk in plan.chunks.values():
@@ -169,7 +169,7 @@ def _change_documents(tx: Transaction, plan: Plan) -> None:
         entries.index_passages(tx, [passage_of(kept, chunk) for chunk in current], {})
 
 
-def _change_payloads(tx: Transaction, plan: Plan) -> dict[str, str]:
+def _change_payloads(tx: Transaction, plan: ErasurePlan) -> dict[str, str]:
     for chunk in in_chunks(id for id, kept in plan.payloads.items() if kept is None):
         payloads.erase(tx, payload_table.c.id.in_(chunk))
     texts: dict[str, str] = {}

@@ -9,7 +9,7 @@ from winnowed.forget import statements
 from winnowed.forget.carrying import carry_out, clear_copies
 from winnowed.forget.finishing import finish
 from winnowed.forget.names import Naming
-from winnowed.forget.plan import Plan
+from winnowed.forget.plan import ErasurePlan
 from winnowed.store import changes, consolidation, entries, memories, messages, metadata, payloads
 from winnowed.store.schema.memories import memories as table
 from winnowed.store.transaction import Transaction, in_chunks
@@ -27,8 +27,8 @@ def erase_due(workspace: Workspace, now: datetime | None, *, dry_run: bool) -> D
     now = min(now or utc_now(), utc_now())
     cutoff, naming = now - WITHDRAWAL_GRACE, Naming(workspace)
 
-    def plan_withdrawals(tx: Transaction) -> Plan:
-        plan = Plan(tx.scope)
+    def plan_withdrawals(tx: Transaction) -> ErasurePlan:
+        plan = ErasurePlan(tx.scope)
         for memory in memories.find(tx, table.c.status == "withdrawn", table.c.changed_at < cutoff):
             plan.erase(memory, "named")
         hidden = messages.by_keys(tx, changes.hidden_messages(tx, cutoff))

@@ -8,14 +8,14 @@ from winnowed.domain.messages import Message
 from winnowed.forget import framework_values, labels, replies, sources, survivors, works
 from winnowed.forget.bearer import Bearer, Linked
 from winnowed.forget.names import Naming
-from winnowed.forget.plan import Plan
+from winnowed.forget.plan import ErasurePlan
 from winnowed.forget.spans import FoundWords, Span, overlaps, sparing
 from winnowed.store import erasure, memories
 from winnowed.store.transaction import Transaction
 from winnowed.text.sentences import sentences
 
 
-def plan_entity(tx: Transaction, plan: Plan, name: str, naming: Naming) -> None:
+def plan_entity(tx: Transaction, plan: ErasurePlan, name: str, naming: Naming) -> None:
     bearer = Bearer(tx, name, naming)
     links = _links(tx, bearer)
     likely = erasure.memories_holding(tx, bearer.words, "text", "statement", "speaker")
@@ -83,7 +83,9 @@ def _as_speaker(bearer: Bearer, speaker: str | None, place: str) -> list[FoundWo
     return [FoundWords(0, 0, hit.sure) for hit in hits]
 
 
-def _plan_memories(tx: Transaction, plan: Plan, bearer: Bearer, named: Sequence[Memory]) -> None:
+def _plan_memories(
+    tx: Transaction, plan: ErasurePlan, bearer: Bearer, named: Sequence[Memory]
+) -> None:
     """One that was also said without the name stays, in those words."""
     named = memories.with_sources(tx, named)
     tellings = survivors.tellings_of(tx, named)
@@ -103,7 +105,9 @@ def _plan_memories(tx: Transaction, plan: Plan, bearer: Bearer, named: Sequence[
     survivors.reword_without(tx, plan, staying, told_elsewhere)
 
 
-def _plan_messages(tx: Transaction, plan: Plan, bearer: Bearer, said: Sequence[Message]) -> None:
+def _plan_messages(
+    tx: Transaction, plan: ErasurePlan, bearer: Bearer, said: Sequence[Message]
+) -> None:
     resting: dict[str, list[Span]] = defaultdict(list)
     for memory in sources.survivors_citing(tx, plan, [message.key for message in said]):
         for source in memory.sources:

@@ -9,19 +9,19 @@ from sqlalchemy import Row
 
 from winnowed.domain.erasure import Link
 from winnowed.domain.payloads import PASSAGE_CHARS
-from winnowed.forget.plan import Finder, Plan
+from winnowed.forget.plan import ErasurePlan, Finder
 from winnowed.forget.spans import Span, overlaps
 from winnowed.store import erasure
 from winnowed.store.transaction import Transaction
 
 
-def erase(plan: Plan, rows: Iterable[Row[Any]], link: Link) -> None:
+def erase(plan: ErasurePlan, rows: Iterable[Row[Any]], link: Link) -> None:
     for row in rows:
         plan.payloads[row.id] = None
         plan.note("payload", row.id, "erase", link, _shown(row) if plan.sees(row) else "")
 
 
-def follow_messages(tx: Transaction, plan: Plan) -> None:
+def follow_messages(tx: Transaction, plan: ErasurePlan) -> None:
     """Erase the session items that the plan's messages were read from."""
     said = {(message.session_id, message.id) for message in plan.messages.values()}
     items = erasure.session_items(tx, {session_id for session_id, _ in said})
@@ -35,7 +35,7 @@ def show(tx: Transaction, observe: Callable[[str, str], object]) -> None:
             observe(text, row.session_id or row.id)
 
 
-def plan_payloads(tx: Transaction, plan: Plan, finder: Finder, link: Link) -> None:
+def plan_payloads(tx: Transaction, plan: ErasurePlan, finder: Finder, link: Link) -> None:
     """A value or a session's item goes whole. A file loses just the lines concerned."""
     calls: dict[tuple[str, str], list[Row[Any]]] = {}
     for row in erasure.visible_payloads(tx):
@@ -50,7 +50,7 @@ def plan_payloads(tx: Transaction, plan: Plan, finder: Finder, link: Link) -> No
             erase(plan, rows, link)
 
 
-def _plan_payload(plan: Plan, row: Row[Any], value: Any, finder: Finder, link: Link) -> None:
+def _plan_payload(plan: ErasurePlan, row: Row[Any], value: Any, finder: Finder, link: Link) -> None:
     place, is_item = row.session_id or row.id, row.session_id is not None
 
     def going(text: str) -> list[Span]:

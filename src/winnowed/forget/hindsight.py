@@ -10,7 +10,7 @@ from winnowed.domain.memory import Memory
 from winnowed.domain.messages import Message
 from winnowed.forget import works
 from winnowed.forget.carrying import carry_out
-from winnowed.forget.plan import Plan
+from winnowed.forget.plan import ErasurePlan
 from winnowed.forget.spans import Span
 from winnowed.store import decisions, entries, memories, messages, traces
 from winnowed.store.derived import invalidate
@@ -40,7 +40,7 @@ def mask_values(
     tx: Transaction, said: Sequence[Message], known: KnownValues, key: TraceKey
 ) -> dict[str, str] | None:
     """In these messages of one session, and in all that was drawn from them."""
-    plan = Plan(tx.scope.whole_user())
+    plan = ErasurePlan(tx.scope.whole_user())
     for message in said:
         plan.cut(message, [(start, end) for start, end, _ in known.find(message.text)], "mention")
     if not plan.cuts:

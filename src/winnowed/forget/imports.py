@@ -11,7 +11,7 @@ from winnowed.errors import ConflictError
 from winnowed.forget import survivors
 from winnowed.forget.carrying import carry_out
 from winnowed.forget.finishing import finish
-from winnowed.forget.plan import Plan
+from winnowed.forget.plan import ErasurePlan
 from winnowed.forget.targets import plan_said
 from winnowed.store import erasure, imports, memories, messages
 from winnowed.store.derived import invalidate
@@ -47,9 +47,9 @@ def undo_import(
     return done
 
 
-def _plan_undoing(tx: Transaction, id: str) -> tuple[Plan, Sequence[Row[Any]]]:
+def _plan_undoing(tx: Transaction, id: str) -> tuple[ErasurePlan, Sequence[Row[Any]]]:
     work = imports.jobs_of(tx, imports.get(tx, id).id)
-    plan = Plan(tx.scope, keeps_out=False)
+    plan = ErasurePlan(tx.scope, keeps_out=False)
     said = [
         each for job in work for each in messages.between(tx, job.session_id, job.start, job.stop)
     ]
@@ -64,7 +64,7 @@ def _plan_undoing(tx: Transaction, id: str) -> tuple[Plan, Sequence[Row[Any]]]:
 
 def erase_drawn(tx: Transaction, said: Sequence[Message]) -> dict[str, str]:
     """Erase what was drawn from messages that are to be read again. Returns what `finish` needs."""
-    plan, keys = Plan(tx.scope, keeps_out=False), {message.key for message in said}
+    plan, keys = ErasurePlan(tx.scope, keeps_out=False), {message.key for message in said}
     survivors.plan_unsaying(tx, plan, keys)
     plan.artifacts |= {each.id: None for each in erasure.versions_by(tx, "message_key", keys)}
     plan.decisions.update(erasure.decisions_on(tx, keys))

@@ -6,7 +6,7 @@ from typing import Any
 
 from winnowed.domain.erasure import Link, RecordKind
 from winnowed.domain.memory import Memory
-from winnowed.forget.plan import Finder, Plan
+from winnowed.forget.plan import ErasurePlan, Finder
 from winnowed.store import erasure, imports, memories
 from winnowed.store.transaction import Transaction
 from winnowed.text.terms import fold
@@ -19,13 +19,13 @@ def place_of(memory: Memory) -> str:
 
 
 def label_test(
-    plan: Plan, finder: Finder, kind: RecordKind, id: str, place: str, link: Link
+    plan: ErasurePlan, finder: Finder, kind: RecordKind, id: str, place: str, link: Link
 ) -> Test:
     """Whether a label of this record is to go. One that only may be is listed."""
     return lambda text: bool(plan.sift(kind, id, link, text, finder.in_label(text, place)))
 
 
-def plan_labels(tx: Transaction, plan: Plan, finder: Finder, link: Link) -> None:
+def plan_labels(tx: Transaction, plan: ErasurePlan, finder: Finder, link: Link) -> None:
     for row in imports.find(tx):
         if finder.in_label(row.name, row.id):
             plan.imports.add(row.id)

@@ -38,7 +38,7 @@ class Finder(Protocol):
 
 
 @dataclass(slots=True)
-class Plan:
+class ErasurePlan:
     scope: Scope
     include: Collection[str] = ()
     """The records whose unsure hits the caller has confirmed."""

@@ -8,7 +8,7 @@ from winnowed.domain.messages import Message
 from winnowed.forget import sources
 from winnowed.forget.echoes import Echoes
 from winnowed.forget.names import Naming
-from winnowed.forget.plan import Plan
+from winnowed.forget.plan import ErasurePlan
 from winnowed.forget.spans import FoundWords, Span, sparing
 from winnowed.store import erasure, messages
 from winnowed.store.transaction import Transaction
@@ -20,7 +20,7 @@ _REPLY_REACH = 2
 
 def plan_replies(
     tx: Transaction,
-    plan: Plan,
+    plan: ErasurePlan,
     naming: Naming,
     *,
     judged: Collection[str] = (),
@@ -54,7 +54,7 @@ def plan_replies(
     return echoes
 
 
-def _shared_terms(tx: Transaction, plan: Plan, staying: Sequence[Memory]) -> set[str]:
+def _shared_terms(tx: Transaction, plan: ErasurePlan, staying: Sequence[Memory]) -> set[str]:
     """The words that give nothing away, because memories that stay have them too."""
     named = erasure.mentions_by(tx, "memory_id", plan.memories)
     everywhere = erasure.mentions_by(tx, "entity_id", (row.entity_id for row in named))
@@ -84,7 +84,7 @@ def _telling_words(
 
 
 def cut_echoes(
-    tx: Transaction, plan: Plan, found: Collection[tuple[Message, Sequence[FoundWords]]]
+    tx: Transaction, plan: ErasurePlan, found: Collection[tuple[Message, Sequence[FoundWords]]]
 ) -> None:
     found = [(message, hits) for message, hits in found if hits]
     resting: dict[str, list[Span]] = defaultdict(list)

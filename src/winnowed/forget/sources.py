@@ -4,20 +4,20 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from winnowed.domain.memory import Memory
-from winnowed.forget.plan import Plan
+from winnowed.forget.plan import ErasurePlan
 from winnowed.forget.spans import Span, overlaps
 from winnowed.store import memories, messages
 from winnowed.store.transaction import Transaction
 from winnowed.text.terms import terms
 
 
-def survivors_citing(tx: Transaction, plan: Plan, keys: Iterable[str]) -> list[Memory]:
+def survivors_citing(tx: Transaction, plan: ErasurePlan, keys: Iterable[str]) -> list[Memory]:
     """The memories that stay and came from these messages, as the plan has them so far."""
     ids = [each for each in memories.ids_citing(tx, keys) if each not in plan.memories]
     return [plan.mended.get(memory.id, memory) for memory in memories.by_ids(tx, ids)]
 
 
-def cut_sources(tx: Transaction, plan: Plan, doomed: Sequence[Memory]) -> None:
+def cut_sources(tx: Transaction, plan: ErasurePlan, doomed: Sequence[Memory]) -> None:
     """A span on which another memory rests stays, unless it tells what only the erased one does."""
     keys = {source.message_key for memory in doomed for source in memory.sources}
     said = {message.key: message for message in messages.by_keys(tx, keys)}

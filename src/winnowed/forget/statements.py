@@ -5,12 +5,12 @@ from collections import defaultdict
 from winnowed.domain.memory import Memory
 from winnowed.forget import framework_values, labels, replies, sources, survivors, works
 from winnowed.forget.names import Naming
-from winnowed.forget.plan import Plan
+from winnowed.forget.plan import ErasurePlan
 from winnowed.store import erasure, memories, messages
 from winnowed.store.transaction import Transaction
 
 
-def plan_versions(tx: Transaction, plan: Plan, memory_id: str) -> None:
+def plan_versions(tx: Transaction, plan: ErasurePlan, memory_id: str) -> None:
     """A memory goes with its earlier wordings and, if it is the latest, with its earlier values."""
     named = memories.get(tx, memory_id)
     versions = memories.by_ids(tx, memories.ids_in_lineages(tx, [named.lineage]))
@@ -35,7 +35,7 @@ def plan_versions(tx: Transaction, plan: Plan, memory_id: str) -> None:
                 waiting.append(each)
 
 
-def plan_statements(tx: Transaction, plan: Plan, naming: Naming) -> None:
+def plan_statements(tx: Transaction, plan: ErasurePlan, naming: Naming) -> None:
     """Follow the plan's memories to all that came from them, or that they came from."""
     for memory in memories.by_ids(tx, sorted(plan.include)):
         if plan.sees(memory) and memory.id not in plan.memories:

@@ -9,7 +9,7 @@ from sqlalchemy import Row
 
 from winnowed.domain.memory import Memory, Source
 from winnowed.domain.messages import Message
-from winnowed.forget.plan import Plan
+from winnowed.forget.plan import ErasurePlan
 from winnowed.forget.sources import survivors_citing
 from winnowed.forget.spans import sparing
 from winnowed.store import erasure, memories, messages
@@ -31,7 +31,7 @@ def tellings_of(tx: Transaction, stated: Sequence[Memory]) -> dict[str, list[Tel
     return found
 
 
-def plan_unsaying(tx: Transaction, plan: Plan, keys: Collection[str]) -> None:
+def plan_unsaying(tx: Transaction, plan: ErasurePlan, keys: Collection[str]) -> None:
     """Erase the memories that only these messages told, and mend those that others told too."""
     citing = survivors_citing(tx, plan, keys)
     tellings, said = tellings_of(tx, citing), _messages_of(tx, citing)
@@ -63,7 +63,10 @@ def plan_unsaying(tx: Transaction, plan: Plan, keys: Collection[str]) -> None:
 
 
 def reword_without(
-    tx: Transaction, plan: Plan, staying: Sequence[Memory], kept: Mapping[str, Collection[str]]
+    tx: Transaction,
+    plan: ErasurePlan,
+    staying: Sequence[Memory],
+    kept: Mapping[str, Collection[str]],
 ) -> None:
     """Leave each memory only the messages that are `kept` for it, and cut its other sources."""
     tellings, said = tellings_of(tx, staying), _messages_of(tx, staying)
@@ -74,7 +77,7 @@ def reword_without(
         plan.mend(memory, _without(after, gone, told, said), "mention")
 
 
-def release(tx: Transaction, plan: Plan) -> None:
+def release(tx: Transaction, plan: ErasurePlan) -> None:
     """Take from the memories that stay the sources that the plan's cuts leave nothing of."""
     citing = survivors_citing(tx, plan, plan.cuts)
     tellings, said = tellings_of(tx, citing), _messages_of(tx, citing)
@@ -91,7 +94,7 @@ def release(tx: Transaction, plan: Plan) -> None:
                 plan.mend(memory, after, "drawn")
 
 
-def _is_cut(plan: Plan, source: Source) -> bool:
+def _is_cut(plan: ErasurePlan, source: Source) -> bool:
     if (cuts := plan.cuts.get(source.message_key)) is None:
         return False
     return plan.empties(source.message_key) or not sparing([(source.start, source.end)], cuts)

@@ -10,7 +10,7 @@ from winnowed.errors import NotFoundError
 from winnowed.forget import framework_values, replies, statements, survivors, works
 from winnowed.forget.entities import plan_entity
 from winnowed.forget.names import Naming
-from winnowed.forget.plan import Plan
+from winnowed.forget.plan import ErasurePlan
 from winnowed.store import documents, episodes, erasure, messages
 from winnowed.store import payloads as stored_payloads
 from winnowed.store.transaction import Transaction
@@ -26,8 +26,8 @@ class Target:
     include: Collection[str]
     naming: Naming
 
-    def plan(self, tx: Transaction) -> Plan:
-        plan = Plan(tx.scope, self.include)
+    def plan(self, tx: Transaction) -> ErasurePlan:
+        plan = ErasurePlan(tx.scope, self.include)
         if self.session_id is not None:
             _plan_session(tx, plan, self.session_id)
         elif self.id is None:
@@ -42,7 +42,7 @@ class Target:
         return plan
 
 
-def plan_said(tx: Transaction, plan: Plan, said: Sequence[Message], link: Link) -> None:
+def plan_said(tx: Transaction, plan: ErasurePlan, said: Sequence[Message], link: Link) -> None:
     """The messages, and what came from them alone. No other record is searched for their words."""
     plan.cut_whole(said, link)
     survivors.plan_unsaying(tx, plan, {message.key for message in said})
@@ -50,7 +50,7 @@ def plan_said(tx: Transaction, plan: Plan, said: Sequence[Message], link: Link) 
     framework_values.follow_messages(tx, plan)
 
 
-def _plan_session(tx: Transaction, plan: Plan, session_id: str) -> None:
+def _plan_session(tx: Transaction, plan: ErasurePlan, session_id: str) -> None:
     items = list(filter(plan.sees, erasure.session_items(tx, [session_id])))
     if not items and messages.find_session(tx, session_id) is None:
         raise NotFoundError(f"There is no session {session_id!r} here.")
@@ -62,7 +62,7 @@ def _plan_session(tx: Transaction, plan: Plan, session_id: str) -> None:
     plan_said(tx, plan, list(filter(plan.sees, said)), "named")
 
 
-def _plan_message(tx: Transaction, plan: Plan, key: str, naming: Naming) -> None:
+def _plan_message(tx: Transaction, plan: ErasurePlan, key: str, naming: Naming) -> None:
     said = list(filter(plan.sees, messages.by_keys(tx, [key])))
     if not said:
         raise NotFoundError(f"No message has the key {key!r} here.")
@@ -76,7 +76,7 @@ def _plan_message(tx: Transaction, plan: Plan, key: str, naming: Naming) -> None
     framework_values.follow_messages(tx, plan)
 
 
-def _plan_artifact(tx: Transaction, plan: Plan, id: str) -> None:
+def _plan_artifact(tx: Transaction, plan: ErasurePlan, id: str) -> None:
     versions = erasure.versions_by(tx, "root_id", [chain_of(tx, id)[0].root_id])
     versions = list(filter(plan.sees, versions))
     for version in versions:
@@ -86,12 +86,12 @@ def _plan_artifact(tx: Transaction, plan: Plan, id: str) -> None:
     plan_said(tx, plan, messages.by_keys(tx, {v.message_key for v in versions}), "source")
 
 
-def _plan_episode(tx: Transaction, plan: Plan, id: str) -> None:
+def _plan_episode(tx: Transaction, plan: ErasurePlan, id: str) -> None:
     plan.note("episode", id, "erase", "named", episodes.get(tx, id).title)
     plan.episodes.add(id)
 
 
-def _plan_document(tx: Transaction, plan: Plan, id: str) -> None:
+def _plan_document(tx: Transaction, plan: ErasurePlan, id: str) -> None:
     is_part = id.startswith("chk_")
     document = documents.get(tx, documents.get_chunk(tx, id).document_id if is_part else id)
     plan.documents[document.id] = None
@@ -99,7 +99,7 @@ def _plan_document(tx: Transaction, plan: Plan, id: str) -> None:
     plan.note("document", document.id, "erase", "whole" if is_more else "named", document.name)
 
 
-def _plan_payload(tx: Transaction, plan: Plan, hit_id: str) -> None:
+def _plan_payload(tx: Transaction, plan: ErasurePlan, hit_id: str) -> None:
     found = stored_payloads.by_ids(tx, [hit_id.partition(".")[0]]).values()
     framework_values.erase(plan, filter(plan.sees, found), "named")
     if not plan.payloads:

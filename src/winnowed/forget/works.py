@@ -8,13 +8,13 @@ from winnowed.domain.artifacts import EDITOR, Version
 from winnowed.domain.documents import Chunk, Document
 from winnowed.domain.erasure import Link, RecordKind
 from winnowed.forget import labels
-from winnowed.forget.plan import Finder, Plan, around
+from winnowed.forget.plan import ErasurePlan, Finder, around
 from winnowed.forget.spans import FoundWords, leaves_words, shortened
 from winnowed.store import documents, erasure
 from winnowed.store.transaction import Transaction
 
 
-def follow_messages(tx: Transaction, plan: Plan) -> None:
+def follow_messages(tx: Transaction, plan: ErasurePlan) -> None:
     """An artifact loses what the message that holds it, or that asked for it, loses."""
     for version in erasure.versions_by(tx, "message_key", plan.cuts):
         kept = None if plan.empties(version.message_key) else _remainder(plan, version)
@@ -30,7 +30,7 @@ def follow_messages(tx: Transaction, plan: Plan) -> None:
             plan.artifacts[version.id] = replace(kept, label="", rationale="", request_key=None)
 
 
-def _follow_edits(tx: Transaction, plan: Plan) -> None:
+def _follow_edits(tx: Transaction, plan: ErasurePlan) -> None:
     """A file that was rebuilt from an edit holds the words of the version before it."""
     roots = {each.root_id for each in erasure.versions_by(tx, "id", plan.artifacts)}
     versions = sorted(erasure.versions_by(tx, "root_id", roots), key=lambda v: (v.at, v.id))
@@ -43,7 +43,7 @@ def _follow_edits(tx: Transaction, plan: Plan) -> None:
         touched[version.root_id] = version.id in plan.artifacts
 
 
-def _remainder(plan: Plan, version: Version) -> Version | None:
+def _remainder(plan: ErasurePlan, version: Version) -> Version | None:
     text, cuts = plan.messages[version.message_key].text, plan.cuts[version.message_key]
     offset, size = text.find(version.text), len(version.text)
     inside = [(max(a - offset, 0), b - offset) for a, b in cuts if a < offset + size and b > offset]
@@ -68,7 +68,9 @@ def _wording(version: Version) -> str:
     return "\n".join((version.heading, version.label, version.rationale, version.text))
 
 
-def plan_artifacts(plan: Plan, versions: Iterable[Version], finder: Finder, link: Link) -> None:
+def plan_artifacts(
+    plan: ErasurePlan, versions: Iterable[Version], finder: Finder, link: Link
+) -> None:
     """For what the messages do not show: an artifact can outlive the one that held it."""
     for stored in versions:
         if (version := plan.artifacts.get(stored.id, stored)) is None:
@@ -86,7 +88,7 @@ def plan_artifacts(plan: Plan, versions: Iterable[Version], finder: Finder, link
             plan.artifacts[version.id] = kept
 
 
-def plan_documents(tx: Transaction, plan: Plan, finder: Finder, link: Link) -> None:
+def plan_documents(tx: Transaction, plan: ErasurePlan, finder: Finder, link: Link) -> None:
     likely: dict[str, list[Chunk]] = defaultdict(list)
     for chunk in erasure.chunks_holding(tx, finder.words):
         likely[chunk.document_id].append(chunk)
@@ -113,7 +115,7 @@ def _relabelled(document: Document, cut: "_Cutter") -> Document:
     )
 
 
-def plan_episodes(tx: Transaction, plan: Plan, finder: Finder) -> None:
+def plan_episodes(tx: Transaction, plan: ErasurePlan, finder: Finder) -> None:
     """Those whose messages are cut are written again anyway. These may have outlived theirs."""
     for row in erasure.episodes_holding(tx, finder.words):
         text = "\n".join((row.title, row.summary, *row.discussed, *row.decided, *row.open))
@@ -126,7 +128,7 @@ class _Cutter:
     """Cuts the texts of one record, and lists the record if any of them changes."""
 
     def __init__(
-        self, plan: Plan, finder: Finder, kind: RecordKind, id: str, place: str, link: Link
+        self, plan: ErasurePlan, finder: Finder, kind: RecordKind, id: str, place: str, link: Link
     ) -> None:
         self._plan, self._finder, self._place = plan, finder, place
         self._kind, self._id, self._link = kind, id, link
