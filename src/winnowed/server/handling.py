@@ -11,7 +11,7 @@ from winnowed.domain.zones import calling_from
 from winnowed.errors import InputError, LimitError
 from winnowed.server.access import SCOPE_FIELDS, Principal, scope_for
 from winnowed.server.endpoint import Endpoint, Reply
-from winnowed.server.idempotency import Receipt
+from winnowed.server.idempotency import IdempotentWrite
 from winnowed.server.service import Service, Visit
 from winnowed.server.weighing import check_value_count
 
@@ -77,7 +77,7 @@ def _answer(
     if key is None or not endpoint.writes:
         return answer()
     target = f"{request.method} {request.scope['path']!a} {request.scope['query_string']!a}\n"
-    receipt = Receipt(service.database, principal, key, target.encode() + body)
+    receipt = IdempotentWrite(service.database, principal, key, target.encode() + body)
     visit.on_write = receipt.stamp
     resumable = endpoint.is_resumable(given)
     return receipt.once(answer, resumable=resumable)

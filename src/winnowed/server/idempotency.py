@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 _RUNNING = "A request with this Idempotency-Key is still running. Try again in a second."
 
 
-class Receipt:
+class IdempotentWrite:
     def __init__(self, database: Database, principal: Principal, key: str, request: bytes) -> None:
         if not 0 < len(key) <= MAX_KEY_CHARS:
             raise InputError(f"An Idempotency-Key must have 1 to {MAX_KEY_CHARS} characters.")
