@@ -7,7 +7,7 @@ from itertools import groupby
 
 from winnowed.domain.episodes import Account
 from winnowed.episodes.material import Material
-from winnowed.episodes.remarks import LINE_CHARS, Remark, distinct, overlap, remarks_in
+from winnowed.episodes.remarks import LINE_CHARS, SessionSentence, distinct, overlap, remarks_in
 from winnowed.text.clipping import capitalised, clip
 from winnowed.text.patterns import LazyPattern
 from winnowed.text.terms import terms
@@ -51,7 +51,7 @@ def summarise(material: Material) -> Account:
     )
 
 
-def _decided(remarks: Sequence[Remark], material: Material) -> list[Remark]:
+def _decided(remarks: Sequence[SessionSentence], material: Material) -> list[SessionSentence]:
     """Decisions that people stated, and proposals that they accepted. A later one wins."""
     # The gate knows decisions in more wordings than the patterns here do.
     kept: dict[str, list[frozenset[str]]] = {}
@@ -59,8 +59,8 @@ def _decided(remarks: Sequence[Remark], material: Material) -> list[Remark]:
     for source in (s for m in material.memories if m.category == "decision" for s in m.sources):
         said = texts.get(source.message_key, "")[source.start : source.end]
         kept.setdefault(source.message_key, []).append(frozenset(terms(said)))
-    found: list[Remark] = []
-    proposal: Remark | None = None
+    found: list[SessionSentence] = []
+    proposal: SessionSentence | None = None
     for remark in remarks:
         spans = kept.get(remark.message.key, ()) if remark.part in ("statement", "done") else ()
         is_kept = any(overlap(remark.terms, span) >= 0.8 for span in spans)
@@ -77,7 +77,9 @@ def _decided(remarks: Sequence[Remark], material: Material) -> list[Remark]:
     return distinct(found[::-1], MAX_DECIDED)[::-1]
 
 
-def _open(remarks: Sequence[Remark], decided: Sequence[Remark]) -> list[Remark]:
+def _open(
+    remarks: Sequence[SessionSentence], decided: Sequence[SessionSentence]
+) -> list[SessionSentence]:
     """What was put off and not settled later, and a question that the session ended on."""
     last = max((remark.message.position for remark in remarks), default=0)
     found = []
@@ -93,15 +95,15 @@ def _open(remarks: Sequence[Remark], decided: Sequence[Remark]) -> list[Remark]:
     return distinct(found[::-1], MAX_OPEN)[::-1]
 
 
-def _settles(later: Remark, pending: Remark) -> bool:
+def _settles(later: SessionSentence, pending: SessionSentence) -> bool:
     shared = len(later.terms & pending.terms)
     is_later = later.message.position > pending.message.position
     return is_later and (shared > 1 or overlap(later.terms, pending.terms) >= 0.5)
 
 
 def _discussed(
-    remarks: Sequence[Remark], taken: Sequence[Remark], material: Material
-) -> list[Remark]:
+    remarks: Sequence[SessionSentence], taken: Sequence[SessionSentence], material: Material
+) -> list[SessionSentence]:
     """The sentences that cover most of what the session kept returning to, the best first.
 
     A term's weight falls once it is covered, as in SumBasic (Nenkova and Vanderwende 2005).
@@ -113,11 +115,11 @@ def _discussed(
     opener = pool[0] if pool and pool[0].message.owner else None
     cited = {source.message_key for memory in material.memories for source in memory.sources}
 
-    def worth(remark: Remark) -> float:
+    def worth(remark: SessionSentence) -> float:
         boost = 1.5 if remark is opener else 1.25 if remark.message.key in cited else 1
         return boost * sum(weight[t] for t in remark.terms) / math.sqrt(len(remark.terms) + 4)
 
-    chosen: list[Remark] = []
+    chosen: list[SessionSentence] = []
     while pool and len(chosen) < MAX_DISCUSSED:
         chosen.append(best := max(pool, key=worth))
         pool = [remark for remark in pool if overlap(remark.terms, best.terms) < 0.7]
@@ -125,7 +127,7 @@ def _discussed(
     return chosen
 
 
-def _title(lead: Remark, material: Material) -> str:
+def _title(lead: SessionSentence, material: Material) -> str:
     for work in material.works[:1]:
         if overlap(frozenset(terms(work.title)), lead.terms) >= 0.5:
             return clip(work.title, TITLE_CHARS)
@@ -136,10 +138,10 @@ def _title(lead: Remark, material: Material) -> str:
 
 
 def _summary(
-    discussed: Sequence[Remark],
-    outcomes: Sequence[Remark],
-    decided: Sequence[Remark],
-    pending: Sequence[Remark],
+    discussed: Sequence[SessionSentence],
+    outcomes: Sequence[SessionSentence],
+    decided: Sequence[SessionSentence],
+    pending: Sequence[SessionSentence],
     material: Material,
 ) -> str:
     room = 1 if decided and pending else 2 if decided or pending or material.works else 3
@@ -152,7 +154,7 @@ def _summary(
     return " ".join(map(_as_sentence, lines))
 
 
-def _reported(remarks: Sequence[Remark]) -> Iterator[str]:
+def _reported(remarks: Sequence[SessionSentence]) -> Iterator[str]:
     """A sentence for each run of one speaker: Ana said “…” and asked “…”"""
     for speaker, run in groupby(remarks, lambda remark: remark.speaker):
         clauses = []

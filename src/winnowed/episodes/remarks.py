@@ -90,7 +90,7 @@ _SMALL_TALK = LazyPattern(
 
 
 @dataclass(frozen=True, slots=True)
-class Remark:
+class SessionSentence:
     message: Message
     text: str
     part: Part
@@ -122,10 +122,10 @@ class Remark:
         return self.text.endswith(("?", "？"))
 
 
-def remarks_in(material: Material) -> list[Remark]:
+def remarks_in(material: Material) -> list[SessionSentence]:
     """What people and assistants said, without pleasantries, code or the bodies of artifacts."""
     holds_work = {key for work in material.works for key in work.message_keys}
-    found: list[Remark] = []
+    found: list[SessionSentence] = []
     for message in material.messages:
         if message.role == "tool" or (message.key in holds_work and message.role != "user"):
             continue
@@ -140,7 +140,7 @@ def remarks_in(material: Material) -> list[Remark]:
             part = "assent" if _ASSENT.compiled.match(sentence) else _part_of(words)
             topic = frozenset(terms(words))
             if part == "assent" or (topic and not _SMALL_TALK.compiled.match(words)):
-                found.append(Remark(message, words, part, topic))
+                found.append(SessionSentence(message, words, part, topic))
     return found
 
 
@@ -149,9 +149,11 @@ def overlap(one: frozenset[str], other: frozenset[str]) -> float:
     return len(one & other) / max(1, min(len(one), len(other)))
 
 
-def distinct(remarks: Sequence[Remark], limit: int, taken: Sequence[Remark] = ()) -> list[Remark]:
+def distinct(
+    remarks: Sequence[SessionSentence], limit: int, taken: Sequence[SessionSentence] = ()
+) -> list[SessionSentence]:
     """The first few that repeat neither each other nor what is already taken."""
-    kept: list[Remark] = []
+    kept: list[SessionSentence] = []
     for remark in remarks:
         if len(kept) == limit:
             break
@@ -160,7 +162,7 @@ def distinct(remarks: Sequence[Remark], limit: int, taken: Sequence[Remark] = ()
     return kept
 
 
-def _drop_last_proposal(remarks: list[Remark], scrapping: Message) -> None:
+def _drop_last_proposal(remarks: list[SessionSentence], scrapping: Message) -> None:
     """Remove the idea that its speaker has just taken back."""
     for place in reversed(range(len(remarks))):
         said = remarks[place].message
