@@ -12,7 +12,7 @@ from winnowed.text.redaction.spans import Span
 from winnowed.text.redaction.views import View
 from winnowed.write.privacy.echoes import MaskedValues
 from winnowed.write.privacy.key import TraceKey
-from winnowed.write.privacy.remarks import Remark, find_repeats, tags_in
+from winnowed.write.privacy.remarks import PrivateRemark, find_repeats, tags_in
 from winnowed.write.privacy.traces import Trace, is_distinctive
 
 
@@ -23,10 +23,10 @@ class Reach:
         self.announced: set[str] = set()
         """The speakers whose next turn is private."""
         self._own = key.id
-        self._remarks: list[Remark] = []
+        self._remarks: list[PrivateRemark] = []
         # These last until a person next speaks.
         self._words = MaskedValues(key)
-        self._answered: Remark | None = None
+        self._answered: PrivateRemark | None = None
         self._answers_unknown = False
         self._remarker = ""
 
@@ -54,7 +54,9 @@ class Reach:
             elif near or is_distinctive(value.shape):
                 echoes.add_shape(value)
         if trace.private and is_own:
-            self._answered = Remark(set(trace.private), set(trace.telling), len(trace.private))
+            self._answered = PrivateRemark(
+                set(trace.private), set(trace.telling), len(trace.private)
+            )
             self._remarks.append(self._answered)
         elif trace.private:
             self._answers_unknown = True

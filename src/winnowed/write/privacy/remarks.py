@@ -16,7 +16,7 @@ _LONG_TERM = 7
 
 
 @dataclass(slots=True)
-class Remark:
+class PrivateRemark:
     """The tags of a private remark's terms, less those that have since been said on the record."""
 
     terms: set[str]
@@ -48,7 +48,7 @@ def telling_tags(text: str, key: TraceKey) -> set[str]:
 
 
 def find_repeats(
-    text: str, remarks: Sequence[Remark], answered: Remark | None, key: TraceKey
+    text: str, remarks: Sequence[PrivateRemark], answered: PrivateRemark | None, key: TraceKey
 ) -> Iterator[Span]:
     def repeats(part: str) -> bool:
         said = tags_in(part, key)
