@@ -20,7 +20,7 @@ and what was left open. Use the conversation's own words, and add nothing. Leave
 nothing belongs in it. `draft` is a rough version made from the whole conversation."""
 
 
-class Reply(BaseModel):
+class WrittenEpisode(BaseModel):
     title: str = Field(max_length=200)
     summary: str = Field(max_length=1500)
     discussed: list[str] = Field(max_length=8)
@@ -37,10 +37,10 @@ def summarise(settings: Settings, material: Material) -> Account:
     shown = spoken[-(settings.batch_max_chars // LEAST_CHARS_A_TURN) :]
     share = settings.batch_max_chars // max(1, len(shown))
     data = {
-        "draft": {name: getattr(draft, name) for name in Reply.model_fields},
+        "draft": {name: getattr(draft, name) for name in WrittenEpisode.model_fields},
         "conversation": [{"speaker": m.name or m.role, "text": m.text[:share]} for m in shown],
     }
-    reply, _ = consult(settings, INSTRUCTIONS, data, Reply)
+    reply, _ = consult(settings, INSTRUCTIONS, data, WrittenEpisode)
     source = "\n".join(f"{message.name or message.role}: {message.text}" for message in spoken)
     policy = conversation_policy(settings)
 
