@@ -26,7 +26,7 @@ evidence, and never rely on retracted evidence. If the evidence does not hold th
 Reply in JSON, with your `answer` and the numbers of the `evidence` that you used."""
 
 
-class Reply(BaseModel):
+class WrittenAnswer(BaseModel):
     answer: str = Field(min_length=1, max_length=MAX_STATEMENT_CHARS)
     evidence: list[int]
 
@@ -51,7 +51,7 @@ def ask(
         "evidence": [_as_evidence(n, hit, workspace) for n, hit in enumerate(hits, 1)],
         "question": redact(query, policy).text,
     }
-    reply, tokens = consult(workspace.settings, INSTRUCTIONS, data, Reply)
+    reply, tokens = consult(workspace.settings, INSTRUCTIONS, data, WrittenAnswer)
     claims = verify(workspace, reply.answer, hits)
     by_id = {hit.id: hit for hit in hits}
     citations = [
