@@ -8,7 +8,7 @@ from winnowed.artifacts.bodies import Code, Parts, heading_of, split_message
 from winnowed.artifacts.requests import (
     HEAD_OF_PHRASE,
     WORK,
-    Request,
+    WorkRequest,
     kind_named,
     read_request,
     reports_edit,
@@ -70,7 +70,7 @@ class ArtifactDraft:
     """It is a work product even if no earlier one is like it."""
     heading: str = ""
     is_file: bool = False
-    request: Request
+    request: WorkRequest
     asked_in: Message
     """The turn that holds the request: an earlier one, or the message itself."""
 
@@ -86,8 +86,8 @@ class SplitMessage:
         return split_message(self.message.text)
 
     @cached_property
-    def request(self) -> Request:
-        return read_request(self.parts.talk) if self.message.role == "user" else Request()
+    def request(self) -> WorkRequest:
+        return read_request(self.parts.talk) if self.message.role == "user" else WorkRequest()
 
 
 def drafts_in(turn: SplitMessage, before: Sequence[SplitMessage]) -> list[ArtifactDraft]:
@@ -146,7 +146,7 @@ def _code_drafts(turn: SplitMessage, asked: SplitMessage) -> list[ArtifactDraft]
     ]
 
 
-def _is_work(block: Code, request: Request, by_person: bool) -> bool:
+def _is_work(block: Code, request: WorkRequest, by_person: bool) -> bool:
     whole = bool(block.file or block.defines or block.text.startswith("#!"))
     if by_person:
         return block.lines > MIN_CODE_LINES and (whole or bool(request.mentions))
@@ -202,7 +202,7 @@ def _own_draft(turn: SplitMessage) -> ArtifactDraft | None:
         kind=_prose_kind(kind_named(named) if named else None),
         standalone=named is not None,
         heading=heading,
-        request=Request(
+        request=WorkRequest(
             edits=reports_edit(lead_in),
             label=label,
             reason=request.reason,

@@ -100,7 +100,7 @@ _LABEL_CHARS, _REASON_CHARS = 80, 300
 
 
 @dataclass(frozen=True, slots=True)
-class Request:
+class WorkRequest:
     creates: bool = False
     edits: bool = False
     repeats: bool = False
@@ -114,7 +114,7 @@ class Request:
     """Phrases that may name an artifact, such as "the migration plan"."""
 
 
-def read_request(prose: str) -> Request:
+def read_request(prose: str) -> WorkRequest:
     """Read a turn, without its code. A request sits at either end of a long paste."""
     text = prose.strip().replace("’", "'")
     if len(text) > _HEAD_CHARS + _TAIL_CHARS:
@@ -124,7 +124,7 @@ def read_request(prose: str) -> Request:
     edits = bool(_EDIT.compiled.search(text))
     # "Add a workflow" orders a new thing; "write a shorter version" changes an old one.
     creates = order is not None and not repeats
-    return Request(
+    return WorkRequest(
         creates=creates,
         edits=edits,
         repeats=repeats and not edits,

@@ -8,7 +8,7 @@ from winnowed.artifacts import chains
 from winnowed.artifacts.detection import ArtifactDraft, SplitMessage, drafts_in
 from winnowed.artifacts.files import file_changes, kind_of, text_after
 from winnowed.artifacts.linking import Known, Link, link, named_by
-from winnowed.artifacts.requests import Request
+from winnowed.artifacts.requests import WorkRequest
 from winnowed.artifacts.splicing import spliced
 from winnowed.domain.artifacts import EDITOR, Action, Mention, Version
 from winnowed.domain.findings import Vector
@@ -190,7 +190,7 @@ class _Planner:
             kind=kind_of(path),
             standalone=True,
             heading=path,
-            request=Request(reason=clip(asked.message.text, _REASON_CHARS) if asked else ""),
+            request=WorkRequest(reason=clip(asked.message.text, _REASON_CHARS) if asked else ""),
             asked_in=asked.message if asked else message,
         )
         version = replace(_version(draft, parent), author=author)
