@@ -9,7 +9,7 @@ import numpy as np
 
 from winnowed.domain.attributes import ATTRIBUTES
 from winnowed.nlp import labels
-from winnowed.nlp.doc import Doc, Name, Reference, Remark, Request, Statement, Time
+from winnowed.nlp.doc import Doc, ForgetRequest, Name, Reference, Remark, Statement, Time
 from winnowed.nlp.labels import LABELS, STRETCH_COLUMNS, TOKEN_COLUMNS, Label
 from winnowed.nlp.pointers import antecedents, whole_words
 from winnowed.nlp.runtime.encoder import unit
@@ -59,7 +59,7 @@ class Decoder:
         foreign |= self._turn.language == "unread"
         words = words_of(self._turn, self._chances, self._edges)
         found = self._by_sentence(threshold) if foreign else segments(words, threshold)
-        statements, requests, remarks = list[Statement](), list[Request](), list[Remark]()
+        statements, requests, remarks = list[Statement](), list[ForgetRequest](), list[Remark]()
         speaker, spoke_until = None, 0
         for segment in found:
             speaker = (
@@ -154,13 +154,13 @@ class Decoder:
         references = self._references(statement, segment.rows) if refers else ()
         return replace(statement, references=tuple(references))
 
-    def _request(self, segment: Segment) -> Request:
+    def _request(self, segment: Segment) -> ForgetRequest:
         pooled = self._pooled(segment.rows)
         reaches = softmax(pooled[STRETCH_COLUMNS["reach"]])
         # Only a sure reading may reach beyond the last turn or a named topic.
         reach = labels.REACHES[reaches.argmax() if reaches.max() > 0.8 else reaches[:2].argmax()]
         chance = round(sum(map(segment.chance, _REQUESTS)), 3)
-        return Request(segment.start, segment.end, chance, segment.label, reach)
+        return ForgetRequest(segment.start, segment.end, chance, segment.label, reach)
 
     def _remarks(self, segment: Segment, words: Words) -> Iterator[Remark]:
         starts = self._turn.offsets[words.firsts[:-1], 0]

@@ -76,7 +76,7 @@ class Statement:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Request:
+class ForgetRequest:
     """The speaker takes something back, or wants it forgotten or not recorded."""
 
     start: int
@@ -102,7 +102,7 @@ class Remark:
 class Doc:
     text: str
     statements: tuple[Statement, ...] = ()
-    requests: tuple[Request, ...] = ()
+    requests: tuple[ForgetRequest, ...] = ()
     remarks: tuple[Remark, ...] = ()
     asks_for_action: bool = False
     """Whether the assistant's reply may confirm a lasting change."""

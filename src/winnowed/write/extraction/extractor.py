@@ -7,7 +7,7 @@ from typing import Literal
 
 from winnowed.domain.findings import Candidate, Directive, Finding, Rejection, Span
 from winnowed.domain.messages import Message
-from winnowed.nlp.doc import Request, Statement
+from winnowed.nlp.doc import ForgetRequest, Statement
 from winnowed.nlp.labels import Label
 from winnowed.nlp.runtime.encoder import Encoding
 from winnowed.nlp.wording import Said, word
@@ -102,7 +102,7 @@ class _Extractor:
         is_own = self.message.owner or self.message.role == "assistant"
         return None if is_own else self.message.name or _UNNAMED
 
-    def _of_request(self, request: Request) -> Directive | Rejection:
+    def _of_request(self, request: ForgetRequest) -> Directive | Rejection:
         span = Span(self.message, request.start, request.end)
         # Intake has let this turn be stored, so to erase it now takes a sure reading.
         is_unsure = request.label is Label.PRIVATE and request.chance < _SURELY_PRIVATE
