@@ -38,7 +38,7 @@ class Reflected(TypedDict):
     reflection: Reflection
 
 
-class Result(TypedDict):
+class WrappedResult(TypedDict):
     result: dict[str, Any]
 
 
@@ -104,11 +104,11 @@ def reflect(access: Access, session_id: str, brain: BrainName = None) -> Reflect
     )
 
 
-def consolidate(access: Access, brain: BrainName = None) -> Result:
+def consolidate(access: Access, brain: BrainName = None) -> WrappedResult:
     """Merge duplicates, expire what has ended and archive what is stale. Call it only when the
     user asks to tidy memory.
     """
-    return Result(result=to_jsonable_python(access.project(brain).consolidate()))
+    return WrappedResult(result=to_jsonable_python(access.project(brain).consolidate()))
 
 
 def history(access: Access, id: RecordId, brain: BrainName = None) -> History:
