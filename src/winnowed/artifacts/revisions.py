@@ -30,7 +30,7 @@ _REASON_CHARS = 200
 
 
 @dataclass(frozen=True, slots=True)
-class Revisions:
+class ArtifactRevisions:
     versions: Sequence[Version] = ()
     mentions: Sequence[Mention] = ()
     vectors: dict[str, Vector] = field(default_factory=dict)
@@ -39,22 +39,24 @@ class Revisions:
 
 def plan_revisions(
     workspace: Workspace, batch: Sequence[Message], earlier: Sequence[Message]
-) -> Revisions:
+) -> ArtifactRevisions:
     """Find what a batch of one session creates, updates and refers to. Nothing is written.
 
     Each message is judged on what came before it alone, so the size of a batch does not matter.
     """
     if not batch:
-        return Revisions()
+        return ArtifactRevisions()
     with workspace.read() as tx:
         planner = _Planner(tx, batch[0].session_id, [*earlier, *batch])
         for place in range(len(earlier), len(earlier) + len(batch)):
             planner.consider(place)
     grown = [planner.chains[root] for root in {version.root_id for version in planner.versions}]
-    return Revisions(planner.versions, list(planner.mentions), embed_chains(workspace, grown))
+    return ArtifactRevisions(
+        planner.versions, list(planner.mentions), embed_chains(workspace, grown)
+    )
 
 
-def record_revisions(tx: Transaction, revisions: Revisions) -> None:
+def record_revisions(tx: Transaction, revisions: ArtifactRevisions) -> None:
     artifacts.insert(tx, revisions.versions)
     artifacts.add_mentions(tx, revisions.mentions)
     if roots := {version.root_id for version in revisions.versions}:

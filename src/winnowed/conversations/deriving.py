@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlalchemy import Row
 
-from winnowed.artifacts import Revisions, plan_revisions, record_revisions
+from winnowed.artifacts import ArtifactRevisions, plan_revisions, record_revisions
 from winnowed.conversations.jobs.retries import lease_end
 from winnowed.domain.findings import Candidate, Directive, Finding, Rejection, Span
 from winnowed.domain.messages import Message
@@ -45,7 +45,7 @@ class Analysis:
     """Keys of the messages whose text is not to be kept."""
     encodings: Mapping[str, Encoding]
     briefing: Briefing
-    revisions: Revisions
+    revisions: ArtifactRevisions
     tokens: TokenUse
 
 
