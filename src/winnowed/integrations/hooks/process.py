@@ -14,7 +14,7 @@ from pathlib import Path
 
 from winnowed.domain.scope import DEFAULT_TENANT, DEFAULT_USER
 from winnowed.integrations.hooks.client import PATIENCE_SECONDS, address
-from winnowed.integrations.hooks.service import Service
+from winnowed.integrations.hooks.service import HookService
 from winnowed.integrations.opener import Opener
 
 IDLE_SECONDS = 900.0
@@ -36,7 +36,7 @@ class _Listener(socketserver.ThreadingUnixStreamServer):
     timeout = _POLL_SECONDS
     request_queue_size = 64
 
-    def __init__(self, path: Path, service: Service) -> None:
+    def __init__(self, path: Path, service: HookService) -> None:
         super().__init__(str(path), _Connection)
         self.service = service
 
@@ -60,11 +60,14 @@ def main(arguments: Sequence[str]) -> None:
             agent_id=options.agent,
             share_personal=True,
         )
-        with closing(opener), closing(Service(opener, options.project, options.space)) as service:
+        with (
+            closing(opener),
+            closing(HookService(opener, options.project, options.space)) as service,
+        ):
             _listen(Path(f"{stem}.sock"), service, idle_seconds)
 
 
-def _listen(path: Path, service: Service, idle_seconds: float) -> None:
+def _listen(path: Path, service: HookService, idle_seconds: float) -> None:
     stop = threading.Event()
     signal.signal(signal.SIGTERM, lambda *_: stop.set())
     path.unlink(missing_ok=True)

@@ -51,7 +51,7 @@ class _Request:
         return Path(path).expanduser() if path else None
 
 
-class Service:
+class HookService:
     def __init__(self, open_brain: Opener, project: str | None, space: str | None) -> None:
         self.last_used = time.monotonic()
         self._open_brain, self._project, self._space = open_brain, project, space
