@@ -8,7 +8,7 @@ from typing import Any
 from winnowed.api.operation import AsyncCaller, Caller
 from winnowed.api.operations import Operations
 from winnowed.api.session_handles import AsyncSessionHandle, SessionHandle
-from winnowed.documents.sources import Source, read_file
+from winnowed.documents.sources import DocumentSource, read_file
 from winnowed.domain.documents import Ingestion
 
 _FETCH_OPTIONS = ("allow", "max_bytes", "timeout", "resolver")
@@ -50,6 +50,6 @@ def _fetched(url: str, options: dict[str, Any]) -> dict[str, Any]:
     return _arguments(fetch(url, rules), options)
 
 
-def _arguments(source: Source, options: Mapping[str, Any]) -> dict[str, Any]:
+def _arguments(source: DocumentSource, options: Mapping[str, Any]) -> dict[str, Any]:
     given = {name: value for name, value in options.items() if value is not None}
     return {"content": source.content, "name": source.name, "format": source.format, **given}

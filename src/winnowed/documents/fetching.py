@@ -13,7 +13,7 @@ from typing import Any
 import httpx
 
 from winnowed.documents.content import check_size, decoded
-from winnowed.documents.sources import Source
+from winnowed.documents.sources import DocumentSource
 from winnowed.domain.documents import MAX_DOCUMENT_BYTES, Format
 from winnowed.errors import InputError, LimitError
 
@@ -53,7 +53,7 @@ def is_public(address: IPv4Address | IPv6Address) -> bool:
     return address.is_global and not address.is_multicast and not address.is_reserved
 
 
-def fetch(url: str, rules: FetchRules | None = None) -> Source:
+def fetch(url: str, rules: FetchRules | None = None) -> DocumentSource:
     rules = rules or FetchRules()
     deadline = time.monotonic() + rules.timeout
     try:
@@ -149,7 +149,7 @@ def _cut_off_at(deadline: float) -> Iterator[Callable[[str, dict[str, Any]], Non
             each.close()
 
 
-def _read(response: httpx.Response, name: str, limit: int) -> Source:
+def _read(response: httpx.Response, name: str, limit: int) -> DocumentSource:
     if not response.is_success:
         raise InputError(f"The server answered {response.status_code}. Check the address.")
     coding = response.headers.get("content-encoding", "identity").lower()
@@ -165,4 +165,4 @@ def _read(response: httpx.Response, name: str, limit: int) -> Source:
     content, charset = bytes(body), response.charset_encoding
     if charset and not content.startswith(b"%PDF-"):
         content = decoded(content, charset).encode()
-    return Source(name, content, _FORMATS.get(media_type))
+    return DocumentSource(name, content, _FORMATS.get(media_type))

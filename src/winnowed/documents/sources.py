@@ -10,13 +10,13 @@ from winnowed.errors import InputError
 
 
 @dataclass(frozen=True, slots=True)
-class Source:
+class DocumentSource:
     name: str
     content: bytes
     format: Format | None = None
 
 
-def read_file(path: str | os.PathLike[str]) -> Source:
+def read_file(path: str | os.PathLike[str]) -> DocumentSource:
     try:
         file = Path(path).expanduser().resolve()
         if not file.is_file():
@@ -26,4 +26,4 @@ def read_file(path: str | os.PathLike[str]) -> Source:
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(f"Cannot read {os.fspath(path)!r}: {error}. Check the path.") from error
     check_size(len(content))
-    return Source(str(file), content)
+    return DocumentSource(str(file), content)
