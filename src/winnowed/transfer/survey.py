@@ -22,7 +22,7 @@ from winnowed.transfer.importers.records import (
     Item,
 )
 from winnowed.transfer.importers.sessions import fingerprint
-from winnowed.transfer.importers.sources import READABLE_SUFFIXES, Source
+from winnowed.transfer.importers.sources import READABLE_SUFFIXES, SourceFile
 from winnowed.write.intake import check_messages
 
 Ask = Callable[[str, Sequence[str]], str | None]
@@ -42,7 +42,7 @@ class ReadingOptions:
 
 @dataclass(frozen=True, slots=True)
 class ReadableFile:
-    source: Source
+    source: SourceFile
     format: str
     times: Timekeeping
 
@@ -80,7 +80,7 @@ class Survey:
 
 
 def survey(
-    sources: Sequence[Source], options: ReadingOptions, on_read: Callable[[int], None]
+    sources: Sequence[SourceFile], options: ReadingOptions, on_read: Callable[[int], None]
 ) -> Survey:
     whole = Survey()
     for source in sources:
@@ -102,7 +102,7 @@ def survey(
     return whole
 
 
-def _is_an_agents_own(source: Source) -> bool:
+def _is_an_agents_own(source: SourceFile) -> bool:
     """What a coding agent has read or noted may look like a chat, but the user never said it."""
     if not _AGENTS_FOLDERS.isdisjoint(source.path.parts[-3:-1]):
         return True
@@ -113,7 +113,7 @@ def _is_an_agents_own(source: Source) -> bool:
     return ".claude" in project.parts or any(path.parent == project for path in logs)
 
 
-def _is_empty_list(source: Source, name: str) -> bool:
+def _is_empty_list(source: SourceFile, name: str) -> bool:
     """An export has such files for what was never used, and they are not its chats."""
     if name != "messages":
         return False
@@ -121,7 +121,7 @@ def _is_empty_list(source: Source, name: str) -> bool:
         return "".join(stream.read(100).split()) == "[]"
 
 
-def checked_items(source: Source, name: str, reading: FilePass) -> Iterator[Item]:
+def checked_items(source: SourceFile, name: str, reading: FilePass) -> Iterator[Item]:
     """A file's items, with each conversation that `extract` would refuse turned into a failure."""
     for item in READERS[name](source, reading):
         if isinstance(item, ImportedConversation):
@@ -136,7 +136,7 @@ def checked_items(source: Source, name: str, reading: FilePass) -> Iterator[Item
 
 
 def _survey_file(
-    source: Source,
+    source: SourceFile,
     name: str | None,
     options: ReadingOptions,
     before: int,
@@ -168,7 +168,11 @@ def _survey_file(
 
 
 def _read_through(
-    source: Source, name: str, options: ReadingOptions, before: int, on_read: Callable[[int], None]
+    source: SourceFile,
+    name: str,
+    options: ReadingOptions,
+    before: int,
+    on_read: Callable[[int], None],
 ) -> Survey:
     found = Survey(
         left_out=FilePass(Clock(zone_named(options.zone), DateOrderClues(options.date_order)))
@@ -189,7 +193,7 @@ def _read_through(
     return found
 
 
-def _date_order(source: Source, reading: FilePass, options: ReadingOptions) -> DateOrder | None:
+def _date_order(source: SourceFile, reading: FilePass, options: ReadingOptions) -> DateOrder | None:
     """One date such as 25/12 settles the order for the whole file. With none, it is a question."""
     days = reading.clock.days
     if days.first is None:

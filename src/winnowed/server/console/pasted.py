@@ -29,10 +29,10 @@ def _messages_in(body: bytes) -> list[Any]:
     """Read it as an import would, except that text with no speaker is the user's."""
     from winnowed.transfer.importers.formats import READERS, detect
     from winnowed.transfer.importers.records import Failure, FilePass, ImportedConversation
-    from winnowed.transfer.importers.sources import Source
+    from winnowed.transfer.importers.sources import SourceFile
     from winnowed.transfer.survey import checked_items
 
-    source = Source("The text", PurePosixPath("pasted"), lambda: io.BytesIO(body), {})
+    source = SourceFile("The text", PurePosixPath("pasted"), lambda: io.BytesIO(body), {})
     name, reading = detect(source), FilePass()
     if name not in READERS:
         with source.text() as text:

@@ -7,15 +7,15 @@ from winnowed.transfer.destination import Destination
 from winnowed.transfer.export.operations import PAGE_CHARS, PAGE_RECORDS
 from winnowed.transfer.export.records import FORMAT, VERSION, Record, from_record
 from winnowed.transfer.importers.json_stream import parse_line
-from winnowed.transfer.importers.sources import Source
+from winnowed.transfer.importers.sources import SourceFile
 
 
-def check_file(source: Source) -> int:
+def check_file(source: SourceFile) -> int:
     """Read an export to its end, and return how many records it has."""
     return sum(map(len, _pages(source)))
 
 
-def restore_file(brain: Destination, source: Source) -> Iterator[int]:
+def restore_file(brain: Destination, source: SourceFile) -> Iterator[int]:
     """Restore an export that was checked, and yield how many records each step added.
 
     The user must have nothing that the export lacks: they are new, or an earlier restore was
@@ -38,7 +38,7 @@ def restore_file(brain: Destination, source: Source) -> Iterator[int]:
     brain.finish_restore()
 
 
-def _pages(source: Source) -> Iterator[list[Record]]:
+def _pages(source: SourceFile) -> Iterator[list[Record]]:
     page: list[Record] = []
     size = 0
     for record, length in _records(source):
@@ -51,7 +51,7 @@ def _pages(source: Source) -> Iterator[list[Record]]:
         yield page
 
 
-def _records(source: Source) -> Iterator[tuple[Record, int]]:
+def _records(source: SourceFile) -> Iterator[tuple[Record, int]]:
     count, stated = 0, None
     for number, line in source.lines():
         if not line.strip():

@@ -13,11 +13,11 @@ from winnowed.transfer.importers.records import (
     mapping,
     string,
 )
-from winnowed.transfer.importers.sources import Source
+from winnowed.transfer.importers.sources import SourceFile
 
 
 def each_conversation(
-    source: Source,
+    source: SourceFile,
     reading: FilePass,
     title_key: str,
     read: Callable[[Mapping[str, Any], FilePass], ImportedConversation | None],

@@ -17,7 +17,7 @@ from winnowed.transfer.importers.records import (
     string,
 )
 from winnowed.transfer.importers.sessions import name_by_opening
-from winnowed.transfer.importers.sources import Source
+from winnowed.transfer.importers.sources import SourceFile
 
 _SPOKEN = ("text", "multimodal_text")
 _UNSPOKEN = (
@@ -37,7 +37,7 @@ def recognises(paths: set[str]) -> bool:
     return "mapping" in paths
 
 
-def read(source: Source, reading: FilePass) -> Iterator[Item]:
+def read(source: SourceFile, reading: FilePass) -> Iterator[Item]:
     return each_conversation(source, reading, "title", _conversation)
 
 

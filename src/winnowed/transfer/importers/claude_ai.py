@@ -16,7 +16,7 @@ from winnowed.transfer.importers.records import (
     text_blocks,
 )
 from winnowed.transfer.importers.sessions import name_by_opening
-from winnowed.transfer.importers.sources import Source
+from winnowed.transfer.importers.sources import SourceFile
 
 _ROLES = {"human": "user", "user": "user", "assistant": "assistant"}
 _SPOKEN = ("text", "voice_note")
@@ -27,7 +27,7 @@ def recognises(paths: set[str]) -> bool:
     return "chat_messages" in paths
 
 
-def read(source: Source, reading: FilePass) -> Iterator[Item]:
+def read(source: SourceFile, reading: FilePass) -> Iterator[Item]:
     return each_conversation(source, reading, "name", _conversation)
 
 

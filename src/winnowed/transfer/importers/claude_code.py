@@ -15,7 +15,7 @@ from winnowed.transfer.importers.records import (
     string,
     text_blocks,
 )
-from winnowed.transfer.importers.sources import Source
+from winnowed.transfer.importers.sources import SourceFile
 from winnowed.transfer.importers.tool_use import ToolUse
 
 _BOOKKEEPING = (
@@ -55,7 +55,7 @@ def recognises(paths: set[str]) -> bool:
     return is_log or ({"sessionId", "type"} <= paths and "role" not in paths)
 
 
-def read(source: Source, reading: FilePass) -> Iterator[ImportedConversation]:
+def read(source: SourceFile, reading: FilePass) -> Iterator[ImportedConversation]:
     sessions: dict[str, _Session] = {}
     session_id = source.path.stem
     is_subagent = source.path.parent.name == "subagents"

@@ -16,7 +16,7 @@ from winnowed.transfer.importers.records import (
     string,
     text_blocks,
 )
-from winnowed.transfer.importers.sources import Source
+from winnowed.transfer.importers.sources import SourceFile
 from winnowed.transfer.importers.tool_use import ToolUse
 
 # An `event_msg` repeats, for the terminal, what a `response_item` already holds.
@@ -34,7 +34,7 @@ def recognises(paths: set[str]) -> bool:
     )
 
 
-def read(source: Source, reading: FilePass) -> Iterator[ImportedConversation]:
+def read(source: SourceFile, reading: FilePass) -> Iterator[ImportedConversation]:
     meta: Mapping[str, Any] = {}
     messages: list[RawMessage] = []
     tools, scripts = ToolUse(), Scripts()

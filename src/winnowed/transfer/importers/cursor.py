@@ -13,7 +13,7 @@ from winnowed.transfer.importers.records import (
     text_blocks,
 )
 from winnowed.transfer.importers.sessions import name_by_opening
-from winnowed.transfer.importers.sources import Source
+from winnowed.transfer.importers.sources import SourceFile
 from winnowed.transfer.importers.turns import turns
 
 _FOLDER = "agent-transcripts"
@@ -33,7 +33,7 @@ def recognises_text(lines: list[str]) -> bool:
     return bool(lines) and lines[0].strip() == "user:" and any(_QUERY[0] in line for line in lines)
 
 
-def read(source: Source, reading: FilePass) -> Iterator[ImportedConversation]:
+def read(source: SourceFile, reading: FilePass) -> Iterator[ImportedConversation]:
     if "subagents" in _parts(source)[-3:]:
         reading.ignored["subagent's transcript"] += 1
         return
@@ -53,7 +53,7 @@ def read(source: Source, reading: FilePass) -> Iterator[ImportedConversation]:
         )
 
 
-def _in_json(source: Source, reading: FilePass) -> Iterator[tuple[str, str]]:
+def _in_json(source: SourceFile, reading: FilePass) -> Iterator[tuple[str, str]]:
     for record in log_records(source, reading):
         if record.get("role") in _ROLES:
             content = mapping(record.get("message")).get("content")
@@ -62,7 +62,7 @@ def _in_json(source: Source, reading: FilePass) -> Iterator[tuple[str, str]]:
             reading.note_unknown(record.get("role") or record.get("type"))
 
 
-def _in_text(source: Source, reading: FilePass) -> Iterator[tuple[str, str]]:
+def _in_text(source: SourceFile, reading: FilePass) -> Iterator[tuple[str, str]]:
     def split(line: str) -> tuple[str, str] | None:
         return (line.rstrip()[:-1], "") if line.rstrip() in ("user:", "assistant:") else None
 
@@ -89,11 +89,11 @@ def _message(role: str, text: str, reading: FilePass) -> RawMessage | None:
     return {"role": role, "content": text, "at": at}
 
 
-def _parts(source: Source) -> tuple[str, ...]:
+def _parts(source: SourceFile) -> tuple[str, ...]:
     return (source.file.absolute() if source.file else source.path).parts
 
 
-def _directory(source: Source) -> str | None:
+def _directory(source: SourceFile) -> str | None:
     """The project's folder is named after its path, with a dash for all but letters and digits."""
     parts = _parts(source)
     slug = parts[parts.index(_FOLDER) - 1] if _FOLDER in parts[1:] else None

@@ -24,9 +24,9 @@ from winnowed.transfer.importers import (
 from winnowed.transfer.importers.clock import Clock
 from winnowed.transfer.importers.json_stream import outline, walk
 from winnowed.transfer.importers.records import FilePass, ImportedConversation, Item
-from winnowed.transfer.importers.sources import INVISIBLE, Source, open_sources
+from winnowed.transfer.importers.sources import INVISIBLE, SourceFile, open_sources
 
-Reader = Callable[[Source, FilePass], Iterator[Item]]
+Reader = Callable[[SourceFile, FilePass], Iterator[Item]]
 
 OWN_EXPORT = "winnowed"
 # In order: the first format that recognises a file reads it.
@@ -48,7 +48,7 @@ READERS: dict[str, Reader] = {
 _HEAD_CHARS = 32_000
 
 
-def detect(source: Source) -> str | None:
+def detect(source: SourceFile) -> str | None:
     """The name of the file's format, or None if it holds no chat that is known here."""
     head = _head(source)
     if head.count("\0") > len(head) // 10:
@@ -73,17 +73,17 @@ def read_transcript(path: Path, zone: tzinfo | None = None) -> list[ImportedConv
         return [found for each in read for found in each if isinstance(found, ImportedConversation)]
 
 
-def _agent_of(source: Source) -> Reader:
+def _agent_of(source: SourceFile) -> Reader:
     """Its last line may be half written, so only the first is looked at."""
     return codex.read if '"session_meta"' in _head(source)[:200] else claude_code.read
 
 
-def refusal(source: Source) -> str:
+def refusal(source: SourceFile) -> str:
     """What a file in no known format seems to be, and what to do with it."""
     return other_files.refusal(source, _lines(_head(source)), list(READERS))
 
 
-def _text_format(source: Source, lines: list[str]) -> str | None:
+def _text_format(source: SourceFile, lines: list[str]) -> str | None:
     if cursor.recognises_text(lines):
         return "cursor"
     if tables.recognises(lines[:1]):
@@ -95,7 +95,7 @@ def _text_format(source: Source, lines: list[str]) -> str | None:
     return found if kind is None or is_pasted else None
 
 
-def _head(source: Source) -> str:
+def _head(source: SourceFile) -> str:
     with source.text("replace") as stream:
         return stream.read(_HEAD_CHARS).strip()
 

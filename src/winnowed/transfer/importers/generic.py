@@ -23,7 +23,7 @@ from winnowed.transfer.importers.sessions import (
     MOST_HELD_MESSAGES,
     name_by_opening,
 )
-from winnowed.transfer.importers.sources import Source
+from winnowed.transfer.importers.sources import SourceFile
 from winnowed.transfer.importers.speakers import as_speaker
 from winnowed.write.intake import check_messages
 
@@ -43,12 +43,12 @@ def recognises(paths: set[str]) -> bool:
     return "messages" in keys or is_spoken or ("role" in keys and not keys.isdisjoint(_CONTENT))
 
 
-def read(source: Source, reading: FilePass) -> Iterator[Item]:
+def read(source: SourceFile, reading: FilePass) -> Iterator[Item]:
     return read_records(_records(source), source, reading)
 
 
 def read_records(
-    records: Iterator[tuple[str, Any]], source: Source, reading: FilePass
+    records: Iterator[tuple[str, Any]], source: SourceFile, reading: FilePass
 ) -> Iterator[Item]:
     """Messages or conversations, each with where it stands in the file."""
     loose = _LooseMessages(source.path.name)
@@ -109,7 +109,7 @@ def _page(url: str) -> str:
     return parts._replace(query="", fragment="").geturl() if parts else ""
 
 
-def _records(source: Source) -> Iterator[tuple[str, Any]]:
+def _records(source: SourceFile) -> Iterator[tuple[str, Any]]:
     """Each top-level message or conversation, and where it stands."""
     if _is_json_lines(source):
         for number, line in source.lines():
@@ -132,7 +132,7 @@ def _records(source: Source) -> Iterator[tuple[str, Any]]:
             rest = {}
 
 
-def _is_json_lines(source: Source) -> bool:
+def _is_json_lines(source: SourceFile) -> bool:
     lines = (line for _, line in source.lines() if line.strip())
     with source.text() as stream:
         is_one_long_line = "\n" not in stream.read(1_000_000).lstrip()

@@ -13,7 +13,7 @@ import ijson
 from winnowed.domain.limits import MAX_NESTING
 from winnowed.errors import InputError, LimitError
 from winnowed.transfer.importers.records import FilePass
-from winnowed.transfer.importers.sources import MAX_RECORD_CHARS, Source
+from winnowed.transfer.importers.sources import MAX_RECORD_CHARS, SourceFile
 
 END = object()
 """Stands for the value of a streamed array or object, once all that was in it has come."""
@@ -72,7 +72,7 @@ class _Feed:
         return chunk
 
 
-def walk(source: Source, streamed: Collection[str]) -> Iterator[tuple[str, Any]]:
+def walk(source: SourceFile, streamed: Collection[str]) -> Iterator[tuple[str, Any]]:
     """Yield each value with its path, as in "chats.item.name", entering only `streamed` paths."""
     with source.text() as stream:
         feed = _Feed(stream)
@@ -126,18 +126,18 @@ def _build(first: _Event, events: Iterator[_Event], depth: int) -> Any:
     return items
 
 
-def items(source: Source) -> Iterator[Any]:
+def items(source: SourceFile) -> Iterator[Any]:
     """The items of a file that is an array, or else its top-level values."""
     streamed = ("",) if _is_array(source) else ()
     return (value for _, value in walk(source, streamed) if value is not END)
 
 
-def _is_array(source: Source) -> bool:
+def _is_array(source: SourceFile) -> bool:
     with source.text("replace") as stream:
         return stream.read(1_000).lstrip().startswith("[")
 
 
-def log_records(source: Source, reading: FilePass) -> Iterator[dict[str, Any]]:
+def log_records(source: SourceFile, reading: FilePass) -> Iterator[dict[str, Any]]:
     """The objects of a log that may still be growing. A line that is not one is counted."""
     # The last line may stop inside a character.
     lines = (parse_line(line) for _, line in source.lines("replace") if line.strip())
@@ -155,7 +155,7 @@ def parse_line(line: str) -> Any:
         return None
 
 
-def outline(source: Source) -> set[str]:
+def outline(source: SourceFile) -> set[str]:
     """The key paths near the start of a file, by which its format is told.
 
     Arrays add nothing to a path, and a short `type` or `format` is listed too, as "type=user".

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from winnowed.transfer.importers.json_stream import END, walk
 from winnowed.transfer.importers.records import FilePass, ImportedMemory, listing, mapping, string
-from winnowed.transfer.importers.sources import Source
+from winnowed.transfer.importers.sources import SourceFile
 
 _LISTS = ("results", "records", "memories")
 _CARRIED = ("agent_id", "run_id", "actor_id", "attributed_to", "expiration_date")
@@ -15,7 +15,7 @@ def recognises(paths: set[str]) -> bool:
     return (not paths.isdisjoint(signs) and "role" not in paths) or {"memory", "hash"} <= paths
 
 
-def read(source: Source, reading: FilePass) -> Iterator[ImportedMemory]:
+def read(source: SourceFile, reading: FilePass) -> Iterator[ImportedMemory]:
     for record in _records(source, reading):
         fields = {**record, **mapping(record.get("payload"))}
         text = string(fields.get("memory") or fields.get("data")).strip()
@@ -37,7 +37,7 @@ def read(source: Source, reading: FilePass) -> Iterator[ImportedMemory]:
         )
 
 
-def _records(source: Source, reading: FilePass) -> Iterator[dict[str, object]]:
+def _records(source: SourceFile, reading: FilePass) -> Iterator[dict[str, object]]:
     """The items of a list, bare or wrapped, or top-level objects as JSON Lines has them."""
     rest: dict[str, object] = {}
     for path, value in walk(source, ("", *_LISTS)):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from winnowed.transfer.importers.sources import Source
+from winnowed.transfer.importers.sources import SourceFile
 
 _LEVEL = r"(?:TRACE|DEBUG|INFO|NOTICE|WARN(?:ING)?|ERROR|ERR|SEVERE|CRITICAL|FATAL|LOG)"
 _LOG_LABEL = re.compile(rf"(?:^|[\W_]){_LEVEL}(?:$|[\W_])|(?i:^{_LEVEL}$)|\[\d+\]")
@@ -61,7 +61,7 @@ def _is_a_log(lines: Sequence[str]) -> bool:
     return logged >= _FEWEST_LOG_LINES and logged > _IMPERSONAL_SHARE * len(lines)
 
 
-def sure_kind(source: Source, lines: Sequence[str]) -> str | None:
+def sure_kind(source: SourceFile, lines: Sequence[str]) -> str | None:
     """A kind that no chat could be taken for."""
     opening = lines[0].lstrip().upper() if lines else ""
     for start, kind in _OPENINGS.items():
@@ -79,7 +79,7 @@ def sure_kind(source: Source, lines: Sequence[str]) -> str | None:
     return next((kind for kind, suffixes in _SUFFIXES.items() if suffix in suffixes), None)
 
 
-def refusal(source: Source, lines: Sequence[str], formats: Sequence[str]) -> str:
+def refusal(source: SourceFile, lines: Sequence[str], formats: Sequence[str]) -> str:
     suffix, text = source.path.suffix.lower(), "\n".join(lines)
     if not lines:
         return "it is empty."

@@ -14,7 +14,7 @@ from itertools import islice, zip_longest
 from winnowed.errors import InputError
 from winnowed.transfer.importers.records import FilePass, ImportedConversation, RawMessage
 from winnowed.transfer.importers.sessions import as_one_session
-from winnowed.transfer.importers.sources import Source
+from winnowed.transfer.importers.sources import SourceFile
 from winnowed.transfer.importers.turns import Turn, turns
 
 _ASSISTANT = re.compile(
@@ -54,7 +54,7 @@ def recognises(lines: list[str]) -> bool:
     return not (re.fullmatch(r"\w+:", labels.assistant) and _USER.fullmatch(labels.user))
 
 
-def read(source: Source, reading: FilePass) -> Iterator[ImportedConversation]:
+def read(source: SourceFile, reading: FilePass) -> Iterator[ImportedConversation]:
     head = [line for _, line in islice(source.lines(), _HEAD_LINES) if line.strip()]
     if (labels := _labels(head)) is None:
         if _has_buttons(head):
@@ -82,7 +82,7 @@ def _has_buttons(lines: Sequence[str]) -> bool:
     return is_evident and roles[:2] == ["assistant", "user"]
 
 
-def _between_buttons(source: Source, reading: FilePass) -> Iterator[RawMessage]:
+def _between_buttons(source: SourceFile, reading: FilePass) -> Iterator[RawMessage]:
     found = list(turns(source, reading, _next_role, "user"))
     for turn, following in zip_longest(found, found[1:]):
         if following and following.header == turn.header:

@@ -11,7 +11,7 @@ from winnowed.domain.imports import DateOrder, reordered
 from winnowed.text.redaction import redact
 from winnowed.transfer.importers.clock import as_written
 from winnowed.transfer.importers.records import ImportedConversation, RawMessage
-from winnowed.transfer.importers.sources import Source
+from winnowed.transfer.importers.sources import SourceFile
 
 _DISTINCTIVE_CHARS = 40
 MOST_HELD_MESSAGES = 10_000
@@ -35,7 +35,7 @@ def name_by_opening(messages: list[RawMessage], file_name: str) -> str:
 
 
 def as_one_session(
-    messages: Iterator[RawMessage], source: Source, format: str
+    messages: Iterator[RawMessage], source: SourceFile, format: str
 ) -> Iterator[ImportedConversation]:
     session_id, name = None, source.path.name
     while held := list(islice(messages, MOST_HELD_MESSAGES)):

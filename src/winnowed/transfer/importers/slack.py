@@ -15,7 +15,7 @@ from winnowed.transfer.importers.records import (
     string,
 )
 from winnowed.transfer.importers.sessions import by_day
-from winnowed.transfer.importers.sources import Source
+from winnowed.transfer.importers.sources import SourceFile
 from winnowed.transfer.importers.speakers import as_person
 
 _SPOKEN = (None, "thread_broadcast", "file_share", "me_message", "bot_message")
@@ -32,20 +32,20 @@ _NOTICES = (
 _USER_LISTS = ("users.json", "org_users.json")
 _MARKUP = re.compile(r"<([@#!]?)([^<>|]*)(?:\|([^<>]*))?>")
 # Thousands of day files share one list of users.
-_DIRECTORIES: WeakKeyDictionary[Source, dict[str, str]] = WeakKeyDictionary()
+_DIRECTORIES: WeakKeyDictionary[SourceFile, dict[str, str]] = WeakKeyDictionary()
 
 
 def recognises(paths: set[str]) -> bool:
     return {"ts", "type"} <= paths and "role" not in paths
 
 
-def read(source: Source, reading: FilePass) -> Iterator[ImportedConversation]:
+def read(source: SourceFile, reading: FilePass) -> Iterator[ImportedConversation]:
     names, channel = _user_names(source), source.path.parent.name
     found = (_message(mapping(record), names, reading) for record in items(source))
     return by_day(filter(None, found), "slack", f"#{channel or 'slack'}", channel or None)
 
 
-def _user_names(source: Source) -> dict[str, str]:
+def _user_names(source: SourceFile) -> dict[str, str]:
     # An Enterprise Grid export has `org_users.json`, which may be above each workspace's folder.
     lists = (up / name for up in source.path.parents[1:4] for name in _USER_LISTS)
     users = next(filter(None, map(source.neighbours.get, lists)), None)

@@ -28,14 +28,14 @@ Opener = Callable[[], IO[bytes]]
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class SourceFile:
     """One file. Archives are read in place, so no name in one is ever used as a path."""
 
     name: str
     """As messages show it."""
     path: PurePosixPath
     opener: Opener
-    neighbours: Mapping[PurePosixPath, "Source"]
+    neighbours: Mapping[PurePosixPath, "SourceFile"]
     """All files of the same folder or archive."""
     file: Path | None = None
     """Where it is, unless that is inside an archive."""
@@ -73,7 +73,7 @@ class Source:
 
 
 @contextmanager
-def open_sources(path: Path, name: str) -> Iterator[list[Source]]:
+def open_sources(path: Path, name: str) -> Iterator[list[SourceFile]]:
     """Every file in a path, in order of name. A zip in a folder is opened; one in a zip is not."""
     with ExitStack() as archives:
         try:
@@ -101,27 +101,27 @@ def _most_unpacked(path: Path) -> int:
 
 
 def _on_disk(
-    file: Path, name: str, path: PurePosixPath, neighbours: Mapping[PurePosixPath, Source]
-) -> Source:
+    file: Path, name: str, path: PurePosixPath, neighbours: Mapping[PurePosixPath, SourceFile]
+) -> SourceFile:
     if not path.name.endswith(".jsonl.zst"):
-        return Source(name, path, lambda: file.open("rb"), neighbours, file)
+        return SourceFile(name, path, lambda: file.open("rb"), neighbours, file)
     from winnowed.transfer.importers.compressed import Decompressed
 
     def unpack() -> IO[bytes]:
         return io.BufferedReader(Decompressed(file, _most_unpacked(file)))
 
-    return Source(name, path.with_suffix(""), unpack, neighbours)
+    return SourceFile(name, path.with_suffix(""), unpack, neighbours)
 
 
 def _is_hidden(path: PurePosixPath) -> bool:
     return path.name.startswith(".") or "__MACOSX" in path.parts
 
 
-def _in_folder(folder: Path, archives: ExitStack) -> Iterator[Source]:
+def _in_folder(folder: Path, archives: ExitStack) -> Iterator[SourceFile]:
     def fail(error: OSError) -> None:
         raise error
 
-    neighbours: dict[PurePosixPath, Source] = {}
+    neighbours: dict[PurePosixPath, SourceFile] = {}
     for parent, folders, names in os.walk(folder, onerror=fail):
         folders[:] = sorted(name for name in folders if name != ".git")
         for file in (Path(parent, name) for name in sorted(names)):
@@ -135,7 +135,7 @@ def _in_folder(folder: Path, archives: ExitStack) -> Iterator[Source]:
                 yield neighbours[inner]
 
 
-def _in_archive(path: Path, name: str, archives: ExitStack) -> list[Source]:
+def _in_archive(path: Path, name: str, archives: ExitStack) -> list[SourceFile]:
     try:
         archive = archives.enter_context(zipfile.ZipFile(path))
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
@@ -150,10 +150,10 @@ def _in_archive(path: Path, name: str, archives: ExitStack) -> list[Source]:
         )
     if any(member.flag_bits & 1 for member in readable):
         raise InputError(f"{name}: the archive has a password. Unzip it and import the folder.")
-    neighbours: dict[PurePosixPath, Source] = {}
+    neighbours: dict[PurePosixPath, SourceFile] = {}
     for member in sorted(members, key=lambda member: member.filename):
         inner = PurePosixPath(member.filename.replace("\\", "/"))
         if not _is_hidden(inner):
             opener = partial(archive.open, member)
-            neighbours[inner] = Source(f"{name}/{inner}", inner, opener, neighbours)
+            neighbours[inner] = SourceFile(f"{name}/{inner}", inner, opener, neighbours)
     return list(neighbours.values())

@@ -12,7 +12,7 @@ from winnowed.domain.limits import MAX_TEXT_CHARS
 from winnowed.errors import InputError
 from winnowed.transfer.importers.generic import read_records
 from winnowed.transfer.importers.records import FilePass, Item
-from winnowed.transfer.importers.sources import Source
+from winnowed.transfer.importers.sources import SourceFile
 from winnowed.transfer.importers.speakers import as_speaker, is_role
 
 _COLUMNS = {
@@ -56,7 +56,7 @@ def recognises(lines: list[str]) -> bool:
     return _layout(lines) is not None
 
 
-def read(source: Source, reading: FilePass) -> Iterator[Item]:
+def read(source: SourceFile, reading: FilePass) -> Iterator[Item]:
     layout = _layout(line for _, line in source.lines())
     if layout is None:
         raise InputError("no row names the columns `role` or `speaker`, and `content`.")
@@ -92,7 +92,7 @@ def _is_a_chat(columns: Mapping[str, int], names: list[str]) -> bool:
     return "role" in columns or is_spoken
 
 
-def _records(source: Source, layout: _Layout, reading: FilePass) -> Iterator[tuple[str, Any]]:
+def _records(source: SourceFile, layout: _Layout, reading: FilePass) -> Iterator[tuple[str, Any]]:
     csv.field_size_limit(max(csv.field_size_limit(), 2 * MAX_TEXT_CHARS))
     lines = (f"{line}\n" for _, line in islice(source.lines(), layout.line, None))
     spaced = any(

@@ -14,7 +14,7 @@ from winnowed.transfer.importers.records import (
     string,
 )
 from winnowed.transfer.importers.sessions import by_day
-from winnowed.transfer.importers.sources import Source
+from winnowed.transfer.importers.sources import SourceFile
 from winnowed.transfer.importers.speakers import as_person
 
 _STREAMED = (
@@ -33,7 +33,7 @@ def recognises(paths: set[str]) -> bool:
     return not paths.isdisjoint((*_SIGNS, "personal_information.user_id"))
 
 
-def read(source: Source, reading: FilePass) -> Iterator[ImportedConversation]:
+def read(source: SourceFile, reading: FilePass) -> Iterator[ImportedConversation]:
     owner, title = None, ""
     values = walk(source, _STREAMED)
     for path, value in values:

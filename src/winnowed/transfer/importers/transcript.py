@@ -10,7 +10,7 @@ from winnowed.text.patterns import word_set
 from winnowed.transfer.importers.other_files import is_log_label, is_personal
 from winnowed.transfer.importers.records import FilePass, ImportedConversation, RawMessage
 from winnowed.transfer.importers.sessions import as_one_session
-from winnowed.transfer.importers.sources import Source
+from winnowed.transfer.importers.sources import SourceFile
 from winnowed.transfer.importers.speakers import as_speaker, is_role
 from winnowed.transfer.importers.turns import Turn, UnreadableHeaderError, turns
 
@@ -137,7 +137,7 @@ def _is_name(label: str) -> bool:
     return len(words) == 1 or not (words[0][0].islower() or words[-1][0].islower())
 
 
-def read(source: Source, reading: FilePass) -> Iterator[ImportedConversation]:
+def read(source: SourceFile, reading: FilePass) -> Iterator[ImportedConversation]:
     labels = (found["name"] for _, line in source.lines() if (found := _HEADER.match(line)))
     # Whoever gave --format knows that "Q" and "A" are speakers.
     speakers = _speakers(line for _, line in source.lines()) or set(labels)

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 from winnowed.domain.limits import MAX_TEXT_CHARS
 from winnowed.errors import LimitError
 from winnowed.transfer.importers.records import FilePass
-from winnowed.transfer.importers.sources import Source
+from winnowed.transfer.importers.sources import SourceFile
 
 H = TypeVar("H")
 
@@ -24,7 +24,7 @@ class Turn(Generic[H]):
 
 
 def turns(
-    source: Source,
+    source: SourceFile,
     reading: FilePass,
     split: Callable[[str], tuple[H, str] | None],
     opening: H | None = None,

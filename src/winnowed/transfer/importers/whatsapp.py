@@ -10,7 +10,7 @@ from winnowed.transfer.importers.days import NUMERIC_DATE
 from winnowed.transfer.importers.other_files import is_log_label
 from winnowed.transfer.importers.records import FilePass, ImportedConversation, RawMessage
 from winnowed.transfer.importers.sessions import by_day
-from winnowed.transfer.importers.sources import Source
+from winnowed.transfer.importers.sources import SourceFile
 from winnowed.transfer.importers.speakers import as_person, is_role
 from winnowed.transfer.importers.stamps import DIRECTION_MARKS, Stamp, plain, stamp_in, unmarked
 from winnowed.transfer.importers.turns import Turn, UnreadableHeaderError, turns
@@ -80,7 +80,7 @@ def recognises(lines: list[str]) -> bool:
     return 2 * logged <= len(names) and not has_roles
 
 
-def read(source: Source, reading: FilePass) -> Iterator[ImportedConversation]:
+def read(source: SourceFile, reading: FilePass) -> Iterator[ImportedConversation]:
     reading.in_sequence = True
     style = None
     speakers: set[str | None] = set()
@@ -100,7 +100,7 @@ def read(source: Source, reading: FilePass) -> Iterator[ImportedConversation]:
     return by_day(filter(None, found), "whatsapp", _title(source))
 
 
-def _title(source: Source) -> str:
+def _title(source: SourceFile) -> str:
     """On iOS it is the archive, or its folder, that has the chat's name."""
     names = [part.rpartition(".zip")[0] or part for part in re.split(r"[/\\]", source.name)[-2:-1]]
     if source.path.stem != "_chat":
