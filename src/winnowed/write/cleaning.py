@@ -11,7 +11,7 @@ from winnowed.domain.messages import Message
 from winnowed.text.redaction import KnownValues, Redacted, redact, redact_value
 from winnowed.text.redaction.masking import with_masks
 from winnowed.text.redaction.repeats import is_plain_word
-from winnowed.text.redaction.spans import Span, mask_of
+from winnowed.text.redaction.spans import MaskSpan, mask_of
 from winnowed.text.redaction.tags import PRIVATE_TAG, find_private_tags
 from winnowed.workspace import Workspace
 from winnowed.write.intake import Turn, check_messages, checked_metadata, conversation_policy
@@ -181,7 +181,7 @@ class Cleaner:
         text = with_masks(turn.text, tagged)
         request = read_privacy(self._workspace, text) if is_person else Privacy()
         private += [text[start:end] for start, end in request.spans]
-        text = with_masks(text, [Span(*span, "private") for span in request.spans])
+        text = with_masks(text, [MaskSpan(*span, "private") for span in request.spans])
         redacted = redact(text, self._policy, question=question)
         remark = "\n".join(map(_untagged, private))
         secrets = secrets_to_follow(redacted, turn.role)

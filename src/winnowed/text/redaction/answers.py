@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from winnowed.text.patterns import LazyPattern
 from winnowed.text.redaction.labels import label_before
 from winnowed.text.redaction.shapes import is_placeholder, looks_like_password
-from winnowed.text.redaction.spans import SensitiveClass, Span
+from winnowed.text.redaction.spans import MaskSpan, SensitiveClass
 from winnowed.text.redaction.talk import is_talk
 
 _LONGEST_ANSWER = 200
@@ -27,12 +27,12 @@ _TOKEN = re.compile(r"""[^\s"'`]*[^\s"'`.,;:?]""")
 _REPLIES = ("thanks", "thank", "sorry", "nope", "dunno", "idk", "hmm", "wait", "forgot", "done")
 
 
-def find_answers(text: str, question: str) -> Iterator[Span]:
+def find_answers(text: str, question: str) -> Iterator[MaskSpan]:
     kind = _class_asked_for(question[-300:]) if question and len(text) <= _LONGEST_ANSWER else None
     if kind in ("password", "secret"):
-        yield from (Span(*span, kind) for span in _credentials(text, kind == "password"))
+        yield from (MaskSpan(*span, kind) for span in _credentials(text, kind == "password"))
     elif kind:
-        yield from (Span(*found.span(), kind) for found in _DIGITS.finditer(text))
+        yield from (MaskSpan(*found.span(), kind) for found in _DIGITS.finditer(text))
 
 
 def _class_asked_for(question: str) -> SensitiveClass | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from winnowed.text.patterns import LazyPattern
 from winnowed.text.redaction.dictation import DICTATED
-from winnowed.text.redaction.spans import Span
+from winnowed.text.redaction.spans import MaskSpan
 
 _LOCK = r"""(?:door|gate|alarm|garage|safe|lock|lock[ ]?box|key[ ]?(?:safe|box)|locker|padlock
              |keypad|building|voicemail|phone|ipad|sim)"""
@@ -63,10 +63,10 @@ _CUES = (
 )
 
 
-def find_codes(text: str, lowered: str) -> Iterator[Span]:
+def find_codes(text: str, lowered: str) -> Iterator[MaskSpan]:
     if any(cue in lowered for cue in _CUES):
         for pattern in (_NAMED_BEFORE, _NAMED_AFTER, *_BY_ITS_USE, _NEARBY, _UNSPACED):
             for found in pattern.compiled.finditer(text):
                 groups = found.groupdict()
                 for name in filter(groups.get, ("value", "other")):
-                    yield Span(*found.span(name), "card" if groups.get("card") else "password")
+                    yield MaskSpan(*found.span(name), "card" if groups.get("card") else "password")

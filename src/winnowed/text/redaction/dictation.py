@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from winnowed.text.patterns import LazyPattern
 from winnowed.text.redaction.labels import label_before
 from winnowed.text.redaction.numbers import DIGITS_FOR, is_card_number
-from winnowed.text.redaction.spans import SensitiveClass, Span
+from winnowed.text.redaction.spans import MaskSpan, SensitiveClass
 
 _NAMES = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 _DIGITS = {name: str(digit) for digit, name in enumerate(_NAMES)} | {"oh": "0", "nought": "0"}
@@ -18,10 +18,10 @@ _WORD = re.compile(r"\w+")
 _PHONE_LENGTHS = range(9, 14)
 
 
-def find_dictated(text: str) -> Iterator[Span]:
+def find_dictated(text: str) -> Iterator[MaskSpan]:
     for found in _RUN.compiled.finditer(text):
         if kind := _classify(text, found):
-            yield Span(*found.span(), kind)
+            yield MaskSpan(*found.span(), kind)
 
 
 def _classify(text: str, found: re.Match[str]) -> SensitiveClass | None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from winnowed.text.patterns import LazyPattern, word_set
-from winnowed.text.redaction.spans import Span
+from winnowed.text.redaction.spans import MaskSpan
 
 # Letters of scripts that put spaces between words; elsewhere an address ends with its ASCII.
 _LETTER = r"a-z\d\u00c0-\u024f\u0370-\u052f"
@@ -34,21 +34,21 @@ _FILE_TYPES = frozenset({"png", "jpg", "jpeg", "gif", "svg", "webp", "js", "css"
 _COMMON_ENDINGS = word_set("com org net edu gov io uk de fr es it nl ca au in br jp cn ru")
 
 
-def find_emails(text: str, lowered: str) -> Iterator[Span]:
+def find_emails(text: str, lowered: str) -> Iterator[MaskSpan]:
     if any(sign in lowered for sign in ("@", "%40", "at]", "at)", "at}", "at>", "_at_")):
         for found in _ADDRESS.compiled.finditer(text):
             top = found["top"].lower()
             # With spaces it may be a product of matrices: "x @ self.weights".
             is_address = top in _COMMON_ENDINGS if " @ " in found[0] else top not in _FILE_TYPES
             if is_address and not _is_login(text, *found.span()):
-                yield Span(*found.span(), "email")
+                yield MaskSpan(*found.span(), "email")
     if any(cue in lowered for cue in _SPOKEN_CUES):
         for found in _AT_PROVIDER.compiled.finditer(text):
-            yield Span(*found.span("local"), "email")
+            yield MaskSpan(*found.span("local"), "email")
         for found in _SPOKEN.compiled.finditer(text):
             # "ana92 at gmail" is an address, and "I work at yahoo" is not.
             if not found["provider"] or _NO_WORD.compiled.match(found[0]):
-                yield Span(*found.span(), "email")
+                yield MaskSpan(*found.span(), "email")
 
 
 _BEFORE_LOGIN = LazyPattern(r"(?:://[^\s/]*|\b(?:ssh|scp|sftp)[ ](?:-\w[ ]\S+[ ])*)$")

@@ -11,7 +11,7 @@ from winnowed.text.redaction.shapes import (
     is_reference,
     looks_random,
 )
-from winnowed.text.redaction.spans import SensitiveClass, Span
+from winnowed.text.redaction.spans import MaskSpan, SensitiveClass
 
 _LONG_TOKEN = re.compile(r"(?<![A-Za-z\d_+/-])[A-Za-z\d_+/-]{12,}={0,2}")
 _VENDOR_KEY = LazyPattern(
@@ -104,22 +104,22 @@ _DATED = re.compile(r"(?:19|20)\d\d-[01]\d-[0-3]\d")
 _LONGEST_KEY, _LONGEST_NAME = 512, 80
 
 
-def find_keys(text: str, lowered: str) -> Iterator[Span]:
+def find_keys(text: str, lowered: str) -> Iterator[MaskSpan]:
     if "private key" in lowered:
         for found in _PRIVATE_KEY.compiled.finditer(text):
-            yield Span(*found.span(), "secret")
+            yield MaskSpan(*found.span(), "secret")
     for cue, kind, pattern in _PLACES:
         if cue in lowered:
             for found in pattern.compiled.finditer(text):
                 if not is_placeholder(found["value"]):
-                    yield Span(*found.span("value"), kind)
+                    yield MaskSpan(*found.span("value"), kind)
     tokens = list(_LONG_TOKEN.finditer(text))
     if tokens or "eyJ" in text:
         for found in _VENDOR_KEY.compiled.finditer(text):
-            yield Span(*found.span(), "secret")
+            yield MaskSpan(*found.span(), "secret")
     for token in tokens:
         if _is_key(text, token):
-            yield Span(*token.span(), "secret")
+            yield MaskSpan(*token.span(), "secret")
 
 
 def _is_key(text: str, found: re.Match[str]) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from winnowed.text.patterns import LazyPattern
 from winnowed.text.redaction.names import CUES, NAME_KEYS, VALUE_KEYS, class_of_name, fits_class
 from winnowed.text.redaction.shapes import is_mixed, is_reference, looks_like_password
-from winnowed.text.redaction.spans import SensitiveClass, Span
+from winnowed.text.redaction.spans import MaskSpan, SensitiveClass
 from winnowed.text.redaction.talk import is_talk
 
 _LINES = re.MULTILINE | re.VERBOSE
@@ -67,7 +67,7 @@ _DECORATION = " \t\r`*\"'>-"
 _LINES_UNDER_HEADING = 4
 
 
-def find_in_layouts(text: str, lowered: str) -> Iterator[Span]:
+def find_in_layouts(text: str, lowered: str) -> Iterator[MaskSpan]:
     if _PORT.search(text):
         for found in _PGPASS.compiled.finditer(text):
             if not _SOURCE_FILE.fullmatch(found["host"]):
@@ -92,11 +92,11 @@ def find_in_layouts(text: str, lowered: str) -> Iterator[Span]:
         yield from _in_records(text)
 
 
-def _checked(found: re.Match[str], kind: SensitiveClass | None) -> Iterator[Span]:
+def _checked(found: re.Match[str], kind: SensitiveClass | None) -> Iterator[MaskSpan]:
     value = found["value"].strip()
     if kind and fits_class(value, kind) and not is_reference(value):
         start = found.start("value") + found["value"].index(value)
-        yield Span(start, start + len(value), kind)
+        yield MaskSpan(start, start + len(value), kind)
 
 
 def _lines_from(text: str, position: int) -> Iterator[re.Match[str]]:
@@ -105,7 +105,7 @@ def _lines_from(text: str, position: int) -> Iterator[re.Match[str]]:
         yield line
 
 
-def _in_blocks(text: str) -> Iterator[Span]:
+def _in_blocks(text: str) -> Iterator[MaskSpan]:
     covered = 0
     for key in _BLOCK.compiled.finditer(text):
         kind = class_of_name(key["name"]) if key.start() >= covered else None
@@ -118,10 +118,10 @@ def _in_blocks(text: str) -> Iterator[Span]:
                 break
             covered = line.end()
             if fits_class(value, kind) and not is_reference(value):
-                yield Span(line.start("content"), line.start("content") + len(value), kind)
+                yield MaskSpan(line.start("content"), line.start("content") + len(value), kind)
 
 
-def _under_headings(text: str) -> Iterator[Span]:
+def _under_headings(text: str) -> Iterator[MaskSpan]:
     for heading in _HEADING.compiled.finditer(text):
         title = heading[heading.lastgroup or "plain"]
         kind = class_of_name(_QUALIFIER.sub("", title))
@@ -132,7 +132,7 @@ def _under_headings(text: str) -> Iterator[Span]:
                 continue
             if kind and (_is_lone_value(value, kind) or (kind == "password" and _is_words(value))):
                 start = line.start("content") + line["content"].index(value)
-                yield Span(start, start + len(value), kind)
+                yield MaskSpan(start, start + len(value), kind)
             break
 
 
@@ -153,7 +153,7 @@ def _is_lone_value(value: str, kind: SensitiveClass) -> bool:
     return fits_class(value, kind) and (is_mixed(value) or value.isdigit() or is_long)
 
 
-def _in_records(text: str) -> Iterator[Span]:
+def _in_records(text: str) -> Iterator[MaskSpan]:
     named = [
         (kind, *body.span())
         for block in _NAMED_BLOCK.compiled.finditer(text)

@@ -20,7 +20,7 @@ from winnowed.text.redaction.repeats import (
     is_worth_tracking,
     spellings_of,
 )
-from winnowed.text.redaction.spans import Masked, Policy, Span, mask_of
+from winnowed.text.redaction.spans import Masked, MaskSpan, Policy, mask_of
 from winnowed.text.redaction.surroundings import find_by_surroundings
 from winnowed.text.redaction.tables import find_cells
 from winnowed.text.redaction.tags import find_private_tags
@@ -77,11 +77,11 @@ def redact(
     return Redacted(text, tuple(masked), tuple(found), tuple(words))
 
 
-def with_masks(text: str, spans: list[Span]) -> str:
+def with_masks(text: str, spans: list[MaskSpan]) -> str:
     return _replace(text, _merge(spans))
 
 
-def _find(text: str, question: str) -> Iterator[Span]:
+def _find(text: str, question: str) -> Iterator[MaskSpan]:
     """Finders in order of precedence: of two spans that start together, the first names it."""
     lowered = text.lower()
     yield from find_assignments(text, lowered)
@@ -97,7 +97,7 @@ def _find(text: str, question: str) -> Iterator[Span]:
     yield from find_answers(text, question)
 
 
-def _with_backslashes(text: str) -> Iterator[Span]:
+def _with_backslashes(text: str) -> Iterator[MaskSpan]:
     """Values in which what looks like an escape is their own: quoted ones, and those in prose."""
     lowered = text.lower()
     for span in (*find_assignments(text, lowered), *find_passwords(text, lowered)):
@@ -109,8 +109,8 @@ def _with_backslashes(text: str) -> Iterator[Span]:
                 yield span
 
 
-def _merge(spans: list[Span]) -> list[Span]:
-    merged: list[Span] = []
+def _merge(spans: list[MaskSpan]) -> list[MaskSpan]:
+    merged: list[MaskSpan] = []
     for span in sorted(spans, key=lambda span: span.start):
         if merged and span.start < merged[-1].end:
             merged[-1] = merged[-1]._replace(end=max(span.end, merged[-1].end))
@@ -119,7 +119,7 @@ def _merge(spans: list[Span]) -> list[Span]:
     return merged
 
 
-def _replace(text: str, spans: list[Span]) -> str:
+def _replace(text: str, spans: list[MaskSpan]) -> str:
     pieces, position = [], 0
     for start, end, kind in spans:
         pieces += [text[position:start], mask_of(kind)]

@@ -12,7 +12,7 @@ from winnowed.text.redaction.shapes import (
     is_verdict,
     looks_like_password,
 )
-from winnowed.text.redaction.spans import SensitiveClass, Span
+from winnowed.text.redaction.spans import MaskSpan, SensitiveClass
 
 _WORD_BREAK = re.compile(r"(?<=[a-z\d])(?=[A-Z])|[\W_]+")
 # Matched against the end of a name, so "password_policy" and "max_tokens" say nothing.
@@ -81,13 +81,13 @@ def fits_class(value: str, kind: SensitiveClass) -> bool:
     return kind == "password" or sum(map(str.isdigit, value)) >= 3
 
 
-def find_assignments(text: str, lowered: str) -> Iterator[Span]:
+def find_assignments(text: str, lowered: str) -> Iterator[MaskSpan]:
     if any(cue in lowered for cue in CUES):
         yield from _assigned(text)
         yield from _paired(text)
 
 
-def _paired(text: str) -> Iterator[Span]:
+def _paired(text: str) -> Iterator[MaskSpan]:
     for found in _PAIR.compiled.finditer(text):
         kind = class_of_name(found[found.lastgroup or "name"])
         if kind and (value := _VALUE.compiled.match(text, found.end(), found.end() + 500)):
@@ -95,10 +95,10 @@ def _paired(text: str) -> Iterator[Span]:
             content = value[group]
             is_literal = found["name"] or looks_like_password(content)
             if is_literal and fits_class(content, kind) and not is_reference(content):
-                yield Span(*value.span(group), kind)
+                yield MaskSpan(*value.span(group), kind)
 
 
-def _assigned(text: str) -> Iterator[Span]:
+def _assigned(text: str) -> Iterator[MaskSpan]:
     covered = 0
     for found in _ASSIGNMENT.compiled.finditer(text):
         kind = class_of_name(found["name"]) if found.start() >= covered else None
@@ -107,7 +107,7 @@ def _assigned(text: str) -> Iterator[Span]:
             content = value[group].rstrip(",;.)}") if group == "bare" else value[group]
             if fits_class(content, kind) and (group != "bare" or _is_literal(found, content)):
                 covered = value.start(group) + len(content)
-                yield Span(value.start(group), covered, kind)
+                yield MaskSpan(value.start(group), covered, kind)
             elif len(content) > _LONGEST_REREAD:
                 covered = value.end()
 

@@ -7,7 +7,7 @@ from importlib import import_module
 
 from winnowed.text.patterns import LazyPattern
 from winnowed.text.redaction.labels import Label, is_called_phone_after, label_before
-from winnowed.text.redaction.spans import SensitiveClass, Span
+from winnowed.text.redaction.spans import MaskSpan, SensitiveClass
 
 _ENOUGH_DIGITS = re.compile(r"\d(?:\D{0,3}\d){3}")
 _NOT_DIGIT = re.compile(r"\D")
@@ -79,20 +79,20 @@ DIGITS_FOR: dict[SensitiveClass, range] = {
 }
 
 
-def find_numbers(text: str) -> Iterator[Span]:
+def find_numbers(text: str) -> Iterator[MaskSpan]:
     if not _ENOUGH_DIGITS.search(text):
         return
     yield from _ibans(text)
-    yield from (Span(*found.span(), "bank") for found in _SORT_CODE_AND_ACCOUNT.finditer(text))
+    yield from (MaskSpan(*found.span(), "bank") for found in _SORT_CODE_AND_ACCOUNT.finditer(text))
     yield from _national_numbers(text)
     yield from _cards(text)
     for found in _NUMBER.compiled.finditer(text):
         if len(found[0]) >= 6 and (kind := _classify_number(text, found)):
-            yield Span(*found.span(), kind)
+            yield MaskSpan(*found.span(), kind)
     for found in _DOCUMENT.compiled.finditer(text):
         has_letters_and_digits = 4 <= len(_digits(found[0])) < len(found[0].replace("-", ""))
         if has_letters_and_digits and label_before(text, found.start()) == "government":
-            yield Span(*found.span(), "government")
+            yield MaskSpan(*found.span(), "government")
 
 
 def _digits(text: str) -> str:
@@ -107,18 +107,18 @@ def is_card_number(digits: str) -> bool:
     return _ISSUER.match(digits) is not None and _passes("luhn", digits)
 
 
-def _cards(text: str) -> Iterator[Span]:
+def _cards(text: str) -> Iterator[MaskSpan]:
     for found in _CARD.compiled.finditer(text):
         digits, label = _digits(found[0]), label_before(text, found.start())
         is_grouped = found["gap"] is not None
         # Behind "order" and the like, only a number that is also written as a card counts.
         if label == "card" or (is_card_number(digits) and (label != "harmless" or is_grouped)):
-            yield Span(*found.span(), "card")
+            yield MaskSpan(*found.span(), "card")
             if code := _CODE_AFTER_EXPIRY.match(text, found.end()):
-                yield Span(*code.span(1), "card")
+                yield MaskSpan(*code.span(1), "card")
 
 
-def _ibans(text: str) -> Iterator[Span]:
+def _ibans(text: str) -> Iterator[MaskSpan]:
     position = 0
     while found := _IBAN.compiled.search(text, position):
         position = found.start() + 4
@@ -132,7 +132,7 @@ def _ibans(text: str) -> Iterator[Span]:
             end = max((end for end in ends if found[0][end - 1].isdigit()), default=None)
         if end is not None:
             position = found.start() + end
-            yield Span(found.start(), position, "bank")
+            yield MaskSpan(found.start(), position, "bank")
 
 
 @lru_cache(maxsize=1024)
@@ -149,12 +149,12 @@ def _is_iban(candidate: str, length: int) -> bool:
     return len(compact) == length and _passes("iso7064.mod_97_10", compact[4:] + compact[:4])
 
 
-def _national_numbers(text: str) -> Iterator[Span]:
+def _national_numbers(text: str) -> Iterator[MaskSpan]:
     for pattern, check in _NATIONAL_NUMBERS:
         for found in pattern.compiled.finditer(text):
             is_valid = check is None or _passes(check, found[0])
             if is_valid and label_before(text, found.start()) != "harmless":
-                yield Span(*found.span(), "government")
+                yield MaskSpan(*found.span(), "government")
 
 
 def _classify_number(text: str, found: re.Match[str]) -> SensitiveClass | None:

@@ -15,7 +15,7 @@ from winnowed.text.redaction.shapes import (
     looks_like_password,
     trimmed,
 )
-from winnowed.text.redaction.spans import Span
+from winnowed.text.redaction.spans import MaskSpan
 from winnowed.text.redaction.talk import FUNCTION_WORDS, is_talk
 
 _CUES = (
@@ -94,32 +94,32 @@ _WORD_PLACES = (
 _SEED_WORDS = LazyPattern(r"\b[a-z]{3,8}(?:[ ][a-z]{3,8}\b){11,23}", 0)
 
 
-def find_passwords(text: str, lowered: str) -> Iterator[Span]:
+def find_passwords(text: str, lowered: str) -> Iterator[MaskSpan]:
     if any(cue in lowered for cue in ("seed", "wallet", "metamask", "ledger", "trezor")):
         for found in _SEED_WORDS.compiled.finditer(text):
             if sum(word in FUNCTION_WORDS for word in found[0].split()) <= 1:
-                yield Span(*found.span(), "password")
+                yield MaskSpan(*found.span(), "password")
     if not any(cue in lowered for cue in _CUES):
         return
     for noun in _PASSWORD.compiled.finditer(text):
         if span := _value_after(text, noun):
-            yield Span(*span, "secret" if noun["key"] else "password")
+            yield MaskSpan(*span, "secret" if noun["key"] else "password")
             yield from _rest_of_list(text, span[1]) if noun[0].endswith("codes") else ()
     for place in _PLACES:
         for found in place.compiled.finditer(text):
             token = trimmed(found["value"])
             if looks_like_password(token) and is_mixed(token) and not is_product(token):
-                yield Span(found.start("value"), found.start("value") + len(token), "password")
+                yield MaskSpan(found.start("value"), found.start("value") + len(token), "password")
     for place in _WORD_PLACES:
         for found in place.compiled.finditer(text):
             if not is_talk(found["value"].lower()):
-                yield Span(*found.span("value"), "password")
+                yield MaskSpan(*found.span("value"), "password")
 
 
-def _rest_of_list(text: str, position: int) -> Iterator[Span]:
+def _rest_of_list(text: str, position: int) -> Iterator[MaskSpan]:
     while found := _NEXT_CODE.compiled.match(text, position):
         position = found.end()
-        yield Span(*found.span("value"), "password")
+        yield MaskSpan(*found.span("value"), "password")
 
 
 def _value_after(text: str, noun: re.Match[str]) -> tuple[int, int] | None:

@@ -7,7 +7,7 @@ from typing import Protocol, runtime_checkable
 
 from winnowed.text.patterns import word_set
 from winnowed.text.redaction.shapes import is_mixed
-from winnowed.text.redaction.spans import MASK, SENSITIVE_CLASSES, Masked, Span
+from winnowed.text.redaction.spans import MASK, SENSITIVE_CLASSES, Masked, MaskSpan
 
 WORD = re.compile(r"[A-Za-z\d]+|[^\W\d_]")
 # Stock passwords are also everyday words; masking each mention would erase the conversation.
@@ -55,7 +55,7 @@ def is_plain_word(value: str) -> bool:
 
 @runtime_checkable
 class ValueFinder(Protocol):
-    def find(self, text: str) -> Iterator[Span]: ...
+    def find(self, text: str) -> Iterator[MaskSpan]: ...
 
 
 def finder_of(known: Iterable[str] | ValueFinder) -> ValueFinder:
@@ -79,7 +79,7 @@ class KnownValues:
                 self._kinds.setdefault(value, kind)
                 self._placements[anchor[0]].add((anchor.start(), len(value)))
 
-    def find(self, text: str) -> Iterator[Span]:
+    def find(self, text: str) -> Iterator[MaskSpan]:
         """Each whole-word occurrence."""
         if len(self._kinds) <= _FEW and not any(value in text for value in self._kinds):
             return
@@ -89,7 +89,7 @@ class KnownValues:
                 end = start + length
                 kind = self._kinds.get(text[start:end]) if start >= 0 and end <= len(text) else None
                 if kind and not is_mid_word(text, end):
-                    yield Span(start, end, kind)
+                    yield MaskSpan(start, end, kind)
 
 
 def is_mid_word(text: str, position: int) -> bool:

@@ -14,7 +14,7 @@ Masked = SensitiveClass | Literal["private"]
 MASK = re.compile(rf"\[(?:{'|'.join(SENSITIVE_CLASSES)}|private)\]")
 
 
-class Span(NamedTuple):
+class MaskSpan(NamedTuple):
     start: int
     end: int
     kind: Masked

@@ -12,7 +12,7 @@ from winnowed.text.redaction.shapes import (
     looks_like_password,
     trimmed,
 )
-from winnowed.text.redaction.spans import Span
+from winnowed.text.redaction.spans import MaskSpan
 
 _CUE = LazyPattern(r"""
     (?P<noun>
@@ -47,7 +47,7 @@ _CHANGED_TO = re.compile(r"(?:from \S+|changed \w+|reset \w+) to $")
 _REACH = 90
 
 
-def find_by_surroundings(text: str) -> Iterator[Span]:
+def find_by_surroundings(text: str) -> Iterator[MaskSpan]:
     for found in _TOKEN.finditer(text) if _MARK.search(text) else ():
         if not _MARK.search(found[0]):
             continue
@@ -55,7 +55,7 @@ def find_by_surroundings(text: str) -> Iterator[Span]:
         start = found.start() + (account.end() if account else 0)
         token = trimmed(text[start : found.end()])
         if len(token) >= 8 and is_mixed(token) and _is_password(text, start, token):
-            yield Span(start, start + len(token), "password")
+            yield MaskSpan(start, start + len(token), "password")
 
 
 def _sentence_around(text: str, start: int, end: int) -> tuple[int, int]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from winnowed.text.redaction.names import class_of_name, fits_class
 from winnowed.text.redaction.shapes import is_reference, looks_like_password
-from winnowed.text.redaction.spans import SensitiveClass, Span
+from winnowed.text.redaction.spans import MaskSpan, SensitiveClass
 from winnowed.text.redaction.talk import is_talk
 
 _LINE = re.compile(r"[^\n]+")
@@ -13,7 +13,7 @@ _HEADING = re.compile(r"""[ "|*]*[A-Za-z][\w .#"*-]{0,40}(?P<mark>[,;\t|])[\w .#
 _PADDING = ' "`*\r'
 
 
-def find_cells(text: str) -> Iterator[Span]:
+def find_cells(text: str) -> Iterator[MaskSpan]:
     if "\n" not in text:
         return
     mark = ""
@@ -31,12 +31,14 @@ def find_cells(text: str) -> Iterator[Span]:
             columns = []
 
 
-def _sensitive(cells: list[str], columns: list[SensitiveClass | None], at: int) -> Iterator[Span]:
+def _sensitive(
+    cells: list[str], columns: list[SensitiveClass | None], at: int
+) -> Iterator[MaskSpan]:
     for cell, kind in zip(cells, columns, strict=True):
         value = cell.strip(_PADDING)
         if kind and _is_value(value, kind):
             start = at + cell.index(value)
-            yield Span(start, start + len(value), kind)
+            yield MaskSpan(start, start + len(value), kind)
         at += len(cell) + 1
 
 

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
-from winnowed.text.redaction.spans import Span
+from winnowed.text.redaction.spans import MaskSpan
 
 PRIVATE_TAG = re.compile(r"<(\\?/)?private(?:\s[^<>\n]{0,200})?>", re.IGNORECASE)
 
 
-def find_private_tags(text: str, *, unclosed: bool = False) -> Iterator[Span]:
+def find_private_tags(text: str, *, unclosed: bool = False) -> Iterator[MaskSpan]:
     """With `unclosed`, a tag that is left open hides the rest of the text.
 
     Not so where the tag is quoted as code, or where there are several and none is closed: that is
@@ -24,6 +24,6 @@ def find_private_tags(text: str, *, unclosed: bool = False) -> Iterator[Span]:
         elif opened:
             any_closed = True
             start = opened.pop()
-            yield Span(start, tag.end(), "private")
+            yield MaskSpan(start, tag.end(), "private")
     if unclosed and opened and (any_closed or len(opened) == 1):
-        yield Span(opened[0], len(text), "private")
+        yield MaskSpan(opened[0], len(text), "private")

@@ -5,7 +5,7 @@ from bisect import bisect_right
 from html import unescape
 from string import ascii_letters, digits
 
-from winnowed.text.redaction.spans import Span
+from winnowed.text.redaction.spans import MaskSpan
 
 # Full-width forms, other scripts' digits and odd spaces, each to one character so offsets hold.
 _PLAIN = (
@@ -50,12 +50,14 @@ class View:
         text = "".join([*pieces, original[position:]])
         self.text = text if text.isascii() else text.translate(_PLAIN)
 
-    def in_original(self, span: Span) -> Span:
+    def in_original(self, span: MaskSpan) -> MaskSpan:
         first, last = (bisect_right(self._starts, at) - 1 for at in (span.start, span.end - 1))
         start = self._origins[first][0] + span.start - self._starts[first]
         ends_piece = last + 1 < len(self._starts) and span.end == self._starts[last + 1]
         begin, end = self._origins[last]
-        return Span(start, end if ends_piece else begin + span.end - self._starts[last], span.kind)
+        return MaskSpan(
+            start, end if ends_piece else begin + span.end - self._starts[last], span.kind
+        )
 
 
 def _shown(found: re.Match[str]) -> str:

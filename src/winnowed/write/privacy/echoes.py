@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from winnowed.text.redaction.repeats import WORD, is_mid_word
-from winnowed.text.redaction.spans import MASK, Span
+from winnowed.text.redaction.spans import MASK, MaskSpan
 from winnowed.write.privacy.key import TraceKey
 from winnowed.write.privacy.traces import Value, shape_of
 
@@ -39,7 +39,7 @@ class MaskedValues:
         """For a value whose tags another key made: all that looks like it is masked."""
         self._shapes[value.offset, value.length].add(value.shape)
 
-    def find(self, text: str) -> Iterator[Span]:
+    def find(self, text: str) -> Iterator[MaskSpan]:
         if not self:
             return
         tag = cache(self._key.tag)
@@ -54,4 +54,4 @@ class MaskedValues:
                 if "\0" in found:
                     continue
                 if (shapes and shape_of(found) in shapes) or self._key.tag(found) in self._tags:
-                    yield Span(start, end, "secret")
+                    yield MaskSpan(start, end, "secret")

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from winnowed.domain.messages import Role
 from winnowed.text.redaction import KnownValues
-from winnowed.text.redaction.spans import Span
+from winnowed.text.redaction.spans import MaskSpan
 from winnowed.text.redaction.views import View
 from winnowed.write.privacy.echoes import MaskedValues
 from winnowed.write.privacy.key import TraceKey
@@ -61,7 +61,7 @@ class Reach:
         elif trace.private:
             self._answers_unknown = True
 
-    def find(self, text: str, role: Role, speaker: str = "") -> Iterator[Span]:
+    def find(self, text: str, role: Role, speaker: str = "") -> Iterator[MaskSpan]:
         """What a turn repeats. What people say again themselves, they say on the record."""
         yield from self.values.find(text)
         if role == "user":
@@ -70,7 +70,7 @@ class Reach:
             return
         yield from self._words.find(text)
         if role == "assistant" and self._answers_unknown:
-            yield Span(0, len(text), "private")
+            yield MaskSpan(0, len(text), "private")
         answered = self._answered if role == "assistant" else None
         yield from find_repeats(text, self._remarks, answered, self.key)
 
@@ -88,11 +88,11 @@ class KeptOut:
     speaker: str = ""
     in_call: KnownValues = field(default_factory=KnownValues)
 
-    def find(self, text: str) -> Iterator[Span]:
+    def find(self, text: str) -> Iterator[MaskSpan]:
         yield from self.in_call.find(text)
         yield from self.reach.find(text, self.role, self.speaker)
 
-    def find_in_original(self, text: str) -> list[Span]:
+    def find_in_original(self, text: str) -> list[MaskSpan]:
         """Also behind escapes and colour codes."""
         view = View(text)
         return list(map(view.in_original, self.find(view.text)))

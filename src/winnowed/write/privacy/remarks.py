@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from winnowed.text.cues import names_in
-from winnowed.text.redaction.spans import MASK, Span
+from winnowed.text.redaction.spans import MASK, MaskSpan
 from winnowed.text.sentences import sentences
 from winnowed.text.terms import terms
 from winnowed.write.privacy.key import TraceKey
@@ -49,11 +49,11 @@ def telling_tags(text: str, key: TraceKey) -> set[str]:
 
 def find_repeats(
     text: str, remarks: Sequence[PrivateRemark], answered: PrivateRemark | None, key: TraceKey
-) -> Iterator[Span]:
+) -> Iterator[MaskSpan]:
     def repeats(part: str) -> bool:
         said = tags_in(part, key)
         return any(each.is_repeated_by(said, answering=each is answered) for each in remarks)
 
     # Most turns fail as a whole, which spares splitting them.
     if remarks and repeats(text):
-        yield from (Span(a, b, "private") for a, b in sentences(text) if repeats(text[a:b]))
+        yield from (MaskSpan(a, b, "private") for a, b in sentences(text) if repeats(text[a:b]))
