@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 from winnowed.domain.artifacts import EDITOR, ArtifactKind, Version
 from winnowed.domain.messages import Message
 from winnowed.text.tool_calls import ACTION, ToolCall, stored_call
-from winnowed.write.lessons.exchanges import Step, exchanges_in
+from winnowed.write.lessons.exchanges import ToolStep, exchanges_in
 
 _PROSE = (".md", ".txt", ".rst", ".adoc")
 _LONGEST_REBUILT = 100_000
 
 
-def file_changes(messages: Sequence[Message]) -> Iterator[Step]:
+def file_changes(messages: Sequence[Message]) -> Iterator[ToolStep]:
     steps = (step for exchange in exchanges_in(messages) for step in exchange.steps)
     return (step for step in steps if step.changes_a_file and step.call.body)
 

@@ -9,7 +9,7 @@ from winnowed.domain.lessons import Citations, same_file
 from winnowed.text.commands import error_lines, gist, has_failed, is_check, parts_of, plain
 from winnowed.text.terms import terms
 from winnowed.write.lessons.drafts import LessonDraft
-from winnowed.write.lessons.exchanges import Exchange, Step
+from winnowed.write.lessons.exchanges import Exchange, ToolStep
 
 _MOST, _LONGEST_COMMAND, _PROMPT_CHARS = 3, 200, 400
 _PATH = re.compile(r"(?<![\w/.:-])(?:[\w.-]+/)*[\w-]+(?:\.[\w-]+)*\.[a-z]{1,5}(?![\w(/])")
@@ -41,29 +41,29 @@ def cited(draft: LessonDraft, exchange: Exchange) -> LessonDraft:
     return replace(draft, cites=cites, spans=(*draft.spans, *asked, *spans_of(failures[:_MOST])))
 
 
-def errors_of(failures: Sequence[Step]) -> tuple[str, ...]:
+def errors_of(failures: Sequence[ToolStep]) -> tuple[str, ...]:
     lines = (line for step in failures if step.result for line in error_lines(step.result.text, 2))
     return tuple(dict.fromkeys(lines))[:_MOST]
 
 
-def spans_of(failures: Sequence[Step]) -> Iterator[Span]:
+def spans_of(failures: Sequence[ToolStep]) -> Iterator[Span]:
     for step in failures:
         yield Span(step.message, 0, len(step.message.text))
         if step.result:
             yield Span(step.result, 0, len(step.result.text))
 
 
-def _shared(step: Step, words: set[str]) -> int:
+def _shared(step: ToolStep, words: set[str]) -> int:
     return len(words.intersection(terms(" ".join(errors_of([step])))))
 
 
-def _is_named(step: Step, words: set[str]) -> bool:
+def _is_named(step: ToolStep, words: set[str]) -> bool:
     """Whether a lesson speaks of what a command is, or acts on."""
     last_words = (terms(" ".join(gist(part)[-1:])) for part in parts_of(step.call.target))
     return any(each and words.issuperset(each) for each in last_words)
 
 
-def _commands(steps: Sequence[Step]) -> tuple[str, ...]:
+def _commands(steps: Sequence[ToolStep]) -> tuple[str, ...]:
     commands = (plain(step.call.target)[:_LONGEST_COMMAND] for step in steps)
     return tuple(dict.fromkeys(commands))[:_MOST]
 

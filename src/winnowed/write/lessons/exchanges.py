@@ -9,7 +9,7 @@ from winnowed.text.tool_calls import ACTION, CALL, FAILED, ToolCall, stored_call
 
 
 @dataclass(slots=True)
-class Step:
+class ToolStep:
     call: ToolCall
     message: Message
     result: Message | None = None
@@ -31,7 +31,7 @@ class Exchange:
     prompt: Message | None
     messages: list[Message] = field(default_factory=list)
     """All that followed the prompt."""
-    steps: list[Step] = field(default_factory=list)
+    steps: list[ToolStep] = field(default_factory=list)
 
     @property
     def closing(self) -> Message | None:
@@ -40,11 +40,11 @@ class Exchange:
         return last if last and last.role == "assistant" and CALL not in last.metadata else None
 
     @property
-    def runs(self) -> list[Step]:
+    def runs(self) -> list[ToolStep]:
         return [step for step in self.steps if step.acts]
 
     @property
-    def failures(self) -> list[Step]:
+    def failures(self) -> list[ToolStep]:
         return [step for step in self.runs if step.failed]
 
     @property
@@ -70,13 +70,13 @@ def exchanges_in(messages: Sequence[Message]) -> list[Exchange]:
         if message.role != "tool":
             continue
         if call := stored_call(message.text, message.metadata):
-            found[-1].steps.append(Step(call, message))
+            found[-1].steps.append(ToolStep(call, message))
         else:
             _answer(found[-1].steps, message)
     return [each for each in found if each.prompt or each.messages]
 
 
-def _answer(steps: Sequence[Step], result: Message) -> None:
+def _answer(steps: Sequence[ToolStep], result: Message) -> None:
     for step in steps[-50:]:
         if step.result is None and step.message.metadata.get(CALL) == result.metadata.get(CALL):
             step.result = result

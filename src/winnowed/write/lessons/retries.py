@@ -8,7 +8,7 @@ from winnowed.domain.lessons import Citations
 from winnowed.text.commands import added_words, gist, is_check, parts_of, plain
 from winnowed.write.lessons.citing import errors_of, spans_of
 from winnowed.write.lessons.drafts import LessonDraft
-from winnowed.write.lessons.exchanges import Exchange, Step
+from winnowed.write.lessons.exchanges import Exchange, ToolStep
 
 _REACH, _LONGEST_COMMAND = 5, 140
 _ERROR_NAME = re.compile(r"\b[A-Z]\w{2,30}(?:Error|Exception)\b|\bE[A-Z]{5,14}\b|command not found")
@@ -25,22 +25,22 @@ def retried_commands(exchange: Exchange) -> Iterator[LessonDraft]:
                 yield draft
 
 
-def _is_reusable(step: Step) -> bool:
+def _is_reusable(step: ToolStep) -> bool:
     """Version control fails for the state that it is in, which teaches nothing."""
     command = step.call.target
     is_short = len(plain(command)) <= _LONGEST_COMMAND and "\n" not in command
     return is_short and not any(part.startswith(("git ", "gh ")) for part in parts_of(command))
 
 
-def _until_an_edit(steps: Sequence[Step]) -> Sequence[Step]:
+def _until_an_edit(steps: Sequence[ToolStep]) -> Sequence[ToolStep]:
     return steps[: next((at for at, each in enumerate(steps) if each.changes_a_file), None)]
 
 
-def _command(step: Step) -> str:
+def _command(step: ToolStep) -> str:
     return plain(step.call.target)
 
 
-def _prepared(failure: Step, following: Sequence[Step]) -> LessonDraft | None:
+def _prepared(failure: ToolStep, following: Sequence[ToolStep]) -> LessonDraft | None:
     """The same command worked once another had been run."""
     for at, again in enumerate(following):
         if _command(again) == _command(failure) and not again.failed:
@@ -50,7 +50,7 @@ def _prepared(failure: Step, following: Sequence[Step]) -> LessonDraft | None:
     return None
 
 
-def _replaced(failure: Step, following: Sequence[Step]) -> LessonDraft | None:
+def _replaced(failure: ToolStep, following: Sequence[ToolStep]) -> LessonDraft | None:
     failed = _command(failure)
     if any(_command(step) == failed and not step.failed for step in following):
         return None
@@ -70,7 +70,7 @@ def _does_the_same(failed: str, working: str) -> bool:
     return 2 * len(old & new) >= len(old) > 0 and (len(old) < 2 or gist(failed)[-1] in new)
 
 
-def _draft(failure: Step, success: Step, outcome: str) -> LessonDraft:
+def _draft(failure: ToolStep, success: ToolStep, outcome: str) -> LessonDraft:
     failed, errors = _command(failure), errors_of([failure])
     # Of what the command printed, only the error's name enters the lesson.
     name = _ERROR_NAME.search(" ".join(errors))
