@@ -26,7 +26,7 @@ from winnowed.transfer.importers.sessions import fingerprint
 from winnowed.transfer.placing import Placed, SessionPlacer
 from winnowed.transfer.projects import project_of
 from winnowed.transfer.report import ImportReport
-from winnowed.transfer.survey import ReadableFile, Survey
+from winnowed.transfer.survey import ImportSurvey, ReadableFile
 
 _MARK = "import_id"
 """The metadata key by which an imported statement is known again."""
@@ -56,7 +56,7 @@ class Delivery:
     done: int = 0
     held_statements: set[object] | None = None
 
-    def send_all(self, found: Survey) -> None:
+    def send_all(self, found: ImportSurvey) -> None:
         placer = SessionPlacer(self.brain)
         for window in self._windows(found):
             placed = placer.place_all([(f.source.name, c, f.times.date_order) for f, c in window])
@@ -65,7 +65,7 @@ class Delivery:
             )
         self.report.conversations = len(self.sessions)
 
-    def _windows(self, found: Survey) -> Iterator[list[Held]]:
+    def _windows(self, found: ImportSurvey) -> Iterator[list[Held]]:
         """Gather conversations. Statements and restored records are sent as they come."""
         window: list[Held] = []
         size = 0

@@ -20,7 +20,7 @@ from winnowed.transfer.importers.formats import READERS
 from winnowed.transfer.importers.records import Failure
 from winnowed.transfer.importers.sources import open_sources
 from winnowed.transfer.report import ImportReport
-from winnowed.transfer.survey import Ask, ReadingOptions, Survey, survey
+from winnowed.transfer.survey import Ask, ImportSurvey, ReadingOptions, survey
 
 __all__ = ["NOBODY", "ImportReport", "Progress", "import_path"]
 
@@ -122,7 +122,7 @@ def _stay_silent(stage: str, done: int, total: int | None) -> None:
 
 
 def _identify_user(
-    brain: Destination, found: Survey, given: Sequence[str], ask: Ask | None, shown: str
+    brain: Destination, found: ImportSurvey, given: Sequence[str], ask: Ask | None, shown: str
 ) -> tuple[list[str], bool]:
     """Which speakers are the user, and whether the user said so."""
     people = [person for person, _ in (found.speakers + found.users).most_common()]
@@ -144,7 +144,7 @@ def _identify_user(
     return names, is_told
 
 
-def _report_of(found: Survey, names: list[str]) -> ImportReport:
+def _report_of(found: ImportSurvey, names: list[str]) -> ImportReport:
     return ImportReport(
         formats=dict(Counter(file.format for file in found.files)),
         found=found.size,

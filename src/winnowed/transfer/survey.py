@@ -52,7 +52,7 @@ class ReadableFile:
 
 
 @dataclass(slots=True)
-class Survey:
+class ImportSurvey:
     files: list[ReadableFile] = field(default_factory=list)
     failures: list[Failure] = field(default_factory=list)
     left_out: FilePass = field(default_factory=FilePass)
@@ -66,7 +66,7 @@ class Survey:
     mark: str = ""
     """The same for the same files, whatever they are called and however their times are read."""
 
-    def include(self, other: "Survey") -> None:
+    def include(self, other: "ImportSurvey") -> None:
         self.files += other.files
         self.failures += other.failures
         self.size += other.size
@@ -81,8 +81,8 @@ class Survey:
 
 def survey(
     sources: Sequence[SourceFile], options: ReadingOptions, on_read: Callable[[int], None]
-) -> Survey:
-    whole = Survey()
+) -> ImportSurvey:
+    whole = ImportSurvey()
     for source in sources:
         is_among_others = bool(source.neighbours)
         if is_among_others and source.path.suffix.lower() not in READABLE_SUFFIXES:
@@ -141,11 +141,11 @@ def _survey_file(
     options: ReadingOptions,
     before: int,
     on_read: Callable[[int], None],
-) -> Survey:
+) -> ImportSurvey:
     if name is None:
         raise InputError(refusal(source))
     if name == OWN_EXPORT:
-        return Survey([ReadableFile(source, name, Timekeeping())], size=check_file(source))
+        return ImportSurvey([ReadableFile(source, name, Timekeeping())], size=check_file(source))
     found = _read_through(source, name, options, before, on_read)
     days = found.left_out.clock.days
     order = _date_order(source, found.left_out, options)
@@ -173,8 +173,8 @@ def _read_through(
     options: ReadingOptions,
     before: int,
     on_read: Callable[[int], None],
-) -> Survey:
-    found = Survey(
+) -> ImportSurvey:
+    found = ImportSurvey(
         left_out=FilePass(Clock(zone_named(options.zone), DateOrderClues(options.date_order)))
     )
     for item in checked_items(source, name, found.left_out):
