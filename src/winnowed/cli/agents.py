@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from winnowed.cli.support import JsonFlag, Target, emit, say
+from winnowed.cli.support import JsonFlag, StoreChoice, emit, say
 from winnowed.domain.scope import DEFAULT_TENANT, DEFAULT_USER
 from winnowed.errors import ConfigError, InputError, needs_extra
 
@@ -52,7 +52,7 @@ def mcp(
     from winnowed.mcp.stdio import serve_stdio
     from winnowed.transfer.projects import project_of
 
-    target: Target = context.obj
+    target: StoreChoice = context.obj
     # An editor with no folder open passes a name that does not exist.
     here = workdir if workdir and workdir.is_dir() else None
     folders = tuple(path.resolve() for path in allow or ([] if http else _readable(here)))
@@ -125,7 +125,7 @@ def disconnect(client: ClientName, dry_run: DryRun = False, as_json: JsonFlag = 
     _edit(client, None, dry_run, as_json)
 
 
-def _options(target: Target) -> dict[str, str]:
+def _options(target: StoreChoice) -> dict[str, str]:
     """The options that select this store and scope from any folder, in any environment."""
     from urllib.parse import urlsplit
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from winnowed.cli.support import JsonFlag, Target, emit, inert, open_brain, say
+from winnowed.cli.support import JsonFlag, StoreChoice, emit, inert, open_brain, say
 from winnowed.errors import InputError
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def forget(
 ) -> None:
     """Erase for good, with the source text and all that was derived from it."""
     if everything and not (yes or dry_run):
-        target: Target = context.obj
+        target: StoreChoice = context.obj
         whose = f"user {target.user!r}" if target.space is None else f"the space {target.space!r}"
         raise InputError(f"This erases all of {whose}. Add --yes to confirm.")
     what: dict[str, Any] = {"session_id": session, "entity": entity, "everything": everything}

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import winnowed.cli
-from winnowed.cli.support import Target
+from winnowed.cli.support import StoreChoice
 from winnowed.domain.scope import DEFAULT_TENANT, DEFAULT_USER
 
 
@@ -51,4 +51,4 @@ def _choose_target(
     ] = False,
 ) -> None:
     """Long-term memory for AI agents. Try `winnowed demo`."""
-    context.obj = Target(store, tenant, user, agent, project, space)
+    context.obj = StoreChoice(store, tenant, user, agent, project, space)

@@ -26,7 +26,7 @@ JsonFlag = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 
 @dataclass(frozen=True, slots=True)
-class Target:
+class StoreChoice:
     store: str | None
     tenant: str
     user: str
@@ -44,7 +44,7 @@ def open_brain(context: typer.Context, **settings: Any) -> Iterator["Brain"]:
     from winnowed.brain import Brain
     from winnowed.config import users_zone
 
-    target: Target = context.obj
+    target: StoreChoice = context.obj
     scope = {"tenant": target.tenant, "agent_id": target.agent, "project": target.project}
     # A short command should not linger over jobs that others queued.
     options: dict[str, Any] = {"background": False, "timezone": users_zone(), **scope, **settings}
