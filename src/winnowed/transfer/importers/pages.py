@@ -15,7 +15,7 @@ from winnowed.errors import InputError
 from winnowed.transfer.importers.records import FilePass, ImportedConversation, RawMessage
 from winnowed.transfer.importers.sessions import as_one_session
 from winnowed.transfer.importers.sources import SourceFile
-from winnowed.transfer.importers.turns import Turn, turns
+from winnowed.transfer.importers.turns import HeadedTurn, turns
 
 _ASSISTANT = re.compile(
     r"(?:ChatGPT|Claude|Gemini|Copilot|Cursor|Assistant)"
@@ -142,7 +142,7 @@ def _may_be_the_users(label: str) -> bool:
     return bool(_USER.fullmatch(label) or _SHORT_LABEL.fullmatch(label))
 
 
-def _message(turn: Turn[tuple[str, str]]) -> RawMessage:
+def _message(turn: HeadedTurn[tuple[str, str]]) -> RawMessage:
     role, preview = turn.header
     text = _spoken(turn.text, role)
     if preview and preview.rstrip(".… ")[:40] not in " ".join(text.split()):

@@ -12,7 +12,7 @@ from winnowed.transfer.importers.records import FilePass, ImportedConversation, 
 from winnowed.transfer.importers.sessions import as_one_session
 from winnowed.transfer.importers.sources import SourceFile
 from winnowed.transfer.importers.speakers import as_speaker, is_role
-from winnowed.transfer.importers.turns import Turn, UnreadableHeaderError, turns
+from winnowed.transfer.importers.turns import HeadedTurn, UnreadableHeaderError, turns
 
 _TIME = r"""\s{0,8}(?:[\[(](?P<before>(?=[^\])]{0,20}\d)[^\])]{4,40})[\])]\s?-?\s?
             |(?P<bare>\d{4}-\d\d-\d\d(?:[T\s][\d:.+Z-]{5,22})?|\d\d?:\d\d(?::\d\d)?)\s(?:-\s)?)?"""
@@ -157,7 +157,7 @@ def read(source: SourceFile, reading: FilePass) -> Iterator[ImportedConversation
     return as_one_session(said, source, "transcript")
 
 
-def _message(turn: Turn[re.Match[str]], reading: FilePass) -> RawMessage:
+def _message(turn: HeadedTurn[re.Match[str]], reading: FilePass) -> RawMessage:
     written = _time_in(turn.header)
     try:
         # "[00:12:30]" is a place in a recording.

@@ -17,7 +17,7 @@ class UnreadableHeaderError(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Turn(Generic[H]):
+class HeadedTurn(Generic[H]):
     header: H
     text: str
     line: int
@@ -28,7 +28,7 @@ def turns(
     reading: FilePass,
     split: Callable[[str], tuple[H, str] | None],
     opening: H | None = None,
-) -> Iterator[Turn[H]]:
+) -> Iterator[HeadedTurn[H]]:
     """`split` gives a line's header and its remainder. `opening` is that of any text before one."""
     header, start, size = opening, 1, 0
     body: list[str] = []
@@ -41,7 +41,7 @@ def turns(
             reading.note_damaged("unreadable header", number)
         if found or is_unreadable:
             if header is not None:
-                yield Turn(header, "\n".join(body).strip(), start)
+                yield HeadedTurn(header, "\n".join(body).strip(), start)
             header, rest = found or (None, "")
             body, start, size, is_lost = [rest], number, len(line), is_unreadable
         elif header is not None:
@@ -54,4 +54,4 @@ def turns(
         if size > MAX_TEXT_CHARS:
             raise LimitError(f"the message at line {number} is over {MAX_TEXT_CHARS:,} characters.")
     if header is not None:
-        yield Turn(header, "\n".join(body).strip(), start)
+        yield HeadedTurn(header, "\n".join(body).strip(), start)

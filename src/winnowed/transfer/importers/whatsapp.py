@@ -13,7 +13,7 @@ from winnowed.transfer.importers.sessions import by_day
 from winnowed.transfer.importers.sources import SourceFile
 from winnowed.transfer.importers.speakers import as_person, is_role
 from winnowed.transfer.importers.stamps import DIRECTION_MARKS, Stamp, plain, stamp_in, unmarked
-from winnowed.transfer.importers.turns import Turn, UnreadableHeaderError, turns
+from winnowed.transfer.importers.turns import HeadedTurn, UnreadableHeaderError, turns
 
 _HEADER = re.compile(
     rf"""[\s{DIRECTION_MARKS}]{{0,8}}(?=\D{{0,16}}\d)
@@ -151,7 +151,7 @@ def _is_in_another_style(line: str, speakers: Container[str | None]) -> bool:
     return found["name"] in speakers or bool(has_a_year and not NUMERIC_DATE.search(found["stamp"]))
 
 
-def _message(turn: Turn[_Header], reading: FilePass) -> RawMessage | None:
+def _message(turn: HeadedTurn[_Header], reading: FilePass) -> RawMessage | None:
     header, at = turn.header, _time(turn, reading)
     if header.speaker is None or not (text := _spoken(turn.text, header)):
         reading.ignored["notice or attachment"] += 1
@@ -160,7 +160,7 @@ def _message(turn: Turn[_Header], reading: FilePass) -> RawMessage | None:
     return as_person(header.speaker) | {"role": role, "content": text, "at": at}
 
 
-def _time(turn: Turn[_Header], reading: FilePass) -> datetime | None:
+def _time(turn: HeadedTurn[_Header], reading: FilePass) -> datetime | None:
     reading.year_may_lead = turn.header.stamp.year_may_lead
     try:
         return reading.clock.read(turn.header.stamp.moment(reading.clock.days))
