@@ -25,7 +25,7 @@ from winnowed.store.schema import core
 from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
 from winnowed.write.cleaning import Clean, Cleaner
-from winnowed.write.intake import Turn
+from winnowed.write.intake import IncomingTurn
 from winnowed.write.new_turns import NewTurns, arrive, forgotten_again
 
 
@@ -151,7 +151,9 @@ def as_messages(
     return messages
 
 
-def _message(turn: Turn, scope: Scope, session_id: str, position: int, at: datetime) -> Message:
+def _message(
+    turn: IncomingTurn, scope: Scope, session_id: str, position: int, at: datetime
+) -> Message:
     key = new_id("msg")
     return Message(
         key=key,

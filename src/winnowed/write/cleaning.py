@@ -14,7 +14,12 @@ from winnowed.text.redaction.repeats import is_plain_word
 from winnowed.text.redaction.spans import MaskSpan, mask_of
 from winnowed.text.redaction.tags import PRIVATE_TAG, find_private_tags
 from winnowed.workspace import Workspace
-from winnowed.write.intake import Turn, check_messages, checked_metadata, conversation_policy
+from winnowed.write.intake import (
+    IncomingTurn,
+    check_messages,
+    checked_metadata,
+    conversation_policy,
+)
 from winnowed.write.privacy.echoes import value_of
 from winnowed.write.privacy.key import trace_key
 from winnowed.write.privacy.reach import KeptOut, Reach
@@ -30,7 +35,7 @@ _PRIVATE = mask_of("private")
 
 @dataclass(frozen=True, slots=True)
 class Clean:
-    turn: Turn
+    turn: IncomingTurn
     digest: str
     masked: frozenset[str]
     trace: Trace | None
@@ -71,11 +76,11 @@ class Cleaner:
         self._read = cache(self._read_anew)
         self._redact = cache(lambda text: redact(text, self._policy))
 
-    def digest(self, turn: Turn) -> str:
+    def digest(self, turn: IncomingTurn) -> str:
         """Only the digest of a clean turn may be stored: a PIN is soon found from its hash."""
         return digest_of(turn, self._workspace.scope.agent_id, self._workspace.scope.project)
 
-    def seal(self, turn: Turn) -> str:
+    def seal(self, turn: IncomingTurn) -> str:
         return self.key.tag(self.digest(turn))
 
     def digest_alone(self, number: int, before: Sequence[Message]) -> str:
@@ -114,7 +119,7 @@ class Cleaner:
 
     def _clean(
         self,
-        turn: Turn,
+        turn: IncomingTurn,
         reading: _Reading,
         beside: Iterable[str],
         in_call: KnownValues,
@@ -136,7 +141,12 @@ class Cleaner:
         return Clean(stored, self.digest(stored), frozenset(masked), trace, secrets)
 
     def _trace(
-        self, turn: Turn, stored: Turn, reading: _Reading, secrets: Iterable[str], reach: Reach
+        self,
+        turn: IncomingTurn,
+        stored: IncomingTurn,
+        reading: _Reading,
+        secrets: Iterable[str],
+        reach: Reach,
     ) -> Trace | None:
         key, speaker = self.key, speaker_of(turn)
         words = reading.redacted.words if speaker else ()
@@ -165,7 +175,7 @@ class Cleaner:
 
     def _reading(self, number: int, before: Sequence[Message]) -> _Reading:
         turn = self.turns[number]
-        earlier: list[Message | Turn] = [*before]
+        earlier: list[Message | IncomingTurn] = [*before]
         earlier += self.turns[max(0, number - QUESTION_REACH) : number]
         # "What is your PIN?", "Hold on", "4821".
         may_be_late = len(turn.text) <= _LONGEST_LATE_ANSWER and any(map(str.isdigit, turn.text))
@@ -190,7 +200,7 @@ class Cleaner:
             secrets += redact(remark, self._policy, question=question).secrets
         return _Reading(redacted, remark, secrets, request.next_turn)
 
-    def _name(self, turn: Turn) -> str | None:
+    def _name(self, turn: IncomingTurn) -> str | None:
         return self._redact(turn.name).text if turn.name else None
 
     def _labels(self, metadata: dict[str, Any], known: KeptOut) -> tuple[dict[str, Any], set[str]]:
@@ -205,7 +215,7 @@ def secrets_to_follow(redacted: Redacted, role: str) -> tuple[str, ...]:
     return tuple(each for each in redacted.secrets if role != "tool" or not is_plain_word(each))
 
 
-def digest_of(said: Turn | Message, agent_id: str | None, project: str | None) -> str:
+def digest_of(said: IncomingTurn | Message, agent_id: str | None, project: str | None) -> str:
     return digest(said.role, said.name, said.text, agent_id, project)
 
 
@@ -217,7 +227,7 @@ def _untagged(text: str) -> str:
     return PRIVATE_TAG.sub(" ", text)
 
 
-def speaker_of(turn: Turn | Message) -> str:
+def speaker_of(turn: IncomingTurn | Message) -> str:
     """Enough to tell the people of one chat apart, and too little to name one."""
     if turn.role != "user":
         return ""

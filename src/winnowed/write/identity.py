@@ -11,7 +11,7 @@ from datetime import datetime, timedelta
 from itertools import accumulate
 from typing import Literal, NamedTuple
 
-from winnowed.write.intake import Turn
+from winnowed.write.intake import IncomingTurn
 
 DISTINCTIVE_CHARS = 24
 """Shorter runs, like "yes", really are said twice."""
@@ -36,7 +36,7 @@ class Held(NamedTuple):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class SentTurns:
-    turns: Sequence[Turn]
+    turns: Sequence[IncomingTurn]
     identities: Sequence[Collection[str]]
     """For each turn, all that it might be stored under."""
     at: datetime | None
@@ -56,7 +56,7 @@ class _Run(NamedTuple):
         return self.start + self.size
 
 
-def is_one_exchange(turns: Sequence[Turn]) -> bool:
+def is_one_exchange(turns: Sequence[IncomingTurn]) -> bool:
     """One thing that was said, perhaps with its question or answer, as opposed to a transcript."""
     return len(turns) <= 2 and sum(turn.role == "user" for turn in turns) <= 1
 

@@ -39,7 +39,7 @@ _TIME = TypeAdapter(datetime)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Turn:
+class IncomingTurn:
     role: Role
     text: str
     name: str | None
@@ -86,7 +86,7 @@ def mask_statement(
     return result.text, clean, tuple(sorted({*result.masked, *masked}))
 
 
-def check_messages(messages: Sequence[Mapping[str, Any]], owners: set[str]) -> list[Turn]:
+def check_messages(messages: Sequence[Mapping[str, Any]], owners: set[str]) -> list[IncomingTurn]:
     """Read OpenAI-style and Anthropic-style messages, or say which one is wrong and why."""
     if len(messages) > limits.MAX_BATCH_MESSAGES:
         raise LimitError(
@@ -107,7 +107,7 @@ def check_messages(messages: Sequence[Mapping[str, Any]], owners: set[str]) -> l
     return turns
 
 
-def _read(message: Mapping[str, Any], owners: set[str]) -> list[Turn]:
+def _read(message: Mapping[str, Any], owners: set[str]) -> list[IncomingTurn]:
     role = ROLES.get(str(message.get("role")).strip().lower())
     if role is None:
         raise InputError(
@@ -123,7 +123,7 @@ def _read(message: Mapping[str, Any], owners: set[str]) -> list[Turn]:
     if is_owner is None:
         is_owner = name is None or name.casefold() in owners
     said, tool_output = _text_of(message.get("content"))
-    turn = Turn(
+    turn = IncomingTurn(
         role=role,
         text=_OUR_CONTEXT.sub("", said).strip(),
         name=name,
@@ -149,7 +149,7 @@ def _parts(content: Any, kind: str | None = None) -> list[Mapping[str, Any]]:
     return [p for p in parts if isinstance(p, Mapping) and kind in (None, p.get("type"))]
 
 
-def _with_calls(turn: Turn, message: Mapping[str, Any]) -> list[Turn]:
+def _with_calls(turn: IncomingTurn, message: Mapping[str, Any]) -> list[IncomingTurn]:
     """The assistant's words, then a turn for each command that it ran and file that it changed."""
     asked = [
         (p.get("id"), p.get("name"), p.get("input"))
@@ -170,7 +170,9 @@ def _with_calls(turn: Turn, message: Mapping[str, Any]) -> list[Turn]:
     return turns
 
 
-def _as_result(turn: Turn, output: str, results: Sequence[Mapping[str, Any]]) -> Turn:
+def _as_result(
+    turn: IncomingTurn, output: str, results: Sequence[Mapping[str, Any]]
+) -> IncomingTurn:
     """Results that come together are one turn, which is marked with the first that failed."""
     failed = [each for each in results if each.get("is_error") is True]
     call_id = next((r.get("tool_use_id") or r.get("tool_call_id") for r in failed or results), None)
