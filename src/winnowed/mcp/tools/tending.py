@@ -42,7 +42,7 @@ class WrappedResult(TypedDict):
     result: dict[str, Any]
 
 
-class Version(TypedDict):
+class MemoryVersion(TypedDict):
     id: str
     content: str
     status: str
@@ -51,15 +51,15 @@ class Version(TypedDict):
 
 
 class History(TypedDict):
-    versions: list[Version]
+    versions: list[MemoryVersion]
 
 
 class Conflict(TypedDict):
     id: str
     status: str
     reason: str
-    old: Version
-    new: Version
+    old: MemoryVersion
+    new: MemoryVersion
 
 
 class Conflicts(TypedDict):
@@ -198,13 +198,15 @@ def _item(project: Project) -> BrainItem:
     return BrainItem(id=project.id, slug=project.id, name=project.name, visibility="private")
 
 
-def _version(record: object) -> Version:
+def _version(record: object) -> MemoryVersion:
     if not isinstance(record, Memory | Artifact):
         raise InputError("Only memories and artifacts have versions. Give the id of one of those.")
     if isinstance(record, Artifact):
         status = "active" if record.latest else "superseded"
-        return Version(id=record.id, content=record.text, status=status, at=record.at)
-    version = Version(id=record.id, content=record.text, status=record.status, at=record.said_at)
+        return MemoryVersion(id=record.id, content=record.text, status=status, at=record.at)
+    version = MemoryVersion(
+        id=record.id, content=record.text, status=record.status, at=record.said_at
+    )
     if record.progress:
         version["progress"] = record.progress
     return version
