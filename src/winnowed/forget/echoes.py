@@ -26,7 +26,7 @@ _CLAUSE_END = re.compile(r"[:;,.!?。\"“”()]\s|\s[-–—]\s")
 
 
 @dataclass(frozen=True, slots=True)
-class View:
+class FunctionFinder:
     """A `Finder` made of one function."""
 
     words: Collection[str]
@@ -110,12 +110,12 @@ class Echoes:
 
     in_label = in_text
 
-    def as_near(self) -> View:
-        return View(self.words, lambda text: self._near(text, (), "assistant"))
+    def as_near(self) -> FunctionFinder:
+        return FunctionFinder(self.words, lambda text: self._near(text, (), "assistant"))
 
-    def as_doubts(self) -> View:
+    def as_doubts(self) -> FunctionFinder:
         """A document came from no conversation, whatever it says."""
-        return View(
+        return FunctionFinder(
             self.words, lambda text: [FoundWords(a, b, False) for a, b, _ in self._copied(text)]
         )
 
