@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from winnowed import Brain
-from winnowed.integrations.hooks.context import View, for_prompt
+from winnowed.integrations.hooks.context import AgentView, for_prompt
 
 START = datetime(2026, 3, 1, 9, tzinfo=UTC)
 
@@ -41,7 +41,7 @@ def results(brain: Brain, project: str) -> Iterator[tuple[str, bool, str]]:
     for prompt, has in prompts:
         blocks = {
             "context": brain.context(prompt, budget=600, profile=False).text,
-            "hook": for_prompt(brain, View("new"), prompt),
+            "hook": for_prompt(brain, AgentView("new"), prompt),
         }
         if has:
             yield "learned", any(re.search(has, text) for text in kept), has

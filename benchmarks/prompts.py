@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from winnowed import Brain
-from winnowed.integrations.hooks.context import View, for_prompt
+from winnowed.integrations.hooks.context import AgentView, for_prompt
 
 START = datetime(2026, 3, 1, 9, tzinfo=UTC)
 ROLES = {"U": "user", "A": "assistant"}
@@ -27,7 +27,9 @@ def sessions(text: str) -> Iterator[tuple[datetime, list[dict[str, str]]]]:
 def score(brain: Brain, prompts: list[tuple[str, str]]) -> str:
     counts: Counter[str] = Counter()
     for prompt, pattern in prompts:
-        lines = re.findall(r"^\[\d+\] .*", for_prompt(brain, View("new"), prompt), re.MULTILINE)
+        lines = re.findall(
+            r"^\[\d+\] .*", for_prompt(brain, AgentView("new"), prompt), re.MULTILINE
+        )
         bearing = sum(bool(pattern and re.search(pattern, line, re.IGNORECASE)) for line in lines)
         counts.update(lines=len(lines), bearing=bearing, needy=bool(pattern), helped=bool(bearing))
         counts.update(idle=not pattern, silent=not pattern and not lines)

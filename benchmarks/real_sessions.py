@@ -15,7 +15,7 @@ import time
 from pathlib import Path
 
 from winnowed import Brain
-from winnowed.integrations.hooks.context import View, at_start
+from winnowed.integrations.hooks.context import AgentView, at_start
 
 
 def main() -> None:
@@ -39,7 +39,7 @@ def main() -> None:
             for each in memories:
                 place = next(n for n, file in enumerate(files) if file.stem in each.session_id)
                 print(f"{place} | {each.text}")
-            brief = at_start(brain.scoped(project=memories[-1].project), View("next"))
+            brief = at_start(brain.scoped(project=memories[-1].project), AgentView("next"))
             print(f"\n{brief}\n\n{len(memories)} memories, and a brief of {len(brief)} characters.")
             print(f"{brain.stats().messages} messages were imported in {seconds:.0f} s.")
 

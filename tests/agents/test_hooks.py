@@ -14,7 +14,7 @@ import pytest
 from tests.helpers import texts
 from winnowed.integrations.connect import Client, plan
 from winnowed.integrations.hooks import context
-from winnowed.integrations.hooks.context import View
+from winnowed.integrations.hooks.context import AgentView
 
 
 class Agent:
@@ -174,36 +174,40 @@ def test_context_is_short_and_leaves_out_what_the_agent_can_see(brain):
     turns = [f"The importer logged warning {n}: " + "international " * 150 for n in range(10)]
     brain.extract([{"role": "assistant", "content": turn} for turn in turns], session_id="s1")
     prompt = "Why did the importer log warning 7?"
-    assert 0 < len(context.for_prompt(brain, View("s2"), prompt)) < 10_000
-    assert context.for_prompt(brain, View("s1"), prompt) == ""
-    assert "importer" in context.for_prompt(brain, View("s1", brain.sessions()[0].ended_at), prompt)
+    assert 0 < len(context.for_prompt(brain, AgentView("s2"), prompt)) < 10_000
+    assert context.for_prompt(brain, AgentView("s1"), prompt) == ""
+    assert "importer" in context.for_prompt(
+        brain, AgentView("s1", brain.sessions()[0].ended_at), prompt
+    )
 
 
 def test_a_prompt_that_asks_for_nothing_gets_nothing(brain):
     brain.remember("I like short commit messages.")
     for prompt in ("", "Yes, go ahead.", "thanks, looks good", "/clear"):
-        assert context.for_prompt(brain, View("s1"), prompt) == ""
-    assert "short commit" in context.for_prompt(brain, View("s1"), "/review the commit messages")
+        assert context.for_prompt(brain, AgentView("s1"), prompt) == ""
+    assert "short commit" in context.for_prompt(
+        brain, AgentView("s1"), "/review the commit messages"
+    )
 
 
 def test_an_order_that_only_shares_everyday_words_with_memory_gets_nothing(brain):
     brain.extract([{"role": "user", "content": "Add a file for the mailer. We use Postmark."}])
     brain.remember("We deploy to Hetzner.")
     for prompt in ("add a docstring to this file", "undo that last change", "write a haiku"):
-        assert context.for_prompt(brain, View("s1"), prompt) == ""
-    told = context.for_prompt(brain, View("s1"), "add a deploy script")
+        assert context.for_prompt(brain, AgentView("s1"), prompt) == ""
+    told = context.for_prompt(brain, AgentView("s1"), "add a deploy script")
     assert "Hetzner" in told and "Postmark" not in told
 
 
 def test_a_session_starts_with_its_own_projects_facts(brain):
     shop = brain.scoped(project="shop")
     shop.remember("This service is deployed with Fly.io.")
-    assert context.at_start(shop, View("s1")).count("Fly.io") == 1
-    assert context.at_start(brain.scoped(project="blog"), View("s1")) == ""
+    assert context.at_start(shop, AgentView("s1")).count("Fly.io") == 1
+    assert context.at_start(brain.scoped(project="blog"), AgentView("s1")) == ""
 
 
 def test_a_session_is_told_each_thing_once_and_in_one_block(brain):
-    shop, view = brain.scoped(project="shop"), View("s1")
+    shop, view = brain.scoped(project="shop"), AgentView("s1")
     shop.remember("Always answer in British English.")
     shop.remember("The staging database is wiped on Sundays.")
     assert context.at_start(shop, view).count("<winnowed-memory>") == 1

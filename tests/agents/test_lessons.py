@@ -16,7 +16,7 @@ from tests.agents.work import (
 from tests.helpers import assistant, files_holding, texts, user
 from winnowed.errors import ConflictError
 from winnowed.integrations.hooks import context, moments
-from winnowed.integrations.hooks.context import View
+from winnowed.integrations.hooks.context import AgentView
 from winnowed.text.commands import has_error, has_failed
 from winnowed.text.tool_calls import ACTION, read_call, stored_call
 
@@ -95,7 +95,7 @@ def test_a_command_that_worked_is_given_once_before_the_one_that_failed(shop):
     assert texts(shop.lessons()) == [
         "Agent: `pytest` failed (ModuleNotFoundError); `uv run pytest` worked."
     ]
-    view = View("s2")
+    view = AgentView("s2")
     assert not told(shop, view, "PreToolUse", "Bash", {"command": "uv run pytest -x"})
     assert not told(shop, view, "PreToolUse", "Bash", {"command": "ls tests"})
     assert "uv run" in told(shop, view, "PreToolUse", "Bash", {"command": "cd api && pytest -x"})
@@ -107,7 +107,7 @@ def test_a_command_that_worked_is_given_once_before_the_one_that_failed(shop):
 
 def test_a_lesson_is_brought_up_by_its_error_and_its_file(shop):
     shop.extract(pool_session(), session_id="s1")
-    view, tests = View("s2"), {"command": "pytest tests/test_report.py"}
+    view, tests = AgentView("s2"), {"command": "pytest tests/test_report.py"}
     again = POOL_ERROR.replace("5", "20")
     assert "stream_rows" in told(shop, view, "PostToolUseFailure", "Bash", tests, error=again)
     assert "stream_rows" in told(shop, view, "PostToolUse", "Bash", tests, tool_response=again)
@@ -124,10 +124,10 @@ def test_a_lesson_is_brought_up_by_its_error_and_its_file(shop):
 def test_a_failed_upgrade_is_told_until_later_work_overcomes_it(shop):
     shop.extract(UPGRADE, session_id="s1")
     shop.extract(pool_session(), session_id="s2")
-    assert "flask-admin" in context.for_prompt(shop, View("s3"), "upgrade sqlalchemy")
+    assert "flask-admin" in context.for_prompt(shop, AgentView("s3"), "upgrade sqlalchemy")
     assert "flask-admin" in shop.recall("upgrade sqlalchemy", kinds=["message"])[0].reply
     for routine in ("commit this", "rename the variable n to count", "add a favicon"):
-        assert context.for_prompt(shop, View("s3"), routine) == ""
+        assert context.for_prompt(shop, AgentView("s3"), routine) == ""
         assert shop.context(routine, profile=False).text == ""
 
     done = assistant("We are on SQLAlchemy 2.1 now, with the new flask-admin.")
@@ -166,7 +166,7 @@ def test_an_episode_and_the_next_brief_say_how_the_work_ended(shop):
         assert part in episode.summary
     assert "CSV over Parquet" in episode.decided[0]
     assert episode.open == ("I haven't updated the admin page yet.",)
-    brief = context.at_start(shop, View("s3"))
+    brief = context.at_start(shop, AgentView("s3"))
     assert "checked with `pytest`" in brief and "admin page" in brief
     assert "stream_rows" not in brief
 

@@ -7,7 +7,7 @@ import pytest
 from tests.helpers import texts, user
 from winnowed import Brain
 from winnowed.config import POLYGLOT_BASE
-from winnowed.integrations.hooks.context import View, for_prompt
+from winnowed.integrations.hooks.context import AgentView, for_prompt
 from winnowed.nlp.runtime.hub import source_folder
 
 AT = datetime(2026, 3, 4, 12, tzinfo=UTC)
@@ -95,7 +95,7 @@ def test_one_person_can_write_in_two_languages(brain):
 
 def test_the_prompt_hook_matches_inflected_words(brain):
     brain.remember("Die Rechnungen exportieren wir immer im Format ZUGFeRD.")
-    assert "ZUGFeRD" in for_prompt(brain, View("new"), "Bitte exportiere die Rechnung von Mai")
+    assert "ZUGFeRD" in for_prompt(brain, AgentView("new"), "Bitte exportiere die Rechnung von Mai")
 
 
 def test_with_the_model_forbidden_statements_are_kept_whole_and_retire_nothing(store):

@@ -31,7 +31,7 @@ _BLOCK = re.compile(r"<winnowed-memory>.{0,20000}?</winnowed-memory>")
 
 
 @dataclass(slots=True)
-class View:
+class AgentView:
     """What an agent has before it in one session, and so need not be told."""
 
     session_id: str
@@ -53,7 +53,7 @@ class View:
         self.resumed = _words(" ".join(_BLOCK.findall(transcript)).replace("\\n", " "))
 
 
-def at_start(brain: Brain, view: View) -> str:
+def at_start(brain: Brain, view: AgentView) -> str:
     """Instructions and the profile; how to build and test, conventions, and what was left open."""
     known = list(brain.context(budget=_BRIEF_TOKENS).hits)
     shown = {hit.id for hit in known}
@@ -71,7 +71,7 @@ def _is_sure(hit: Hit) -> bool:
     return hit.confidence >= confidence(STATED_DIRECTLY, _SURE_STATEMENT, hit.type) - 1e-3
 
 
-def _of_the_project(brain: Brain, view: View) -> Iterator[Hit]:
+def _of_the_project(brain: Brain, view: AgentView) -> Iterator[Hit]:
     project = brain.scope.project
     if checks := brain.usual_checks():
         text = f"Usually checked with {', '.join(f'`{each}`' for each in checks)}."
@@ -108,7 +108,7 @@ def _was_reported(lesson: Memory) -> bool:
     return lesson.session_id is None and lesson.attribute in ("build", "convention")
 
 
-def for_prompt(brain: Brain, view: View, prompt: str) -> str:
+def for_prompt(brain: Brain, view: AgentView, prompt: str) -> str:
     """What bears on a prompt, less what the agent can still see for itself."""
     # The question in a long prompt comes before what is pasted, or after it.
     half = _QUERY_CHARS // 2
@@ -121,7 +121,7 @@ def for_prompt(brain: Brain, view: View, prompt: str) -> str:
     return _tell(brain, view, (), hits, query, _PROMPT_TOKENS, MAX_CHARS)
 
 
-def for_lessons(brain: Brain, view: View, lessons: Sequence[Memory]) -> str:
+def for_lessons(brain: Brain, view: AgentView, lessons: Sequence[Memory]) -> str:
     view.warned.update(each.id for each in lessons)
     return _tell(brain, view, (), list(map(_as_hit, lessons)), "", _PROMPT_TOKENS, MAX_CHARS)
 
@@ -149,7 +149,7 @@ def _words(text: str) -> str:
 
 def _tell(
     brain: Brain,
-    view: View,
+    view: AgentView,
     known: Sequence[Hit],
     evidence: Sequence[Hit],
     query: str,

@@ -10,7 +10,7 @@ from winnowed.brain import Brain
 from winnowed.domain.lessons import Citations, same_file
 from winnowed.domain.memory import Memory
 from winnowed.errors import NotFoundError
-from winnowed.integrations.hooks.context import View
+from winnowed.integrations.hooks.context import AgentView
 from winnowed.text.commands import added_words, has_error, has_failed, is_like, parts_of
 from winnowed.text.tool_calls import ToolCall, read_call
 
@@ -19,7 +19,7 @@ _MOST_AT_ONCE = 2
 
 
 def called_for(
-    brain: Brain, view: View, lessons: Sequence[Memory], event: Mapping[str, Any]
+    brain: Brain, view: AgentView, lessons: Sequence[Memory], event: Mapping[str, Any]
 ) -> list[Memory]:
     """`lessons` may be a little out of date, so one is fetched again before it is told."""
     found = []

@@ -23,7 +23,7 @@ from winnowed.transfer.projects import project_of
 if TYPE_CHECKING:
     from winnowed.brain import Brain
     from winnowed.domain.memory import Memory
-    from winnowed.integrations.hooks.context import View
+    from winnowed.integrations.hooks.context import AgentView
 
 # Claude Code may report a stop before it has written the last turn to the transcript.
 TRANSCRIPT_LAG_SECONDS = 0.5
@@ -59,7 +59,7 @@ class HookService:
         """Failures that no hook has reported yet."""
         self._captured: dict[tuple[str, str | None], set[str]] = {}
         self._compacted: dict[str, datetime] = {}
-        self._views: dict[str, View] = {}
+        self._views: dict[str, AgentView] = {}
         self._lessons: dict[str | None, tuple[float, list[Memory]]] = {}
         self._background = ThreadPoolExecutor(1)
         self._latest = self._later(open_brain.warm_up)
@@ -116,7 +116,7 @@ class HookService:
         brain, session_id = self._brain(request), request.session_id
         from winnowed.integrations.hooks import context, moments
 
-        fresh = context.View(session_id, self._compacted.get(session_id))
+        fresh = context.AgentView(session_id, self._compacted.get(session_id))
         view = self._views.setdefault(session_id, fresh)
         if request.name in TOOL_EVENTS:
             found = moments.called_for(brain, view, self._lessons_of(brain), request.event)
