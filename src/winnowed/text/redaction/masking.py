@@ -24,7 +24,7 @@ from winnowed.text.redaction.spans import Masked, MaskSpan, Policy, mask_of
 from winnowed.text.redaction.surroundings import find_by_surroundings
 from winnowed.text.redaction.tables import find_cells
 from winnowed.text.redaction.tags import find_private_tags
-from winnowed.text.redaction.views import View
+from winnowed.text.redaction.views import PlainView
 
 # A mask can bring a label within reach of the next value, so the result is read again.
 _MOST_PASSES = 8
@@ -57,7 +57,7 @@ def redact(
     if tagged := list(find_private_tags(text)):
         text, masked = with_masks(text, tagged), {"private": None}
     for _ in range(_MOST_PASSES):
-        view = View(text)
+        view = PlainView(text)
         spans = [span for span in _find(view.text, question) if span.kind not in kept]
         for span in spans:
             value = view.text[span.start : span.end]

@@ -27,7 +27,7 @@ _DISGUISE = re.compile(
 _SIGNS = ("\\", "\x1b", "^[", "&", *_INVISIBLE)
 
 
-class View:
+class PlainView:
     """Without colour codes and invisible characters, and with escapes undone."""
 
     def __init__(self, original: str) -> None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from winnowed.domain.messages import Role
 from winnowed.text.redaction import KnownValues
 from winnowed.text.redaction.spans import MaskSpan
-from winnowed.text.redaction.views import View
+from winnowed.text.redaction.views import PlainView
 from winnowed.write.privacy.echoes import MaskedValues
 from winnowed.write.privacy.key import TraceKey
 from winnowed.write.privacy.remarks import PrivateRemark, find_repeats, tags_in
@@ -94,5 +94,5 @@ class KeptOut:
 
     def find_in_original(self, text: str) -> list[MaskSpan]:
         """Also behind escapes and colour codes."""
-        view = View(text)
+        view = PlainView(text)
         return list(map(view.in_original, self.find(view.text)))
