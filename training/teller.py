@@ -16,7 +16,7 @@ from training.corpus.work import Labelled, Turn, accounts, loose, projects, turn
 from training.deberta import Upper, alike_in_length, frozen_states, lower_half
 from training.weights import resume, save_weights
 from winnowed.domain.lessons import LessonKind
-from winnowed.nlp.teller import TELLINGS, Window, windows
+from winnowed.nlp.teller import TELLINGS, SentenceWindow, windows
 from winnowed.text.prose import sentences_of
 
 _BATCH, _PERSONAL_TURNS, _MIXED, _SMOOTHING = 16, 300, 0.4, 0.04
@@ -25,7 +25,7 @@ _TEACHING = torch.tensor([each in (*get_args(LessonKind), "lasting") for each in
 
 @dataclass(frozen=True, slots=True)
 class Example:
-    window: Window
+    window: SentenceWindow
     labels: list[Labelled]
     is_users: bool
     is_exact: bool = True

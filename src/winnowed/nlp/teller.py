@@ -38,7 +38,7 @@ class Told:
 
 
 @dataclass(slots=True)
-class Window:
+class SentenceWindow:
     ids: list[int]
     spans: list[tuple[int, int]] = field(default_factory=list)
     """The tokens of each sentence that it reads."""
@@ -69,21 +69,21 @@ def _told(sentence: Sentence, logits: np.ndarray) -> Told:
     return Told(sentence, chances, float(sigmoid(logits[-1:])[0]))
 
 
-def windows(lower: Lower, part: Part, sentences: Sequence[Sentence]) -> Iterator[Window]:
+def windows(lower: Lower, part: Part, sentences: Sequence[Sentence]) -> Iterator[SentenceWindow]:
     """Whole sentences under their headings. A later window opens with the end of the one before."""
 
     def ids_of(text: str, most: int) -> list[int]:
         return list(chain.from_iterable(word[:_WORD] for word in lower.words(text)))[:most]
 
     opening = [lower.first, *ids_of(part, _WORD)]
-    window, heading, lead = Window([*opening]), "", list[int]()
+    window, heading, lead = SentenceWindow([*opening]), "", list[int]()
     for sentence in sentences:
         own = [lower.separator, *ids_of("- " * sentence.is_item + sentence.text, _SENTENCE)]
         title = ids_of(f"# {sentence.heading}", _HEADING) if sentence.heading else []
         is_new = sentence.heading != heading
         if len(window.ids) + len(title) * is_new + len(own) > LONGEST:
             yield window
-            window = Window([*opening, *(() if is_new else title), *lead[-_LEAD:]])
+            window = SentenceWindow([*opening, *(() if is_new else title), *lead[-_LEAD:]])
         window.ids += title * is_new
         window.spans.append((len(window.ids), len(window.ids) + len(own)))
         window.ids += own
