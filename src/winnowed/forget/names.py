@@ -24,7 +24,7 @@ _LONGEST_WORD, _READ_CHARS = 40, 200
 
 
 @dataclass(frozen=True, slots=True)
-class Word:
+class KeyedWord:
     start: int
     end: int
     key: str
@@ -46,8 +46,8 @@ class NameMention:
         return self.ask_reader is None or self.ask_reader()
 
 
-def words_of(text: str) -> list[Word]:
-    return [Word(*found.span(), fold(closed_up(found[0]))) for found in _WORD.finditer(text)]
+def words_of(text: str) -> list[KeyedWord]:
+    return [KeyedWord(*found.span(), fold(closed_up(found[0]))) for found in _WORD.finditer(text)]
 
 
 def closed_up(name: str) -> str:
@@ -103,7 +103,7 @@ class Naming:
         return names
 
     def _trimmed(
-        self, sentence: str, words: Sequence[Word], first: int, stop: int
+        self, sentence: str, words: Sequence[KeyedWord], first: int, stop: int
     ) -> tuple[int, int, bool]:
         """ "Dear Victor", "Aunt May" and "Will Smith" each hold one name. Also whether it opens."""
         opens = first == 0 or bool(_OPENING.search(_gap(sentence, words, first)))
@@ -115,14 +115,14 @@ class Naming:
             first, opens = first + 1, False
         return first, stop, opens
 
-    def _starts_after(self, sentence: str, opener: Word, following: Word) -> bool:
+    def _starts_after(self, sentence: str, opener: KeyedWord, following: KeyedWord) -> bool:
         """A reader that sees no name in "New York" has not shown that "York" stands alone."""
         if self.is_read_at(sentence, opener.start):
             return False
         return is_everyday(opener.key) or self.is_read_at(sentence, following.start)
 
 
-def _runs(sentence: str, words: Sequence[Word]) -> list[tuple[int, int]]:
+def _runs(sentence: str, words: Sequence[KeyedWord]) -> list[tuple[int, int]]:
     """The stretches of capitalised words, as positions in `words`."""
     marks, run = [], 0
     for at, word in enumerate(words):
@@ -136,11 +136,11 @@ def _runs(sentence: str, words: Sequence[Word]) -> list[tuple[int, int]]:
     return [(places[0], places[-1] + 1) for places in runs]
 
 
-def _gap(sentence: str, words: Sequence[Word], at: int) -> str:
+def _gap(sentence: str, words: Sequence[KeyedWord], at: int) -> str:
     return sentence[words[at - 1].end if at else 0 : words[at].start]
 
 
-def _role_before(sentence: str, words: Sequence[Word], at: int) -> str | None:
+def _role_before(sentence: str, words: Sequence[KeyedWord], at: int) -> str | None:
     """ "Aunt May", "my tutor Felix"."""
     if at < 1 or _gap(sentence, words, at) not in (" ", ", "):
         return None
@@ -150,7 +150,7 @@ def _role_before(sentence: str, words: Sequence[Word], at: int) -> str | None:
     return role_of(word) or (word if is_owned and is_next else None)
 
 
-def _role_after(words: Sequence[Word], stop: int) -> str | None:
+def _role_after(words: Sequence[KeyedWord], stop: int) -> str | None:
     """ "May is my aunt", "Felix, our son"."""
     following = [word.key for word in words[stop : stop + 3]]
     following = following[1:] if following[:1] == ["is"] else following[:2]

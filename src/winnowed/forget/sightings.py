@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
-from winnowed.forget.names import NameMention, Naming, Word, is_everyday, words_of
+from winnowed.forget.names import KeyedWord, NameMention, Naming, is_everyday, words_of
 from winnowed.text.cues import is_calendar_word
 from winnowed.text.sentences import sentences
 from winnowed.text.spelling import is_respelling
@@ -99,7 +99,7 @@ class Spellings:
                 found.append(Sighting(word.start, word.end, form, word.key, None, None, is_upper))
         return found
 
-    def _long_in(self, text: str, words: Sequence[Word]) -> Iterator[tuple[int, int]]:
+    def _long_in(self, text: str, words: Sequence[KeyedWord]) -> Iterator[tuple[int, int]]:
         joined = {"".join(key) for key in self.long}
         parts = {word for key in self.long for word in key}
         longest_first = sorted(self.long, key=lambda key: (-len(key), key))
@@ -139,7 +139,7 @@ class Spellings:
         """Where names take endings, this may be a form of the name, or another with its stem."""
         return not key.isascii() and stem(key) in map(stem, self.single)
 
-    def _single(self, sentence: str, word: Word, names: Sequence[NameMention]) -> Sighting:
+    def _single(self, sentence: str, word: KeyedWord, names: Sequence[NameMention]) -> Sighting:
         seen = Sighting(word.start, word.end, "word", word.key)
         letter = sentence[word.start]
         if not letter.isupper():
@@ -200,7 +200,7 @@ class Spellings:
         return replace(seen, form="doubtful") if is_uncased else seen
 
 
-def _spelled(text: str, words: Sequence[Word], at: int, key: Key) -> int:
+def _spelled(text: str, words: Sequence[KeyedWord], at: int, key: Key) -> int:
     """How many words from here spell the name, with an initial or surname first. Else 0."""
     for size in (len(key), len(key) + 1):
         run = words[at : at + size]
