@@ -44,7 +44,7 @@ _ASKING = frozenset(
 
 
 @dataclass(frozen=True, slots=True)
-class Word:
+class QueryWord:
     start: int
     end: int
     terms: tuple[str, ...]
@@ -61,7 +61,7 @@ class Anchor:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Plan:
     text: str
-    words: tuple[Word, ...]
+    words: tuple[QueryWord, ...]
     """The words that say what it is about."""
     terms: tuple[str, ...]
     exact: tuple[str, ...]
@@ -110,7 +110,7 @@ def plan_query(query: str, now: datetime) -> Plan:
         text = f"{text[: READ_CHARS // 2]} {text[-READ_CHARS // 2 :]}"
     dates = find_dates(text, now)
     spans = word_spans(text)
-    words = [Word(start, end, tuple(terms(text[start:end]))) for start, end in spans]
+    words = [QueryWord(start, end, tuple(terms(text[start:end]))) for start, end in spans]
     undated = [w for w in words if not any(date.start <= w.start < date.end for date in dates)]
     telling = [word for word in undated if not _ASKING.issuperset(word.terms)] or undated
     open_ended = all(_ASKING.issuperset(word.terms) for word in undated)

@@ -9,7 +9,7 @@ from itertools import takewhile
 import numpy as np
 
 from winnowed.recall.fusion import weights
-from winnowed.recall.plan import Word
+from winnowed.recall.plan import QueryWord
 from winnowed.recall.present import Choice
 from winnowed.recall.ranking import Ranking
 from winnowed.store.index.arrays import Rows, Scores
@@ -134,7 +134,7 @@ def _sentences(ranking: Ranking) -> list[list[int]]:
 
 
 def _contrasts(
-    ranking: Ranking, top: int, missed: Sequence[Word], missing: float
+    ranking: Ranking, top: int, missed: Sequence[QueryWord], missing: float
 ) -> dict[str, bool]:
     """Signs that a near hit is about another thing of the same kind, which vectors hardly see."""
     plan, index, unknown = ranking.search.plan, ranking.search.index, ranking.keyword.unknown

@@ -6,7 +6,7 @@ from datetime import datetime
 import numpy as np
 
 from winnowed.domain.entities import OWNER
-from winnowed.recall.plan import Plan, Word
+from winnowed.recall.plan import Plan, QueryWord
 from winnowed.recall.pool import Features, Matches, Pool
 from winnowed.recall.retrievers.keyword import Keyword, rarity
 from winnowed.recall.search import Search
@@ -63,7 +63,7 @@ def follow_leads(search: Search) -> Leads:
     return Leads(stands_for, {index.row_of.get(id, NOWHERE): weight for id, weight in path.items()})
 
 
-def _describes(plan: Plan, word: Word) -> bool:
+def _describes(plan: Plan, word: QueryWord) -> bool:
     """Whether a word is part of a description such as "Sarah's manager"."""
     said = plan.text[word.start : word.end]
     return bool(role_of(said)) or fold(said) in plan.names or plan.text.startswith("'", word.end)
