@@ -14,7 +14,7 @@ from winnowed.recall.pool import Features, Matches, Pool
 from winnowed.recall.request import Request, seen_rows, wanted_rows
 from winnowed.recall.retrievers import Retriever
 from winnowed.recall.retrievers.graph import GraphRetriever, Leads, follow_leads
-from winnowed.recall.retrievers.keyword import Keyword
+from winnowed.recall.retrievers.keyword import KeywordRetriever
 from winnowed.recall.retrievers.semantic import Semantic
 from winnowed.recall.retrievers.temporal import Temporal
 from winnowed.recall.retrievers.typed import Typed
@@ -51,7 +51,7 @@ class Stopwatch:
 class Ranking:
     search: Search
     pool: Pool
-    keyword: Keyword
+    keyword: KeywordRetriever
     semantic: Semantic
     matches: Matches
     features: dict[str, Features]
@@ -100,7 +100,7 @@ def rank(search: Search, watch: Stopwatch) -> Ranking | None:
     request = search.request
     leads = Leads() if "graph" in request.without else follow_leads(search)
     watch.lap("graph")
-    keyword = Keyword(search, leads.stands_for)
+    keyword = KeywordRetriever(search, leads.stands_for)
     watch.lap("keyword")
     semantic = Semantic(search, keyword)
     typed = Typed(search)
@@ -142,7 +142,7 @@ def widened(ranking: Ranking, scores: Scores, count: int, watch: Stopwatch) -> R
 def _scored(
     search: Search,
     rows: Rows,
-    keyword: Keyword,
+    keyword: KeywordRetriever,
     semantic: Semantic,
     retrievers: Mapping[str, Retriever],
     on_topic: Scores,

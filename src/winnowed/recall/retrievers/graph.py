@@ -8,7 +8,7 @@ import numpy as np
 from winnowed.domain.entities import OWNER
 from winnowed.recall.plan import Plan, QueryWord
 from winnowed.recall.pool import Features, Matches, Pool
-from winnowed.recall.retrievers.keyword import Keyword, rarity
+from winnowed.recall.retrievers.keyword import KeywordRetriever, rarity
 from winnowed.recall.search import Search
 from winnowed.store import entities
 from winnowed.store.index.arrays import Rows, Scores, top
@@ -70,7 +70,7 @@ def _describes(plan: Plan, word: QueryWord) -> bool:
 
 
 class GraphRetriever:
-    def __init__(self, search: Search, keyword: Keyword, leads: Leads) -> None:
+    def __init__(self, search: Search, keyword: KeywordRetriever, leads: Leads) -> None:
         self._search, self._keyword, self._leads = search, keyword, leads
         self._answers = dict(leads.answers)
         self._bridged: dict[int, float] = {}

@@ -22,7 +22,7 @@ def rarity(holding: Scores, total: int) -> Scores:
     return rare
 
 
-class Keyword:
+class KeywordRetriever:
     def __init__(self, search: Search, stands_for: Mapping[str, Rows]) -> None:
         """`stands_for` gives, by term, rows that count as holding it although they do not."""
         self._search = search

@@ -4,7 +4,7 @@ import numpy as np
 
 from winnowed.nlp.runtime.encoder import unit
 from winnowed.recall.pool import Features, Matches, Pool
-from winnowed.recall.retrievers.keyword import Keyword
+from winnowed.recall.retrievers.keyword import KeywordRetriever
 from winnowed.recall.search import Search
 from winnowed.store import neighbours
 from winnowed.store.index.arrays import Mask, Rows, Scores, top
@@ -23,7 +23,7 @@ _OF_TALK = ("words in context", "words of the question before", "words of sessio
 
 
 class Semantic:
-    def __init__(self, search: Search, keyword: Keyword) -> None:
+    def __init__(self, search: Search, keyword: KeywordRetriever) -> None:
         self._search, self._keyword = search, keyword
         self._read_words()
         self.query = search.encoding.pool()

@@ -4,7 +4,7 @@ import numpy as np
 
 from winnowed.domain.time import to_micros
 from winnowed.recall.pool import Features, Matches, Pool
-from winnowed.recall.retrievers.keyword import Keyword
+from winnowed.recall.retrievers.keyword import KeywordRetriever
 from winnowed.recall.search import Search
 from winnowed.store.index.arrays import Rows, Scores, top
 from winnowed.store.index.layout import MEMORY, TYPES, Flag
@@ -16,7 +16,7 @@ _RECENT_DAYS = 60.0
 
 
 class Temporal:
-    def __init__(self, search: Search, keyword: Keyword) -> None:
+    def __init__(self, search: Search, keyword: KeywordRetriever) -> None:
         self._search, self._keyword = search, keyword
         self._periods = [
             (to_micros(each.start), to_micros(each.end)) for each in search.plan.periods
