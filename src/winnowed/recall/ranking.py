@@ -15,7 +15,7 @@ from winnowed.recall.request import Request, seen_rows, wanted_rows
 from winnowed.recall.retrievers import Retriever
 from winnowed.recall.retrievers.graph import GraphRetriever, Leads, follow_leads
 from winnowed.recall.retrievers.keyword import KeywordRetriever
-from winnowed.recall.retrievers.semantic import Semantic
+from winnowed.recall.retrievers.semantic import SemanticRetriever
 from winnowed.recall.retrievers.temporal import Temporal
 from winnowed.recall.retrievers.typed import Typed
 from winnowed.recall.search import Search
@@ -52,7 +52,7 @@ class Ranking:
     search: Search
     pool: Pool
     keyword: KeywordRetriever
-    semantic: Semantic
+    semantic: SemanticRetriever
     matches: Matches
     features: dict[str, Features]
     parts: dict[str, Scores]
@@ -102,7 +102,7 @@ def rank(search: Search, watch: Stopwatch) -> Ranking | None:
     watch.lap("graph")
     keyword = KeywordRetriever(search, leads.stands_for)
     watch.lap("keyword")
-    semantic = Semantic(search, keyword)
+    semantic = SemanticRetriever(search, keyword)
     typed = Typed(search)
     every: dict[str, Retriever] = {
         "semantic": semantic,
@@ -143,7 +143,7 @@ def _scored(
     search: Search,
     rows: Rows,
     keyword: KeywordRetriever,
-    semantic: Semantic,
+    semantic: SemanticRetriever,
     retrievers: Mapping[str, Retriever],
     on_topic: Scores,
     watch: Stopwatch,

@@ -22,7 +22,7 @@ _OF_TALK = ("words in context", "words of the question before", "words of sessio
 """People answer one another and keep to a subject, so in their talk these weigh differently."""
 
 
-class Semantic:
+class SemanticRetriever:
     def __init__(self, search: Search, keyword: KeywordRetriever) -> None:
         self._search, self._keyword = search, keyword
         self._read_words()
