@@ -16,7 +16,7 @@ from winnowed.recall.retrievers import Retriever
 from winnowed.recall.retrievers.graph import GraphRetriever, Leads, follow_leads
 from winnowed.recall.retrievers.keyword import KeywordRetriever
 from winnowed.recall.retrievers.semantic import SemanticRetriever
-from winnowed.recall.retrievers.temporal import Temporal
+from winnowed.recall.retrievers.temporal import TemporalRetriever
 from winnowed.recall.retrievers.typed import Typed
 from winnowed.recall.search import Search
 from winnowed.recall.second_hop import second_hop
@@ -108,7 +108,7 @@ def rank(search: Search, watch: Stopwatch) -> Ranking | None:
         "semantic": semantic,
         "keyword": keyword,
         "graph": GraphRetriever(search, keyword, leads),
-        "temporal": Temporal(search, keyword),
+        "temporal": TemporalRetriever(search, keyword),
         "type": typed,
     }
     retrievers = {name: each for name, each in every.items() if name not in request.without}

@@ -15,7 +15,7 @@ _DAYS_AFTER, _DAYS_BEFORE = 5.0, 2.0
 _RECENT_DAYS = 60.0
 
 
-class Temporal:
+class TemporalRetriever:
     def __init__(self, search: Search, keyword: KeywordRetriever) -> None:
         self._search, self._keyword = search, keyword
         self._periods = [
