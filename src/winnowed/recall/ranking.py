@@ -17,7 +17,7 @@ from winnowed.recall.retrievers.graph import GraphRetriever, Leads, follow_leads
 from winnowed.recall.retrievers.keyword import KeywordRetriever
 from winnowed.recall.retrievers.semantic import SemanticRetriever
 from winnowed.recall.retrievers.temporal import TemporalRetriever
-from winnowed.recall.retrievers.typed import Typed
+from winnowed.recall.retrievers.typed import TypedRetriever
 from winnowed.recall.search import Search
 from winnowed.recall.second_hop import second_hop
 from winnowed.recall.speakers import find_speakers
@@ -103,7 +103,7 @@ def rank(search: Search, watch: Stopwatch) -> Ranking | None:
     keyword = KeywordRetriever(search, leads.stands_for)
     watch.lap("keyword")
     semantic = SemanticRetriever(search, keyword)
-    typed = Typed(search)
+    typed = TypedRetriever(search)
     every: dict[str, Retriever] = {
         "semantic": semantic,
         "keyword": keyword,

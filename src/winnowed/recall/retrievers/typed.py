@@ -13,7 +13,7 @@ _BY_TOPIC = 5
 _LOOKING_BACK = ("past", "when", "many")
 
 
-class Typed:
+class TypedRetriever:
     def __init__(self, search: Search) -> None:
         self._search = search
         plan = search.plan
