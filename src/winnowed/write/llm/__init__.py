@@ -10,7 +10,7 @@ from winnowed.nlp.runtime.llm import consult
 from winnowed.workspace import Workspace
 from winnowed.write.lessons.exchanges import exchanges_in
 from winnowed.write.llm.prompt import INSTRUCTIONS, Proposals, batches, prompt_data
-from winnowed.write.llm.proposals import Setting, settled
+from winnowed.write.llm.proposals import TurnContext, settled
 from winnowed.write.llm.showing import ByMessage, known_facts, shown, to_read
 
 
@@ -40,7 +40,7 @@ def rewrite_findings(
                 key = batch[at].message.key
                 proposals = [each for each in reply.memories if each.turn == number]
                 local = [each for each in found[key] if isinstance(each, Candidate)]
-                setting = Setting(
+                setting = TurnContext(
                     workspace, batch[at], batch[:at], known, local, closed_by.get(key)
                 )
                 if proposals or not is_misnumbered:

@@ -35,7 +35,7 @@ _FURTHEST = timedelta(days=5 * 366)
 
 
 @dataclass(frozen=True, slots=True)
-class Setting:
+class TurnContext:
     """What the model was shown, and what is known of one turn that it read."""
 
     workspace: Workspace
@@ -46,7 +46,7 @@ class Setting:
     exchange: Exchange | None
 
 
-def settled(setting: Setting, proposals: Sequence[Proposal]) -> Iterator[Candidate | Rejection]:
+def settled(setting: TurnContext, proposals: Sequence[Proposal]) -> Iterator[Candidate | Rejection]:
     """A refusal must not cost a true statement: the speaker's own words stand in for it."""
     said, kept = setting.turn.message, dict[str, Candidate]()
     for proposal in proposals:
@@ -81,7 +81,7 @@ def settled(setting: Setting, proposals: Sequence[Proposal]) -> Iterator[Candida
             yield each
 
 
-def _carries_on(setting: Setting, proposal: Proposal, span: Span) -> bool:
+def _carries_on(setting: TurnContext, proposal: Proposal, span: Span) -> bool:
     """Whether it is the fact that it changes, with the speaker's new words in place of some."""
     changed = (
         e.fact for e in proposal.replaces if e.how == "changes" and 0 < e.fact <= len(setting.known)
@@ -141,7 +141,7 @@ def _drawn_on(content: str, span: Span, before: Sequence[Shown]) -> list[Span]:
 
 
 def _candidate(
-    setting: Setting, proposal: Proposal, text: str, span: Span, drawn_on: Sequence[Span]
+    setting: TurnContext, proposal: Proposal, text: str, span: Span, drawn_on: Sequence[Span]
 ) -> Candidate:
     said = span.message
     read = describe_statement(setting.workspace, text, said.at)
@@ -200,7 +200,7 @@ def _timing(given: str | None, form: Form, local: Timing, said: Message) -> Timi
     return Timing(Period(day, day + timedelta(days=1)), begins, local.valid_to)
 
 
-def _lesson(setting: Setting, candidate: Candidate) -> Candidate | None:
+def _lesson(setting: TurnContext, candidate: Candidate) -> Candidate | None:
     exchange, span, text = setting.exchange, candidate.span, candidate.text
     if exchange is None or span is None or len(f"{AGENT}: {text}") > LONGEST_LESSON:
         return None
@@ -212,7 +212,7 @@ def _lesson(setting: Setting, candidate: Candidate) -> Candidate | None:
     return as_candidate(setting.workspace, cited(draft, exchange), span.message.at)
 
 
-def _resolves(setting: Setting, proposal: Proposal, new: Candidate) -> Iterator[Resolves]:
+def _resolves(setting: TurnContext, proposal: Proposal, new: Candidate) -> Iterator[Resolves]:
     """A change that makes no sense to the local models goes to review."""
     workspace = setting.workspace
     for each in (each for each in proposal.replaces if 0 < each.fact <= len(setting.known)):
