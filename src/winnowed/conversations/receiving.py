@@ -24,7 +24,7 @@ from winnowed.store import messages as stored
 from winnowed.store.schema import core
 from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
-from winnowed.write.cleaning import Clean, Cleaner
+from winnowed.write.cleaning import Cleaner, CleanTurn
 from winnowed.write.intake import IncomingTurn
 from winnowed.write.new_turns import NewTurns, arrive, forgotten_again
 
@@ -119,7 +119,7 @@ def receive(
     return job, unfinished
 
 
-def _name_session(cleaned: Sequence[Clean], at: datetime | None) -> str:
+def _name_session(cleaned: Sequence[CleanTurn], at: datetime | None) -> str:
     parts = (f"{each.digest} {each.turn.id} {each.turn.at or at}" for each in cleaned)
     return f"chat-{digest(*parts)}"
 
@@ -140,7 +140,7 @@ def _store(
 
 
 def as_messages(
-    cleaned: Sequence[Clean], scope: Scope, session_id: str, start: int, at: datetime | None
+    cleaned: Sequence[CleanTurn], scope: Scope, session_id: str, start: int, at: datetime | None
 ) -> list[Message]:
     messages, moment = [], at or next((c.turn.at for c in cleaned if c.turn.at), local_now())
     for position, clean in enumerate(cleaned, start):

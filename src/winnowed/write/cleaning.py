@@ -34,7 +34,7 @@ _PRIVATE = mask_of("private")
 
 
 @dataclass(frozen=True, slots=True)
-class Clean:
+class CleanTurn:
     turn: IncomingTurn
     digest: str
     masked: frozenset[str]
@@ -89,11 +89,13 @@ class Cleaner:
         text = self._reading(number, before).redacted.text
         return self.digest(replace(turn, text=text, name=self._name(turn)))
 
-    def clean_all(self) -> list[Clean]:
+    def clean_all(self) -> list[CleanTurn]:
         """As the opening of a session."""
         return self.clean(range(len(self.turns)), Reach(self.key), [])
 
-    def clean(self, numbers: Sequence[int], reach: Reach, before: Sequence[Message]) -> list[Clean]:
+    def clean(
+        self, numbers: Sequence[int], reach: Reach, before: Sequence[Message]
+    ) -> list[CleanTurn]:
         """Clean these turns, in order. `before` has the stored turns that the call follows."""
         readings = [self._reading(number, before) for number in numbers]
         turns = [self.turns[number] for number in numbers]
@@ -124,7 +126,7 @@ class Cleaner:
         beside: Iterable[str],
         in_call: KnownValues,
         reach: Reach,
-    ) -> Clean:
+    ) -> CleanTurn:
         speaker = speaker_of(turn)
         if speaker in reach.announced:
             whole = Redacted(_PRIVATE, ("private",))
@@ -138,7 +140,7 @@ class Cleaner:
         trace = self._trace(turn, stored, reading, secrets, reach)
         if trace:
             reach.follow(trace)
-        return Clean(stored, self.digest(stored), frozenset(masked), trace, secrets)
+        return CleanTurn(stored, self.digest(stored), frozenset(masked), trace, secrets)
 
     def _trace(
         self,

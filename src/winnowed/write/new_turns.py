@@ -10,7 +10,7 @@ from winnowed.domain.messages import Message
 from winnowed.domain.time import in_offset, utc_now
 from winnowed.store import jobs, memories, messages, traces
 from winnowed.store.transaction import Transaction
-from winnowed.write.cleaning import QUESTION_REACH, Clean, Cleaner
+from winnowed.write.cleaning import QUESTION_REACH, Cleaner, CleanTurn
 from winnowed.write.identity import (
     DISTINCTIVE_CHARS,
     Held,
@@ -31,7 +31,7 @@ _NEAR_TURNS = 4
 class NewTurns:
     length: int
     """How many messages the session had."""
-    new: Sequence[Clean]
+    new: Sequence[CleanTurn]
     said_before: frozenset[str] = frozenset()
     """The digests of the new turns that the session already holds elsewhere."""
 
