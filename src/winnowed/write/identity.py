@@ -24,7 +24,7 @@ _LONG_RUN = 64
 Standing = Literal["current", "replaced", "forgotten"]
 
 
-class Held(NamedTuple):
+class HeldMessage(NamedTuple):
     """A stored message that has the words of one of the call's turns."""
 
     position: int
@@ -62,7 +62,7 @@ def is_one_exchange(turns: Sequence[IncomingTurn]) -> bool:
 
 
 def new_turns(
-    call: SentTurns, held: Sequence[Held], length: int, standing: Callable[[int], Standing]
+    call: SentTurns, held: Sequence[HeldMessage], length: int, standing: Callable[[int], Standing]
 ) -> list[int]:
     """The numbers of the turns that were not resent.
 
@@ -85,7 +85,7 @@ def new_turns(
 
 
 def _resent(
-    call: SentTurns, held: Sequence[Held], length: int, standing: Callable[[int], Standing]
+    call: SentTurns, held: Sequence[HeldMessage], length: int, standing: Callable[[int], Standing]
 ) -> set[int]:
     """Format 1 stored no tool calls, so one that is not held is as old as the turn after it."""
     stored = {message.identity for message in held}
@@ -109,7 +109,7 @@ class _Alignment:
     def __init__(
         self,
         call: SentTurns,
-        held: Sequence[Held],
+        held: Sequence[HeldMessage],
         length: int,
         standing: Callable[[int], Standing],
     ) -> None:

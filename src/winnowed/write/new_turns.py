@@ -13,7 +13,7 @@ from winnowed.store.transaction import Transaction
 from winnowed.write.cleaning import QUESTION_REACH, Cleaner, CleanTurn
 from winnowed.write.identity import (
     DISTINCTIVE_CHARS,
-    Held,
+    HeldMessage,
     SentTurns,
     Standing,
     is_one_exchange,
@@ -70,19 +70,19 @@ def _identify(
     session_id: str,
     left: Mapping[int, Trace],
     before: Sequence[Message],
-) -> tuple[list[set[str]], list[Held]]:
+) -> tuple[list[set[str]], list[HeldMessage]]:
     """All that each turn might be stored under, and the messages that are."""
     key = cleaner.key.id
     seals = {position: t.seal for position, t in left.items() if t.seal and t.key == key}
     stored_as = {seal: left[position].digest for position, seal in seals.items()}
 
-    def holding(digests: set[str]) -> list[Held]:
+    def holding(digests: set[str]) -> list[HeldMessage]:
         if not digests:
             return []
         with read() as tx:
             rows = messages.with_digests(tx, session_id, digests)
         return [
-            Held(
+            HeldMessage(
                 r.position,
                 r.id,
                 seals.get(r.position, r.digest),
