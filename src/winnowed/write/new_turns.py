@@ -22,7 +22,7 @@ from winnowed.write.identity import (
 from winnowed.write.privacy.reach import Reach
 from winnowed.write.privacy.traces import Trace
 
-Reader = Callable[[], AbstractContextManager[Transaction]]
+BeginRead = Callable[[], AbstractContextManager[Transaction]]
 
 _NEAR_TURNS = 4
 
@@ -37,7 +37,7 @@ class NewTurns:
 
 
 def arrive(
-    read: Reader, cleaner: Cleaner, session_id: str, at: datetime | None, *, named: bool
+    read: BeginRead, cleaner: Cleaner, session_id: str, at: datetime | None, *, named: bool
 ) -> NewTurns:
     """A resent turn is known by a hash, and is not read again. No transaction spans a model."""
     turns = cleaner.turns
@@ -65,7 +65,7 @@ def arrive(
 
 
 def _identify(
-    read: Reader,
+    read: BeginRead,
     cleaner: Cleaner,
     session_id: str,
     left: Mapping[int, Trace],
@@ -111,7 +111,7 @@ def _identify(
     return identities, held + holding({digest for _, digest in masked} - asked)
 
 
-def _standing(read: Reader, session_id: str, position: int) -> Standing:
+def _standing(read: BeginRead, session_id: str, position: int) -> Standing:
     with read() as tx:
         for message in messages.between(tx, session_id, position, position + 1):
             if message.visibility == "withdrawn" or messages.is_forgotten(tx, message.key):
