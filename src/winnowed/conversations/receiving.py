@@ -26,7 +26,7 @@ from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
 from winnowed.write.cleaning import Cleaner, CleanTurn
 from winnowed.write.intake import IncomingTurn
-from winnowed.write.new_turns import NewTurns, arrive, forgotten_again
+from winnowed.write.new_turns import NewTurns, find_new_turns, forgotten_again
 
 
 def extract(
@@ -77,13 +77,13 @@ def receive(
     if session_id is None:
         session_id = _name_session(cleaner.clean_all(), at)
     check_name("session_id", session_id)
-    arrival = arrive(workspace.read, cleaner, session_id, at, named=named)
+    arrival = find_new_turns(workspace.read, cleaner, session_id, at, named=named)
     now = utc_now()
     with workspace.write() as tx:
         session = stored.find_session(tx, session_id)
         if (session.message_count if session else 0) != arrival.length:
             # Another call got in first. What the models made of the turns is not worked out again.
-            arrival = arrive(lambda: nullcontext(tx), cleaner, session_id, at, named=named)
+            arrival = find_new_turns(lambda: nullcontext(tx), cleaner, session_id, at, named=named)
         new = as_messages(arrival.new, tx.scope, session_id, arrival.length, at)
         positions = range(arrival.length, arrival.length + len(new))
         kept: Sequence[Message] = ()

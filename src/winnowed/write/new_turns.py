@@ -36,7 +36,7 @@ class NewTurns:
     """The digests of the new turns that the session already holds elsewhere."""
 
 
-def arrive(
+def find_new_turns(
     read: BeginRead, cleaner: Cleaner, session_id: str, at: datetime | None, *, named: bool
 ) -> NewTurns:
     """A resent turn is known by a hash, and is not read again. No transaction spans a model."""
