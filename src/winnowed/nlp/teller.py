@@ -26,7 +26,7 @@ _WORD, _HEADING, _SENTENCE, _LEAD = 5, 8, 80, 20
 
 
 @dataclass(frozen=True, slots=True)
-class Told:
+class ToldSentence:
     sentence: Sentence
     chances: dict[Telling, float]
     leans: float
@@ -48,7 +48,7 @@ class SentenceWindow:
 class Teller:
     model: Model
 
-    def read(self, turns: Sequence[tuple[Part, str]]) -> list[list[Told]]:
+    def read(self, turns: Sequence[tuple[Part, str]]) -> list[list[ToldSentence]]:
         split = [sentences_of(text) for _, text in turns]
         shown = [
             window
@@ -64,9 +64,9 @@ class Teller:
         return [[_told(sentence, next(logits)) for sentence in found] for found in split]
 
 
-def _told(sentence: Sentence, logits: np.ndarray) -> Told:
+def _told(sentence: Sentence, logits: np.ndarray) -> ToldSentence:
     chances = dict(zip(TELLINGS, softmax(logits[:-1]).tolist(), strict=True))
-    return Told(sentence, chances, float(sigmoid(logits[-1:])[0]))
+    return ToldSentence(sentence, chances, float(sigmoid(logits[-1:])[0]))
 
 
 def windows(lower: Lower, part: Part, sentences: Sequence[Sentence]) -> Iterator[SentenceWindow]:

@@ -6,7 +6,7 @@ from typing import get_args
 from winnowed.domain.findings import Span
 from winnowed.domain.lessons import AGENT, LONGEST_LESSON, LessonKind
 from winnowed.domain.messages import Message
-from winnowed.nlp.teller import Part, Teller, Told
+from winnowed.nlp.teller import Part, Teller, ToldSentence
 from winnowed.text.repeating import runs_of
 from winnowed.text.terms import terms
 from winnowed.write.lessons.drafts import LessonDraft
@@ -74,7 +74,9 @@ def is_relayed(text: str, relayed: set[str]) -> bool:
     return len(own & relayed) > _RELAYED * len(own)
 
 
-def _drafts(exchange: Exchange, message: Message, account: Sequence[Told]) -> Iterator[LessonDraft]:
+def _drafts(
+    exchange: Exchange, message: Message, account: Sequence[ToldSentence]
+) -> Iterator[LessonDraft]:
     is_closing = message is exchange.closing
     is_brief = is_closing and len(account) <= _SHORT_ACCOUNT
     is_of_failure = is_closing and bool(exchange.failures)
@@ -111,15 +113,15 @@ def _drafts(exchange: Exchange, message: Message, account: Sequence[Told]) -> It
         yield LessonDraft(text=text, kind=kind, chance=min(max(worth, least), 1.0), spans=(span,))
 
 
-def _matters(told: Told) -> float:
+def _matters(told: ToldSentence) -> float:
     return told.teaches + told.chances["remedy"]
 
 
-def _is_whole(told: Told) -> bool:
+def _is_whole(told: ToldSentence) -> bool:
     return not told.sentence.text.endswith(("?", ":"))
 
 
-def _with_neighbours(account: Sequence[Told], at: int, taken: set[int]) -> list[int]:
+def _with_neighbours(account: Sequence[ToldSentence], at: int, taken: set[int]) -> list[int]:
     """A sentence goes with the one that it leans on, and a cause with its remedy."""
     places = [at]
 
@@ -149,7 +151,7 @@ def _with_neighbours(account: Sequence[Told], at: int, taken: set[int]) -> list[
     return places
 
 
-def _joined(parts: Sequence[Told]) -> str:
+def _joined(parts: Sequence[ToldSentence]) -> str:
     texts = (each.sentence.text for each in parts)
     return " ".join(text if text[-1:] in ".!:" else f"{text}." for text in texts)
 

@@ -7,7 +7,7 @@ from itertools import groupby, takewhile
 from winnowed.domain.attributes import PERSONAL_CATEGORIES
 from winnowed.domain.findings import Candidate, Finding, Rejection, Span
 from winnowed.domain.messages import Message
-from winnowed.nlp.teller import Told
+from winnowed.nlp.teller import ToldSentence
 from winnowed.text.commands import has_failed
 from winnowed.text.repeating import runs_of
 from winnowed.workspace import Workspace
@@ -52,7 +52,9 @@ def lasting(
     return kept
 
 
-def _own(sentences: Sequence[Told], key: str, talk: Sequence[Message]) -> list[Told]:
+def _own(
+    sentences: Sequence[ToldSentence], key: str, talk: Sequence[Message]
+) -> list[ToldSentence]:
     """Less the agent's words that the user pastes back."""
     before = list(takewhile(lambda each: each.key != key, talk))
     answers = [each.text for each in before if each.role == "assistant"][-_ANSWERS_SEEN:]
@@ -72,11 +74,11 @@ def _is_typed(message: Message) -> bool:
     return message.owner and len(message.text) <= _PASTED_CHARS and not has_failed(message.text)
 
 
-def _lasts(told: Told) -> float:
+def _lasts(told: ToldSentence) -> float:
     return told.teaches + told.chances["lasting"]
 
 
-def _judged(candidate: Candidate, sentences: Sequence[Told]) -> Finding:
+def _judged(candidate: Candidate, sentences: Sequence[ToldSentence]) -> Finding:
     if (span := candidate.span) is None:
         return candidate
     if span.message.role != "user":
@@ -92,7 +94,9 @@ def _judged(candidate: Candidate, sentences: Sequence[Told]) -> Finding:
     return replace(candidate, quality=min(candidate.quality, chance, _SURE if is_asked else 1))
 
 
-def _conventions(message: Message, sentences: Sequence[Told]) -> Iterator[tuple[Span, float]]:
+def _conventions(
+    message: Message, sentences: Sequence[ToldSentence]
+) -> Iterator[tuple[Span, float]]:
     """Each with the sentences after it that lean on it."""
     end = 0
     for at, told in enumerate(sentences):
