@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from winnowed.nlp.deberta import Lower, Model
+from winnowed.nlp.deberta import Lower, SplitModel
 from winnowed.nlp.weights import FOLDER
 
 WEIGHTS = FOLDER / "checker.safetensors"
@@ -15,7 +15,7 @@ _QUERY, _TEXT, _WORD = 40, 72, 6
 
 @dataclass(frozen=True, slots=True)
 class Checker:
-    model: Model
+    model: SplitModel
 
     def logits(self, query: str, texts: Sequence[str]) -> list[float]:
         states = self.model.states([tokenise(self.model.lower, query, text) for text in texts])

@@ -57,7 +57,7 @@ class Lower:
         }
 
 
-class Model:
+class SplitModel:
     def __init__(
         self, lower: Lower, upper: Runner, heads: dict[str, Matrix], threads: int | None
     ) -> None:
@@ -143,14 +143,14 @@ def load_lower(settings: Settings) -> Lower:
     return once((settings.judge_base, settings.model_cache, "lower"), load)
 
 
-def load_model(settings: Settings, trained: Path | None) -> Model:
-    def load() -> Model:
+def load_model(settings: Settings, trained: Path | None) -> SplitModel:
+    def load() -> SplitModel:
         files = upper_files(settings, trained)
         try:
             with np.load(files.folder / _HEADS_FILE) as stored:
                 heads = dict(stored)
         except (OSError, ValueError) as error:
             raise damaged(files.folder, error) from error
-        return Model(load_lower(settings), Runner(files.graph()), heads, settings.threads)
+        return SplitModel(load_lower(settings), Runner(files.graph()), heads, settings.threads)
 
     return once((settings.judge_base, settings.model_cache, settings.threads, trained), load)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from winnowed.nlp.deberta import LONGEST, Model
+from winnowed.nlp.deberta import LONGEST, SplitModel
 from winnowed.nlp.runtime.matrices import softmax
 
 _ENTAILMENT = 1
@@ -12,7 +12,7 @@ _LONGEST_WORD = 160
 
 @dataclass(frozen=True, slots=True)
 class Inference:
-    model: Model
+    model: SplitModel
 
     def follows(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """The chance, for each evidence and claim. It is 0 where they are too long to read."""

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from winnowed.nlp.deberta import LONGEST, Lower, Model
+from winnowed.nlp.deberta import LONGEST, Lower, SplitModel
 from winnowed.nlp.labels import BEARINGS, Bearing
 from winnowed.nlp.runtime.matrices import Matrix, sigmoid, softmax
 from winnowed.nlp.weights import FOLDER
@@ -29,7 +29,7 @@ UNREAD = Judgement({each: float(each == "coexists") for each in BEARINGS}, 0.0, 
 
 @dataclass(frozen=True, slots=True)
 class Judge:
-    model: Model
+    model: SplitModel
 
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Judgement]:
         """For each earlier and later statement. Of a long one, about forty words are read."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from winnowed.config import Settings
 from winnowed.nlp import polyglot
-from winnowed.nlp.deberta import Lower, Model, adapted
+from winnowed.nlp.deberta import Lower, SplitModel, adapted
 from winnowed.nlp.runtime.files import ModelFiles, cached
 from winnowed.nlp.runtime.hub import source_folder
 from winnowed.nlp.runtime.loading import once
@@ -27,7 +27,7 @@ class PolyglotLower(Lower):
         return {"ids": np.array([ids], np.int64), "types": np.zeros((1, len(ids)), np.int64)}
 
 
-class PolyglotModel(Model):
+class PolyglotModel(SplitModel):
     def pooled(self, states: Matrix, second: int = 0) -> Matrix:
         """Its makers taught it to give the meaning of a text as the mean of its tokens."""
         one, other = states[:second].mean(axis=0), states[second:].mean(axis=0)
@@ -39,7 +39,7 @@ def load_lower(settings: Settings) -> Lower:
     return once((network, "lower"), lambda: PolyglotLower(network, network.stages[0]))
 
 
-def load_model(settings: Settings, trained: Path = WEIGHTS) -> Model:
+def load_model(settings: Settings, trained: Path = WEIGHTS) -> SplitModel:
     base = settings.multilingual_base
 
     def make(files: ModelFiles) -> None:
@@ -50,7 +50,7 @@ def load_model(settings: Settings, trained: Path = WEIGHTS) -> Model:
         graph = bert_graph(config, weights, range(polyglot.FROZEN_LAYERS, polyglot.ALL_LAYERS))
         files.graph().write_bytes(graph.SerializeToString())
 
-    def load() -> Model:
+    def load() -> SplitModel:
         upper = Runner(cached(base, settings.model_cache, make, version_of(trained)).graph())
         heads = load_weights(trained, layers=False)
         return PolyglotModel(load_lower(settings), upper, heads, settings.threads)

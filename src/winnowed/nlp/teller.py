@@ -8,7 +8,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from winnowed.domain.lessons import LessonKind
-from winnowed.nlp.deberta import LONGEST, Lower, Model
+from winnowed.nlp.deberta import LONGEST, Lower, SplitModel
 from winnowed.nlp.runtime.matrices import sigmoid, softmax
 from winnowed.nlp.weights import FOLDER
 from winnowed.text.prose import Sentence, sentences_of
@@ -46,7 +46,7 @@ class SentenceWindow:
 
 @dataclass(frozen=True, slots=True)
 class Teller:
-    model: Model
+    model: SplitModel
 
     def read(self, turns: Sequence[tuple[Part, str]]) -> list[list[ToldSentence]]:
         split = [sentences_of(text) for _, text in turns]
