@@ -17,7 +17,14 @@ from training.bert import WIDTH, Layer, by_head, half_precision, padded, padding
 from training.optimiser import Trainer, adam
 from winnowed.config import DEFAULT_JUDGE_BASE, POLYGLOT_BASE, load_settings
 from winnowed.nlp import polyglot
-from winnowed.nlp.deberta import ALL_LAYERS, FROZEN_LAYERS, LONGEST, Lower, base_weights, load_lower
+from winnowed.nlp.deberta import (
+    ALL_LAYERS,
+    FROZEN_LAYERS,
+    LONGEST,
+    LowerHalf,
+    base_weights,
+    load_lower,
+)
 from winnowed.nlp.graphs import relative_positions
 
 Example = TypeVar("Example")
@@ -122,7 +129,7 @@ class Upper(nn.Module):
 
 
 @cache
-def lower_half() -> Lower:
+def lower_half() -> LowerHalf:
     return load_lower(load_settings())
 
 

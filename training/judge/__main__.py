@@ -21,7 +21,7 @@ from training.optimiser import Trainer, adam
 from training.weights import resume, save_weights
 from winnowed.config import load_settings
 from winnowed.nlp import polyglot_judge
-from winnowed.nlp.deberta import Lower, load_lower
+from winnowed.nlp.deberta import LowerHalf, load_lower
 from winnowed.nlp.judge import tokenise
 from winnowed.nlp.labels import BEARINGS
 
@@ -40,7 +40,7 @@ class Batch:
     ended: Tensor
 
 
-def _batch(pairs: Sequence[Pair], frozen: Lower) -> Batch:
+def _batch(pairs: Sequence[Pair], frozen: LowerHalf) -> Batch:
     states, ended, texts = [], [], []
     for pair in pairs:
         ids, starts = tokenise(frozen, pair.old, pair.new)
@@ -63,7 +63,7 @@ def _batch(pairs: Sequence[Pair], frozen: Lower) -> Batch:
     return Batch(padded(states), padded(texts).mT, right, near, partial, padded(ended, -1))
 
 
-def _batches(pairs: Sequence[Pair], frozen: Lower, chance: random.Random) -> Iterator[Batch]:
+def _batches(pairs: Sequence[Pair], frozen: LowerHalf, chance: random.Random) -> Iterator[Batch]:
     def length(pair: Pair) -> int:
         return len(tokenise(frozen, pair.old, pair.new)[0])
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain
 
-from winnowed.nlp.deberta import Lower, SplitModel
+from winnowed.nlp.deberta import LowerHalf, SplitModel
 from winnowed.nlp.weights import FOLDER
 
 WEIGHTS = FOLDER / "checker.safetensors"
@@ -22,7 +22,7 @@ class Checker:
         return [float(self.model.head("bears", self.model.pooled(each))[0]) for each in states]
 
 
-def tokenise(lower: Lower, query: str, text: str) -> list[int]:
+def tokenise(lower: LowerHalf, query: str, text: str) -> list[int]:
     said, asked = (
         list(chain.from_iterable(word[:_WORD] for word in lower.words(each)))
         for each in (text, query)

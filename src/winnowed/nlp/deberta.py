@@ -27,7 +27,7 @@ _BASE_HEADS = {"pool": "pooler.dense", "classes": "classifier"}
 _HEADS_FILE = "heads.npz"
 
 
-class Lower:
+class LowerHalf:
     """The tokenizer and the frozen layers."""
 
     def __init__(self, vocabulary: Vocabulary, runner: Runner) -> None:
@@ -59,7 +59,7 @@ class Lower:
 
 class SplitModel:
     def __init__(
-        self, lower: Lower, upper: Runner, heads: dict[str, Matrix], threads: int | None
+        self, lower: LowerHalf, upper: Runner, heads: dict[str, Matrix], threads: int | None
     ) -> None:
         self.lower, self._upper, self._heads = lower, upper, heads
         self._threads = Threads(threads)
@@ -135,10 +135,10 @@ def _write_graph(files: ModelFiles, weights: dict[str, Matrix], layers: range) -
     files.graph().write_bytes(deberta_graph(weights, layers, LONGEST).SerializeToString())
 
 
-def load_lower(settings: Settings) -> Lower:
-    def load() -> Lower:
+def load_lower(settings: Settings) -> LowerHalf:
+    def load() -> LowerHalf:
         files = lower_files(settings)
-        return Lower(Vocabulary(files), Runner(files.graph()))
+        return LowerHalf(Vocabulary(files), Runner(files.graph()))
 
     return once((settings.judge_base, settings.model_cache, "lower"), load)
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from winnowed.nlp.deberta import LONGEST, Lower, SplitModel
+from winnowed.nlp.deberta import LONGEST, LowerHalf, SplitModel
 from winnowed.nlp.labels import BEARINGS, Bearing
 from winnowed.nlp.runtime.matrices import Matrix, sigmoid, softmax
 from winnowed.nlp.weights import FOLDER
@@ -46,7 +46,7 @@ class Judge:
         return Judgement(chances, float(sigmoid(logits[-1:])[0]), tuple(ended.tolist()))
 
 
-def tokenise(lower: Lower, old: str, new: str) -> tuple[list[int], list[int]]:
+def tokenise(lower: LowerHalf, old: str, new: str) -> tuple[list[int], list[int]]:
     """A pair's ids, and where each word of the old statement begins among them.
 
     The new statement is first, as the premise of the inference that the base model knows.

@@ -8,7 +8,7 @@ import numpy as np
 
 from winnowed.config import Settings
 from winnowed.nlp import polyglot
-from winnowed.nlp.deberta import Lower, SplitModel, adapted
+from winnowed.nlp.deberta import LowerHalf, SplitModel, adapted
 from winnowed.nlp.runtime.files import ModelFiles, cached
 from winnowed.nlp.runtime.hub import source_folder
 from winnowed.nlp.runtime.loading import once
@@ -19,7 +19,7 @@ from winnowed.nlp.weights import FOLDER, load_weights, version_of
 WEIGHTS = FOLDER / "judge-multilingual.safetensors"
 
 
-class PolyglotLower(Lower):
+class PolyglotLower(LowerHalf):
     def beside(self, size: int) -> dict[str, np.ndarray]:
         return {}
 
@@ -34,7 +34,7 @@ class PolyglotModel(SplitModel):
         return gelu(self.head("pool", np.concatenate([one, other, abs(one - other)])))
 
 
-def load_lower(settings: Settings) -> Lower:
+def load_lower(settings: Settings) -> LowerHalf:
     network = polyglot.base_encoder(settings).network
     return once((network, "lower"), lambda: PolyglotLower(network, network.stages[0]))
 

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from winnowed.domain.lessons import LessonKind
-from winnowed.nlp.deberta import LONGEST, Lower, SplitModel
+from winnowed.nlp.deberta import LONGEST, LowerHalf, SplitModel
 from winnowed.nlp.runtime.matrices import sigmoid, softmax
 from winnowed.nlp.weights import FOLDER
 from winnowed.text.prose import Sentence, sentences_of
@@ -69,7 +69,9 @@ def _told(sentence: Sentence, logits: np.ndarray) -> ToldSentence:
     return ToldSentence(sentence, chances, float(sigmoid(logits[-1:])[0]))
 
 
-def windows(lower: Lower, part: Part, sentences: Sequence[Sentence]) -> Iterator[SentenceWindow]:
+def windows(
+    lower: LowerHalf, part: Part, sentences: Sequence[Sentence]
+) -> Iterator[SentenceWindow]:
     """Whole sentences under their headings. A later window opens with the end of the one before."""
 
     def ids_of(text: str, most: int) -> list[int]:
