@@ -10,7 +10,7 @@ from winnowed.nlp.runtime.llm import consult
 from winnowed.workspace import Workspace
 from winnowed.write.lessons.exchanges import exchanges_in
 from winnowed.write.llm.prompt import INSTRUCTIONS, Proposals, batches, prompt_data
-from winnowed.write.llm.proposals import TurnContext, settled
+from winnowed.write.llm.proposals import TurnContext, guard_proposals
 from winnowed.write.llm.showing import ByMessage, known_facts, shown, to_read
 
 
@@ -44,7 +44,7 @@ def rewrite_findings(
                     workspace, batch[at], batch[:at], known, local, closed_by.get(key)
                 )
                 if proposals or not is_misnumbered:
-                    rewritten[key] = _merged(found[key], list(settled(setting, proposals)))
+                    rewritten[key] = _merged(found[key], list(guard_proposals(setting, proposals)))
     return [each for own in rewritten.values() for each in own], tokens
 
 

@@ -46,7 +46,9 @@ class TurnContext:
     exchange: Exchange | None
 
 
-def settled(setting: TurnContext, proposals: Sequence[Proposal]) -> Iterator[Candidate | Rejection]:
+def guard_proposals(
+    setting: TurnContext, proposals: Sequence[Proposal]
+) -> Iterator[Candidate | Rejection]:
     """A refusal must not cost a true statement: the speaker's own words stand in for it."""
     said, kept = setting.turn.message, dict[str, Candidate]()
     for proposal in proposals:
