@@ -21,7 +21,7 @@ from winnowed.upkeep.upgrading import describe_unread
 from winnowed.workspace import Workspace
 from winnowed.write.abridging import abridged, texts_to_embed
 from winnowed.write.extraction import CONTEXT_MESSAGES, extract_findings
-from winnowed.write.lessons import lasting
+from winnowed.write.lessons import keep_lasting
 from winnowed.write.reconcile import brief
 
 MOST_LISTED = 1_000
@@ -134,7 +134,7 @@ def _findings(workspace: Workspace, past: Past, batch: Sequence[Message]) -> Seq
     found = extract_findings(workspace, abridged(said), encodings, abridged(earlier))
     findings = [each for each in found if each.span and each.span.message.key in past.readable]
     if is_coding(visible):
-        findings = lasting(workspace, findings, visible)
+        findings = keep_lasting(workspace, findings, visible)
     if workspace.settings.llm:
         from winnowed.write.llm import rewrite_findings
 

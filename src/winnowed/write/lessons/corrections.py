@@ -23,7 +23,7 @@ _NEWS, _TELLS_OF_A_CHANGE = 0.3, 0.8
 _CONVENTION, _JOINS, _WHOLE, _SURE = 0.3, 0.5, 0.8, 0.8
 
 
-def lasting(
+def keep_lasting(
     workspace: Workspace, findings: Sequence[Finding], talk: Sequence[Message]
 ) -> list[Finding]:
     """The findings of a coding session, less the statements that no later session could use."""

@@ -15,7 +15,7 @@ from winnowed.text.tool_calls import is_coding
 from winnowed.workspace import Workspace
 from winnowed.write.lessons.accounts import is_relayed, relayed_in, told_lessons
 from winnowed.write.lessons.citing import cited
-from winnowed.write.lessons.corrections import lasting
+from winnowed.write.lessons.corrections import keep_lasting
 from winnowed.write.lessons.drafts import LessonDraft, as_candidate
 from winnowed.write.lessons.exchanges import Exchange, exchanges_in
 from winnowed.write.lessons.outdating import overcome, with_replaced
@@ -40,7 +40,7 @@ def with_lessons(
         known = lessons_in(tx)
     talk = [*(each for each in before if each.visibility == "visible"), *batch]
     if is_coding(talk):
-        findings = lasting(workspace, findings, talk)
+        findings = keep_lasting(workspace, findings, talk)
     findings = _without_relayed(findings, talk)
     drafts = [d for each in _ended(talk, start) for d in _lessons(workspace, each, known)]
     teaching = {draft.spans[0].message.key for draft in drafts}
