@@ -9,9 +9,9 @@ from winnowed.domain.notes import NotesImport
 from winnowed.domain.time import utc_now
 from winnowed.errors import InputError
 from winnowed.notes import edits, files, layout, memory_notes
-from winnowed.notes.batch import SyncProgress
 from winnowed.notes.folder import read_file
 from winnowed.notes.format import Note, read_loose_note, read_note
+from winnowed.notes.progress import SyncProgress
 from winnowed.store import notes
 from winnowed.workspace import Workspace
 from winnowed.write.reconcile import moves

@@ -4,9 +4,9 @@ from dataclasses import replace
 
 from winnowed.errors import InputError
 from winnowed.notes import edits, files, generated, layout, memory_notes
-from winnowed.notes.batch import SyncProgress
 from winnowed.notes.folder import Folder, Tracked, blob_id
 from winnowed.notes.format import id_in, read_note
+from winnowed.notes.progress import SyncProgress
 from winnowed.notes.rendering import OWN_FILE
 from winnowed.store import memories, notes
 from winnowed.workspace import Workspace

@@ -2,8 +2,8 @@
 
 from winnowed.errors import InputError
 from winnowed.notes import generated
-from winnowed.notes.batch import SyncProgress
 from winnowed.notes.folder import Folder, Tracked, blob_id
+from winnowed.notes.progress import SyncProgress
 from winnowed.notes.rendering import Rendered, render
 from winnowed.store import memories
 from winnowed.workspace import Workspace

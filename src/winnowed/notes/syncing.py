@@ -8,11 +8,11 @@ from typing import Literal
 from winnowed.domain.notes import NotesReport
 from winnowed.errors import ConfigError, WinnowedError
 from winnowed.notes import layout
-from winnowed.notes.batch import SyncProgress
 from winnowed.notes.folder import STATE, Folder, blob_id, open_folder
 from winnowed.notes.inbound import pull
 from winnowed.notes.outbound import push
 from winnowed.notes.outdated import MARKED, outdated, possible_changes
+from winnowed.notes.progress import SyncProgress
 from winnowed.notes.remains import Remains
 from winnowed.store import notes
 from winnowed.upkeep.refreshing import refresh_derived
