@@ -103,7 +103,7 @@ def _sections(raw: bytes, format: Format, mask: Masker) -> tuple[str, list[Secti
     if format == "pdf":
         title, found = read.pdf_sections(raw)
     elif format == "html":
-        from winnowed.documents.pages import html_sections
+        from winnowed.documents.html_pages import html_sections
 
         title, found = html_sections(mask.tagged(text))
     else:
