@@ -28,7 +28,7 @@ from training.stores import (
     workspace_of,
 )
 from winnowed import Brain
-from winnowed.recall import checking, relevance, work
+from winnowed.recall import agent_work, checking, relevance
 from winnowed.recall.choosing import adjustments, choose
 from winnowed.recall.hits import hits_of
 from winnowed.recall.present import Choice
@@ -133,8 +133,8 @@ def collect_work(brain: Brain) -> Iterator[Sample]:
     for history in filled(brain, project_histories()):
         for ranked in rankings(brain, history):
             question, ranking, ids, reading = ranked
-            choices = work.with_lessons(ranking, _chosen(ranked, 40)[0])
-            signs = work.signs(ranking, reading.prompt, choices)
+            choices = agent_work.with_lessons(ranking, _chosen(ranked, 40)[0])
+            signs = agent_work.signs(ranking, reading.prompt, choices)
             own = [at for at, each in enumerate(choices) if each.row == each.memory][:12]
             logits = _checked(workspace_of(brain, history), ranked, [choices[at] for at in own])
             for at, logit in zip(own, logits, strict=True):

@@ -12,7 +12,7 @@ from winnowed.domain.rivalry import later_first
 from winnowed.nlp.prompts import Prompt, read_prompt
 from winnowed.nlp.questions import asks_of
 from winnowed.nlp.runtime.encoder import Encoding
-from winnowed.recall import checking, needs, relevance, work
+from winnowed.recall import agent_work, checking, needs, relevance
 from winnowed.recall.choosing import adjustments, choose
 from winnowed.recall.hits import hits_of, nominees_of
 from winnowed.recall.plan import Plan, plan_query, with_asks
@@ -104,7 +104,10 @@ def read_query(
 ) -> ReadQuery:
     index = workspace.index(tx)
     with index.lock:
-        wording, has_work = in_own_words(plan, find_speakers(index, plan)), work.has_work(index)
+        wording, has_work = (
+            in_own_words(plan, find_speakers(index, plan)),
+            agent_work.has_work(index),
+        )
     watch.lap("index")
     encoding = encode(wording)
     if encoding.language == "unread" and workspace.languages.fetch():
@@ -142,11 +145,11 @@ def search_scope(
             watch.lap("reranker")
         scores = sum(parts.values(), np.zeros(1))
         ranked = choose(ranking, scores, request.depth if reading.prompt else needs.depth(request))
-        marks = work.from_work(index, ranked) if reading.prompt else [False] * len(ranked)
+        marks = agent_work.from_work(index, ranked) if reading.prompt else [False] * len(ranked)
         others = [choice for choice, is_work in zip(ranked, marks, strict=True) if not is_work]
         known = relevance.beyond_doubt(ranking, others) if others else 0.0
         rated = needs.needed(ranking, scores) if request.by_use else None
-        worked = work.with_lessons(ranking, list(compress(ranked, marks)))
+        worked = agent_work.with_lessons(ranking, list(compress(ranked, marks)))
         choices = _rated(ranking, scores, others, rated, worked)
         watch.lap("choose")
         hits = with_possible_changes(started, [*choices], hits_of(ranking, choices, parts))
@@ -172,7 +175,7 @@ def _rated(
     if needed is None:
         needed = relevance.rated(ranking, others, scores)
     elif worked:
-        marks = work.from_work(ranking.search.index, list(needed))
+        marks = agent_work.from_work(ranking.search.index, list(needed))
         needed = {c: needed[c] for c, is_work in zip(needed, marks, strict=True) if not is_work}
     return needed | dict(zip(worked, relevance.chances(worked, scores), strict=True))
 
@@ -180,10 +183,10 @@ def _rated(
 def _bearing(ranking: Ranking, prompt: Prompt | None, worked: Sequence[Choice]) -> dict[str, float]:
     if prompt is None or not worked:
         return {}
-    ids, is_plain = ranking.search.index.ids, work.is_plain(ranking)
+    ids, is_plain = ranking.search.index.ids, agent_work.is_plain(ranking)
     return {
         ids[choice.row]: 1.0 if is_plain else relevance.chance("bears", signs)
-        for choice, signs in zip(worked, work.signs(ranking, prompt, worked), strict=True)
+        for choice, signs in zip(worked, agent_work.signs(ranking, prompt, worked), strict=True)
     }
 
 
@@ -210,7 +213,7 @@ def _checked(
     bearing = [
         replace(hit, score=chance * max(hit.score, _UNRANKED) ** 0.5 * _weight(hit))
         for hit, chance in zip(worked, chances, strict=True)
-        if chance >= work.least_chance(hit) or not request.abstain
+        if chance >= agent_work.least_chance(hit) or not request.abstain
     ]
     bearing = later_first(sorted(bearing, key=lambda hit: -hit.score))
     kept = [*bearing, *(others if answerable >= least else ())]
