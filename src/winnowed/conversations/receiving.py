@@ -10,7 +10,7 @@ from sqlalchemy import Row
 from winnowed.conversations.deriving import work_job
 from winnowed.conversations.jobs import reports
 from winnowed.conversations.jobs.retries import lease_end, record_failure
-from winnowed.conversations.said import Said, listed
+from winnowed.conversations.message_forms import Said, listed
 from winnowed.domain.ids import digest, new_id
 from winnowed.domain.messages import Message, Session
 from winnowed.domain.reports import Job
