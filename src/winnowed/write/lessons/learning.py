@@ -15,7 +15,7 @@ from winnowed.text.tool_calls import is_coding
 from winnowed.workspace import Workspace
 from winnowed.write.lessons.accounts import is_relayed, relayed_in, told_lessons
 from winnowed.write.lessons.citing import cited
-from winnowed.write.lessons.corrections import keep_lasting
+from winnowed.write.lessons.conventions import keep_lasting
 from winnowed.write.lessons.drafts import LessonDraft, as_candidate
 from winnowed.write.lessons.exchanges import Exchange, exchanges_in
 from winnowed.write.lessons.outdating import overcome, with_replaced
