@@ -20,8 +20,8 @@ from winnowed.write.intake import (
     checked_metadata,
     conversation_policy,
 )
-from winnowed.write.privacy.echoes import value_of
 from winnowed.write.privacy.key import trace_key
+from winnowed.write.privacy.masked_values import value_of
 from winnowed.write.privacy.reach import KeptOut, Reach
 from winnowed.write.privacy.remarks import tags_in, telling_tags
 from winnowed.write.privacy.requests import Privacy, read_privacy

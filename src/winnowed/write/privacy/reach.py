@@ -10,8 +10,8 @@ from winnowed.domain.messages import Role
 from winnowed.text.redaction import KnownValues
 from winnowed.text.redaction.spans import MaskSpan
 from winnowed.text.redaction.views import PlainView
-from winnowed.write.privacy.echoes import MaskedValues
 from winnowed.write.privacy.key import TraceKey
+from winnowed.write.privacy.masked_values import MaskedValues
 from winnowed.write.privacy.remarks import PrivateRemark, find_repeats, tags_in
 from winnowed.write.privacy.traces import Trace, is_distinctive
 
