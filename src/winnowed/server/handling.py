@@ -12,8 +12,8 @@ from winnowed.errors import InputError, LimitError
 from winnowed.server.access import SCOPE_FIELDS, Principal, scope_for
 from winnowed.server.endpoint import Endpoint, Reply
 from winnowed.server.idempotency import IdempotentWrite
+from winnowed.server.json_limits import check_value_count
 from winnowed.server.service import Service, Visit
-from winnowed.server.weighing import check_value_count
 
 SMALL_BODY_BYTES = 65_536
 """A body this small is read before the key is checked, which saves a trip to a thread."""

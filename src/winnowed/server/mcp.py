@@ -10,8 +10,8 @@ from starlette.types import Message, Receive, Scope, Send
 from winnowed.errors import needs_extra
 from winnowed.server.access import check_reach, scope_for
 from winnowed.server.handling import admit
+from winnowed.server.json_limits import check_value_count
 from winnowed.server.service import Service
-from winnowed.server.weighing import check_value_count
 
 if TYPE_CHECKING:
     from winnowed.mcp.access import Access
