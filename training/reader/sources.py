@@ -219,11 +219,11 @@ def batches(
         unknown = clauses.unknown_languages()
 
         def of_other_languages() -> Batch:
-            if chance.random() < 0.3:
+            if chance.random() < 0.15:
                 return maker.examples([Turn("u", chance.choice(unknown))], full=False, foreign=True)
             return maker.examples(chance.choice(lines), full=False)
 
         makers[lambda: maker.of_life(next(next_tongue))] = 15
-        makers[lambda: maker.of_talks(of_other_languages)] = 1.5
+        makers[lambda: maker.of_talks(of_other_languages)] = 4
     while True:
         yield chance.choices(list(makers), list(makers.values()))[0]()
