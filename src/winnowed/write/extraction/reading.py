@@ -93,7 +93,7 @@ def _turns(
 ) -> list[Turn]:
     """What recall encodes is not encoded again, and what is only looked back on needs the trunk."""
     base, talk = workspace.reader_base, [*before, *batch]
-    if base is not workspace.encoder:
+    if not workspace.encoder.has_trunk:
         encodings = base.start_encoding({m.key: m.text for m in batch if m.key in encodings})
     missing = [message for message in talk if message.key not in encodings]
     tails = [_tail(each.text) if each.role == "assistant" else each.text for each in missing]
