@@ -38,7 +38,12 @@ def checked_signs(signs: Mapping[str, float], logit: float) -> dict[str, float]:
 
 
 def answerable(
-    workspace: Workspace, query: str, hits: Sequence[Hit], signs: Mapping[str, float], least: float
+    workspace: Workspace,
+    query: str,
+    hits: Sequence[Hit],
+    signs: Mapping[str, float],
+    least: float,
+    is_foreign: bool,
 ) -> float:
     """The chance that some hit answers a question. No more is read than could decide `least`."""
 
@@ -46,6 +51,9 @@ def answerable(
         return chance("answerable, checked", checked_signs(signs, logit))
 
     lowest, highest = given(-_SUREST), given(_SUREST)
+    # Telling a hit's language takes a model's pass, so it is spared where hits pass in any case.
+    if is_foreign or (lowest < least and _is_read_as_foreign(workspace, hits[0])):
+        return chance("answerable, multilingual", signs)
     if not lowest < least <= highest:
         return min(max(chance("answerable", signs), lowest), highest)
     found = 0.0
@@ -54,6 +62,10 @@ def answerable(
         if found >= least:
             break
     return found
+
+
+def _is_read_as_foreign(workspace: Workspace, hit: Hit) -> bool:
+    return workspace.languages.is_at_hand() and workspace.languages.is_foreign(hit.text)
 
 
 def is_in_doubt(unchecked: float) -> bool:

@@ -204,11 +204,7 @@ def _checked(
     if request.abstain and not is_foreign:
         chances = checking.bearing(workspace, query, worked, chances)
     if others and found.signs:
-        languages = workspace.languages
-        if is_foreign or (languages.is_at_hand() and languages.is_foreign(others[0].text)):
-            answerable = relevance.chance("answerable, multilingual", found.signs)
-        else:
-            answerable = checking.answerable(workspace, query, others, found.signs, least)
+        answerable = checking.answerable(workspace, query, others, found.signs, least, is_foreign)
     others = [replace(hit, score=hit.score * answerable) for hit in others]
     bearing = [
         replace(hit, score=chance * max(hit.score, _UNRANKED) ** 0.5 * _weight(hit))
