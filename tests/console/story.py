@@ -1,9 +1,9 @@
-"""The demo's conversations, and what else it takes to give every view something to show."""
+"""Three conversations, and what else it takes to give every view something to show."""
 
 import json
 from datetime import UTC, datetime
-from importlib.resources import files
 from itertools import product
+from pathlib import Path
 
 from winnowed.domain.ids import new_id
 from winnowed.domain.memory import Memory
@@ -31,8 +31,8 @@ def say(brain, *texts, session_id="chat", **options):
     return brain.extract(said, session_id=session_id, **options)
 
 
-def tell_demo(brain):
-    script = json.loads(files("winnowed.cli").joinpath("demo.json").read_bytes())
+def tell_chats(brain):
+    script = json.loads(Path(__file__).with_name("story.json").read_bytes())
     for session in script["sessions"]:
         at = datetime.fromisoformat(session["at"])
         brain.extract(session["messages"], session_id=session["title"], at=at)
@@ -40,7 +40,7 @@ def tell_demo(brain):
 
 
 def tell_story(brain):
-    tell_demo(brain)
+    tell_chats(brain)
     brain.extract(CODING, session_id="coding", at=datetime.fromisoformat("2026-05-04T10:00+01:00"))
     brain.reflect("coding")
 

@@ -15,7 +15,7 @@ from tests.console.story import (
     fail_a_job,
     run_the_tests,
     say,
-    tell_demo,
+    tell_chats,
     tell_story,
 )
 from winnowed.store import keys
@@ -50,7 +50,7 @@ def test_a_new_brain_says_what_to_do_in_every_view(console):
 
 
 def test_memories_are_searched_filtered_and_seen_as_of_a_date(console):
-    tell_demo(console.brain)
+    tell_chats(console.brain)
     console.visit("/memories")
     expect(console.row("Lisbon").first).to_contain_text(re.compile(r"Confidence\d+%Freshness\d+%"))
     expect(console.row("Berlin")).to_have_count(0)
@@ -125,7 +125,7 @@ def test_a_memory_shows_its_source_versions_and_links(console):
 
 
 def test_the_recall_lab_shows_its_working_and_the_exact_context(console):
-    tell_demo(console.brain)
+    tell_chats(console.brain)
     console.visit("/recall")
     console.field("Question").fill("Where do I live?")
     console.page.keyboard.press("Enter")
@@ -185,7 +185,7 @@ def test_conflicts_are_worked_from_the_keyboard_with_undo(console):
 
 
 def test_the_graph_is_explored_by_keyboard(console):
-    tell_demo(console.brain)
+    tell_chats(console.brain)
     console.visit("/entities")
     graph = console.field("Entities and their relations")
     expect(graph).to_contain_text("manager")

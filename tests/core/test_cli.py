@@ -38,11 +38,15 @@ def test_user_errors_have_exit_codes_and_no_traceback(cli):
 
 def test_the_demo_keeps_drops_replaces_and_answers(cli):
     tour = cli("demo", "--json").json
-    status = {memory["text"]: memory["status"] for memory in tour["memories"]}
-    assert status["I live in Berlin."] == "superseded"
-    assert not any(junk in " ".join(status) for junk in ("HEARTBEAT", "door", "Tractor", "bake"))
+    status = {memory["text"].lower(): memory["status"] for memory in tour["memories"]}
+    assert [text for text in status if status[text] != "active"] == ["i live in berlin."]
+    kept = " ".join(status)
+    assert all(fact in kept for fact in ("peanut", "sarah", "postgres", "lisbon"))
+    assert not any(junk in kept for junk in ("dinner", "bake", "shopper", "door", "tired"))
+    assert "Tractor" not in str(tour)
     answers = [asked["hits"][0]["text"] if asked["hits"] else None for asked in tour["questions"]]
-    assert all(w in a for w, a in zip(("Lisbon", "Berlin", "peanut", "Tom"), answers, strict=False))
+    expected = ("lisbon", "berlin", "peanut", "sarah")
+    assert all(word in answer.lower() for word, answer in zip(expected, answers, strict=False))
     assert answers[-1] is None
     assert "dropped" in cli("demo").out
 

@@ -68,7 +68,7 @@ def _show(tour: Tour) -> None:
             ("dropped" if fate.outcome == "rejected" else "KEPT", fate.text, fate.reason)
             for fate in chat.report.fates
         )
-        table(("fate", "candidate", "why"), rows)
+        table(("result", "what was said", "why"), rows)
         if chat.report.masked:
             say(f"Masked before storing: {', '.join(chat.report.masked)}")
     say("\nThe memories\n")
@@ -80,7 +80,7 @@ def _show(tour: Tour) -> None:
     answers = (
         (
             asked.query + (f" (as of {day(asked.as_of)})" if asked.as_of else ""),
-            asked.hits[0].text if asked.hits else "(nothing stored bears on this)",
+            asked.hits[0].text if asked.hits else "(nothing stored answers this)",
         )
         for asked in tour.questions
     )
