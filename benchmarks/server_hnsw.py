@@ -23,7 +23,8 @@ from benchmarks.recall_scale import workspace_of
 from benchmarks.servers import postgres
 from winnowed import Brain
 from winnowed.domain.passages import Passage
-from winnowed.store import entries, neighbours
+from winnowed.indexing.searchable import index_passages
+from winnowed.store import neighbours
 from winnowed.store.index.arrays import best
 from winnowed.store.index.vectors import Vectors
 from winnowed.store.transaction import in_chunks
@@ -64,7 +65,7 @@ def seed(workspace: Workspace, sentences: Sequence[str], count: int) -> None:
             texts = {str(id): " ".join(sentences[n] for n in group) for id, group in part}
             passages = [Passage(id=id, kind="document", text=texts[id], at=AT) for id in texts]
             meanings = {str(id): vectors[group].sum(axis=0) for id, group in part}
-            entries.index_passages(tx, passages, meanings)
+            index_passages(tx, passages, meanings)
 
 
 def timed(
@@ -161,7 +162,7 @@ def compare_writes(workspace: Workspace, questions: Sequence[str]) -> None:
     for name, each in (("With no HNSW index", other), ("With one", workspace)):
         with each.write() as tx:
             started = time.perf_counter()
-            entries.index_passages(tx, passages, vectors)
+            index_passages(tx, passages, vectors)
             print(f"| {name} | {(time.perf_counter() - started) * 1000 / len(vectors):.1f} |")
             tx.connection.rollback()
 

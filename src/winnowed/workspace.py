@@ -9,6 +9,7 @@ from winnowed import forks
 from winnowed.config import OWN_ENCODER, Settings
 from winnowed.domain.scope import Scope
 from winnowed.errors import ConflictError
+from winnowed.indexing.analysis import packed_meaning
 from winnowed.nlp import checker, judge, teller
 from winnowed.nlp.deberta import load_model, upper_files
 from winnowed.nlp.encoders import encoder_named
@@ -143,7 +144,7 @@ class Workspace:
             text = row.text or ""  # A restore writes vectors ahead of their entries.
             (encoding,) = self.load_encoder(name).encode([text[:_LONGEST_EMBEDDED]])
             meaning = encoding if row.by_word else encoding.pool()
-            entries.set_packed(tx, {row.id: entries.packed(text, meaning if text else None)})
+            entries.set_packed(tx, {row.id: packed_meaning(text, meaning if text else None)})
 
     def scoped(self, scope: Scope) -> "Workspace":
         return replace(self, scope=scope)

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from tests.helpers import files_holding, texts, user
 from winnowed import Brain
 from winnowed.domain.passages import Passage
+from winnowed.indexing.searchable import index_passages
 from winnowed.recall.rebuild import rebuild_entries
 from winnowed.recall.retrievers.keyword import K1, B
 from winnowed.store import entries
@@ -29,7 +30,7 @@ def workspace_of(brain):
 
 def put(tx, **said):
     passages = [Passage(id=id, kind="document", text=text, at=AT) for id, text in said.items()]
-    entries.index_passages(tx, passages, {})
+    index_passages(tx, passages, {})
 
 
 def test_an_index_follows_what_another_engine_writes_and_removes(brain, store):
@@ -72,7 +73,7 @@ def test_a_removed_entry_leaves_only_its_id(brain, store):
     workspace = workspace_of(brain)
     passage = Passage(id="a", kind="document", text="Zanzibar", at=AT, tags=("zanzibar",))
     with workspace.write() as tx:
-        entries.index_passages(tx, [passage], {"a": workspace.encoder.encode(["Zanzibar"])[0]})
+        index_passages(tx, [passage], {"a": workspace.encoder.encode(["Zanzibar"])[0]})
     with workspace.write() as tx:
         entries.remove(tx, ["a"])
         [row] = tx.rows(tx.select(entry_table))

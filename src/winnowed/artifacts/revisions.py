@@ -14,6 +14,7 @@ from winnowed.domain.artifacts import EDITOR, Action, Mention, Version
 from winnowed.domain.findings import Vector
 from winnowed.domain.ids import new_id
 from winnowed.domain.messages import Message
+from winnowed.indexing.searchable import index_passages
 from winnowed.store import artifacts, entries
 from winnowed.store.derived import whole_user
 from winnowed.store.transaction import Transaction
@@ -77,7 +78,7 @@ def index_chains(
     """Make the newest version of each chain the one that recall finds."""
     for chain in found:
         entries.remove(tx, [version.id for version in chain[:-1]])
-        entries.index_passages(tx, [chains.passage_of(chain)], vectors)
+        index_passages(tx, [chains.passage_of(chain)], vectors)
         artifacts.set_keys(tx, chain[-1].root_id, chains.keys_of(chain))
 
 

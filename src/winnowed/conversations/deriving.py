@@ -14,6 +14,7 @@ from winnowed.domain.reports import Fate, TokenUse
 from winnowed.domain.time import utc_now
 from winnowed.forget.finishing import finish
 from winnowed.forget.withholding import withheld_fates, withhold
+from winnowed.indexing.searchable import message_entries, write_entries
 from winnowed.nlp.runtime.encoder import Encoding
 from winnowed.store import decisions, entries, jobs, messages
 from winnowed.store.index.packing import Entry
@@ -90,7 +91,7 @@ def analyse(workspace: Workspace, batch: Sequence[Message], earlier: Sequence[Me
     """Run the models. Each message is encoded once, for the reader and for recall alike."""
     encodings = workspace.encoder.start_encoding(texts_to_embed(batch))
     kept = batch if workspace.settings.keep_messages else []
-    searchable = entries.message_entries(kept)
+    searchable = message_entries(kept)
     revisions = plan_revisions(workspace, kept, earlier)
     found = extract_findings(workspace, abridged(batch), encodings, abridged(earlier))
     findings, private = _without_private([*found, *left_unread(batch)])
@@ -124,7 +125,7 @@ def _is_unread(found: Finding) -> bool:
 
 def commit(workspace: Workspace, tx: Transaction, analysis: Analysis) -> list[Fate]:
     """Write a batch's entries, artifacts and memories, and return each finding's fate."""
-    entries.write(tx, analysis.searchable, analysis.encodings)
+    write_entries(tx, analysis.searchable, analysis.encodings)
     record_revisions(tx, analysis.revisions)
     fates = settle(workspace, tx, analysis.briefing, utc_now(), messages=analysis.on_record)
     messages.set_visibility(tx, analysis.discarded, "erased")

@@ -81,13 +81,26 @@ def _matching(
 ) -> Iterator[tuple[Session, str | None]]:
     for chunk in in_chunks(found, _MOST):
         ids = [session.id for session in chunk]
-        said, titles = stored.saying(tx, ids, words), stored.episode_titles(tx, ids)
+        said, titles = _saying(tx, ids, words), stored.episode_titles(tx, ids)
         for session in messages.titled(tx, chunk):
             named = fold(f"{session.id} {session.title or ''} {titles.get(session.id, '')}")
             texts = said.get(session.id, {})
             if all(word in texts or word in named for word in words):
                 text = next(iter(texts.values()), None)
                 yield session, text and excerpt(text, terms(" ".join(words)), _MATCH_CHARS)
+
+
+def _saying(
+    tx: Transaction, session_ids: Sequence[str], words: Sequence[str]
+) -> dict[str, dict[str, str]]:
+    """By session and then by folded word, the first message that has the word."""
+    found: dict[str, dict[str, str]] = {}
+    for session_id, text in stored.texts_holding(tx, session_ids, words):
+        said = found.setdefault(session_id, {})
+        if len(said) < len(words):
+            folded = fold(text)
+            said |= {word: text for word in words if word not in said and word in folded}
+    return found
 
 
 def _described(

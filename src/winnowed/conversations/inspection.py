@@ -19,7 +19,7 @@ from winnowed.store.database import stored_encoder
 from winnowed.store.schema import core
 from winnowed.store.schema.memories import memories
 from winnowed.store.transaction import Transaction
-from winnowed.text.terms import fold
+from winnowed.text.sought import sought_words
 from winnowed.workspace import Workspace
 from winnowed.write.cleaning import Cleaner
 
@@ -118,7 +118,7 @@ def list_decisions(
     if until is not None:
         conditions.append(column.at <= until)
     with workspace.read() as tx:
-        return decisions.find(tx, *conditions, words=fold(contains or "").split(), limit=limit)
+        return decisions.find(tx, *conditions, sought=sought_words(contains), limit=limit)
 
 
 def funnel(workspace: Workspace) -> list[FunnelRow]:

@@ -17,8 +17,8 @@ from winnowed.domain.payloads import ABSENT, PASSAGE_CHARS, Payload, PayloadWrit
 from winnowed.domain.scope import check_name
 from winnowed.domain.time import utc_now
 from winnowed.errors import ConflictError, InputError, LimitError
+from winnowed.indexing.searchable import index_passages
 from winnowed.nlp.runtime.encoder import Vector
-from winnowed.store import entries
 from winnowed.store import payloads as stored
 from winnowed.store.schema.frameworks import payloads as table
 from winnowed.store.transaction import Transaction, in_chunks
@@ -64,7 +64,7 @@ def put_payloads(
         for chunk in in_chunks(held):
             stored.erase(tx, table.c.id.in_(chunk))
         tx.insert(table, rows)
-        entries.index_passages(tx, [p for row in rows for p in stored.passages_of(row)], vectors)
+        index_passages(tx, [p for row in rows for p in stored.passages_of(row)], vectors)
 
 
 def list_payloads(

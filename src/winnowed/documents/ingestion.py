@@ -22,6 +22,7 @@ from winnowed.domain.ids import digest
 from winnowed.domain.paging import PageSize, Position
 from winnowed.domain.time import utc_now
 from winnowed.errors import InputError
+from winnowed.indexing.searchable import index_passages
 from winnowed.store import documents, entries
 from winnowed.store.schema.episodes import document_chunks
 from winnowed.store.schema.episodes import documents as table
@@ -158,7 +159,7 @@ def _store(workspace: Workspace, document: Document, chunks: Sequence[Chunk]) ->
             kept = [replace(held.get(c.id, c), position=c.position) for c in chunks]
             documents.save(tx, document, kept)
             entries.remove(tx, held.keys() - {chunk.id for chunk in kept})
-            entries.index_passages(tx, [passage_of(document, chunk) for chunk in kept], vectors)
+            index_passages(tx, [passage_of(document, chunk) for chunk in kept], vectors)
         return _report("updated" if old else "created", document, len(vectors))
 
 

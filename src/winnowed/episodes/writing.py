@@ -12,6 +12,7 @@ from winnowed.domain.time import in_offset, offset_seconds, utc_now
 from winnowed.episodes import coding
 from winnowed.episodes.material import Material, gather
 from winnowed.errors import ConflictError, NotFoundError
+from winnowed.indexing.searchable import index_passages
 from winnowed.store import entries, episodes, messages
 from winnowed.store.schema.episodes import episodes as table
 from winnowed.store.transaction import Transaction
@@ -114,7 +115,7 @@ def _write(
                 continue
             _save(tx, passage, account, covered, length)
             if meanings:
-                entries.index_passages(tx, [passage], {passage.id: meanings[0]})
+                index_passages(tx, [passage], {passage.id: meanings[0]})
             else:
                 entries.remove(tx, [passage.id])
             return passage.id

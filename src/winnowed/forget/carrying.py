@@ -8,6 +8,8 @@ from winnowed.domain.ids import new_id
 from winnowed.domain.memory import Memory
 from winnowed.forget.plan import ErasurePlan
 from winnowed.forget.spans import blanked
+from winnowed.indexing.names import rebuild_names
+from winnowed.indexing.searchable import index_memories, index_messages, index_passages
 from winnowed.store import (
     artifacts,
     decisions,
@@ -89,8 +91,10 @@ def _change_memories(tx: Transaction, plan: ErasurePlan) -> dict[str, str]:
     for id, text in reworded.items():
         tx.update(memory_table, memory_table.c.id == id, statement=None, is_read=None)
         said = fold(f"{text} {before[id].speaker or ''}")
-        named = erasure.mentions_by(tx, "memory_id", [id])
-        entities.unmention(tx, id, [row.entity_id for row in named if fold(row.name) not in said])
+        named = entities.mentions_in(tx, [id])
+        unnamed = [each.entity_id for each in named if fold(each.name) not in said]
+        entities.unmention(tx, id, unnamed)
+        rebuild_names(tx, unnamed)
 
     earlier = memories.by_ids(
         tx, set(erasure.predecessors(tx, plan.memories)) - plan.memories.keys()
@@ -101,9 +105,12 @@ def _change_memories(tx: Transaction, plan: ErasurePlan) -> dict[str, str]:
     drift.erase_words(tx)
     for chunk in in_chunks([*plan.memories, *reworded]):
         tx.delete(examined, examined.c.memory_id.in_(chunk))
+    losing = {mention.entity_id for mention in entities.mentions_in(tx, plan.memories)}
+    entities.unlink(tx, plan.memories)
+    rebuild_names(tx, losing)
     memories.erase(tx, plan.memories)
     entries.remove(tx, [*plan.memories, *reworded])
-    entries.index_memories(tx, changed.values(), {})
+    index_memories(tx, changed.values(), {})
     return reworded
 
 
@@ -137,7 +144,7 @@ def _change_messages(tx: Transaction, plan: ErasurePlan) -> dict[str, str]:
         labels = plan.metadata.get(message.key, message.metadata)
         messages.rewrite(tx, message := replace(message, text=text, metadata=labels))
         left += [message] if message.key in indexed else []
-    entries.index_messages(tx, left, {})
+    index_messages(tx, left, {})
     entries.set_hidden(tx, [each.key for each in left if each.visibility != "visible"], True)
     erasure.unmention_artifacts(tx, emptied)
     embedded = texts_to_embed(each for each in left if each.key in plan.cuts)
@@ -166,7 +173,7 @@ def _change_documents(tx: Transaction, plan: ErasurePlan) -> None:
             continue
         tx.update(built.documents, built.documents.c.id == id, **asdict(kept))
         current = documents.chunks(tx, chunks.c.document_id == id, chunks.c.stale.is_(False))
-        entries.index_passages(tx, [passage_of(kept, chunk) for chunk in current], {})
+        index_passages(tx, [passage_of(kept, chunk) for chunk in current], {})
 
 
 def _change_payloads(tx: Transaction, plan: ErasurePlan) -> dict[str, str]:
@@ -179,6 +186,6 @@ def _change_payloads(tx: Transaction, plan: ErasurePlan) -> dict[str, str]:
         tx.update(payload_table, payload_table.c.id == row.id, **kept)
         entries.remove(tx, payloads.entry_ids(row.id, row.passage_count))
         passages = payloads.passages_of(row._asdict() | kept)
-        entries.index_passages(tx, passages, {})
+        index_passages(tx, passages, {})
         texts |= {passage.id: passage.text for passage in passages}
     return texts

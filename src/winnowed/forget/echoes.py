@@ -9,9 +9,9 @@ from winnowed.domain.memory import Memory
 from winnowed.domain.messages import Message, Role
 from winnowed.forget.names import Naming, words_of
 from winnowed.forget.spans import FoundWords
-from winnowed.store.word_filters import longest_roots
 from winnowed.text.cues import has_cue
 from winnowed.text.sentences import sentences
+from winnowed.text.sought import longest_roots
 from winnowed.text.terms import fold, terms
 
 _RESTATED_SHARE = 0.75

@@ -10,7 +10,7 @@ from winnowed.forget.bearer import Bearer, Linked
 from winnowed.forget.names import Naming
 from winnowed.forget.plan import ErasurePlan
 from winnowed.forget.spans import FoundWords, Span, overlaps, sparing
-from winnowed.store import erasure, memories
+from winnowed.store import entities, erasure, memories
 from winnowed.store.transaction import Transaction
 from winnowed.text.sentences import sentences
 
@@ -63,7 +63,7 @@ def plan_entity(tx: Transaction, plan: ErasurePlan, name: str, naming: Naming) -
 def _links(tx: Transaction, bearer: Bearer) -> dict[str, Linked]:
     own = [bearer.entity.id] if bearer.entity else []
     links: dict[str, Linked] = {}
-    for row in erasure.mentions_by(tx, "entity_id", [*own, *bearer.namesakes]):
+    for row in entities.mentions_of(tx, [*own, *bearer.namesakes]):
         if row.entity_id in own:
             links[row.memory_id] = "here"
         else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from winnowed.indexing.analysis import packed_meaning
 from winnowed.store import entries, messages
 from winnowed.store.transaction import in_chunks
 from winnowed.upkeep.refreshing import refresh_derived
@@ -36,4 +37,4 @@ def _embed(workspace: Workspace, texts: Mapping[str, str]) -> None:
         meanings = dict(zip(read, workspace.encoder.encode(list(read.values())), strict=True))
         with workspace.write() as tx:
             same = [id for id, card in entries.cards(tx, ids).items() if card.text == texts[id]]
-            entries.set_meanings(tx, {id: read[id] for id in same}, meanings)
+            entries.set_packed(tx, {id: packed_meaning(read[id], meanings[id]) for id in same})

@@ -10,7 +10,7 @@ from winnowed.forget.echoes import Echoes
 from winnowed.forget.names import Naming
 from winnowed.forget.plan import ErasurePlan
 from winnowed.forget.spans import FoundWords, Span, sparing
-from winnowed.store import erasure, messages
+from winnowed.store import entities, erasure, messages
 from winnowed.store.transaction import Transaction
 from winnowed.text.terms import terms
 
@@ -56,8 +56,8 @@ def plan_replies(
 
 def _shared_terms(tx: Transaction, plan: ErasurePlan, staying: Sequence[Memory]) -> set[str]:
     """The words that give nothing away, because memories that stay have them too."""
-    named = erasure.mentions_by(tx, "memory_id", plan.memories)
-    everywhere = erasure.mentions_by(tx, "entity_id", (row.entity_id for row in named))
+    named = entities.mentions_in(tx, plan.memories)
+    everywhere = entities.mentions_of(tx, (row.entity_id for row in named))
     names = {row.name for row in everywhere if row.memory_id not in plan.memories}
     return {term for text in (*names, *(m.text for m in staying)) for term in terms(text)}
 

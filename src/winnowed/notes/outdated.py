@@ -6,9 +6,8 @@ from winnowed.store import artifacts, entities, memories, notes, pages, rivals
 from winnowed.store.index.layout import RESET
 from winnowed.store.schema import core
 from winnowed.store.schema import episodes as built
-from winnowed.store.schema.entities import mentions
 from winnowed.store.schema.memories import memories as memory_table
-from winnowed.store.transaction import Transaction, in_chunks
+from winnowed.store.transaction import Transaction
 
 MARKED = "possible changes"
 
@@ -53,9 +52,8 @@ def _behind(tx: Transaction, folder: Folder, changed: set[str], remarked: set[st
 
     touched = {pages.PROFILE} if rows else set()
     touched.update(*(pages.topics_of(row.category, row.tags) for row in rows))
-    for chunk in in_chunks(row.id for row in rows):
-        named = entities.mentions_where(tx, mentions.c.memory_id.in_(chunk))
-        touched.update(Subject("entity", mention.entity_id) for mention in named)
+    named = entities.mentions_in(tx, (row.id for row in rows))
+    touched.update(Subject("entity", mention.entity_id) for mention in named)
     existing = _pages(tx)
     on_pages = existing & {f"page:{subject.page_id}" for subject in touched}
     return keys | on_pages | (existing ^ folder.keys("page"))

@@ -13,7 +13,7 @@ from winnowed.store import memories as stored
 from winnowed.store.schema.memories import held_at
 from winnowed.store.schema.memories import memories as table
 from winnowed.store.transaction import Condition
-from winnowed.text.terms import fold
+from winnowed.text.sought import sought_words
 from winnowed.workspace import Workspace
 
 
@@ -66,15 +66,15 @@ def memories(
         conditions.append(table.c.flag.is_not(None) if flagged else table.c.flag.is_(None))
     if after is not None:
         conditions.append(table.c.id < after if newest_first else table.c.id > after)
-    words = fold(contains or "").split()
+    sought = sought_words(contains)
     matches = compile_where(where) if where else None
     with workspace.read() as tx:
         if session_id is not None:
             conditions.append(stored.said_in(tx, session_id))
-        if words or tags or matches:
+        if sought.words or tags or matches:
             most = None if matches else limit
             ids = stored.ids_matching(
-                tx, conditions, words, tags or (), most, newest_first, search_tags
+                tx, conditions, sought, tags or (), most, newest_first, search_tags
             )
             if matches:
                 ids = list(islice(stored.ids_said_under(tx, ids, matches), limit))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from winnowed.indexing.searchable import index_memories, index_messages
 from winnowed.nlp.runtime.encoder import Encoder, Encoding
 from winnowed.store import entries, memories, messages
 from winnowed.store.consolidation import is_unworked
@@ -57,7 +58,7 @@ def _rebuild_messages(workspace: Workspace, keys: list[str]) -> None:
     with workspace.write() as tx:
         # Read again under the lock: what was forgotten meanwhile must not come back.
         current = messages.by_keys(tx, keys)
-        entries.index_messages(tx, current, encodings)
+        index_messages(tx, current, encodings)
         entries.set_hidden(tx, [said.key for said in current if said.visibility != "visible"], True)
 
 
@@ -67,7 +68,7 @@ def _rebuild_memories(workspace: Workspace, ids: list[str], keep_vectors: bool) 
         texts = {each.id: each.text for each in memories.by_ids(tx, ids) if each.id not in kept}
     encodings = _encode(workspace.encoder, texts)
     with workspace.write() as tx:
-        entries.index_memories(tx, memories.by_ids(tx, ids), encodings)
+        index_memories(tx, memories.by_ids(tx, ids), encodings)
 
 
 def _encode(encoder: Encoder, texts: Mapping[str, str]) -> dict[str, Encoding]:

@@ -1,7 +1,7 @@
 """Conversations, for a person who is looking for one."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -14,7 +14,6 @@ from winnowed.store.schema.episodes import episodes
 from winnowed.store.schema.memories import memories
 from winnowed.store.transaction import Condition, Transaction
 from winnowed.store.word_filters import holding
-from winnowed.text.terms import fold
 
 _OPENING_CHARS = 400
 
@@ -56,21 +55,15 @@ def find(
     return [stored.session_from(row) for row in tx.rows(query)]
 
 
-def saying(
+def texts_holding(
     tx: Transaction, session_ids: Collection[str], words: Sequence[str]
-) -> dict[str, dict[str, str]]:
-    """By session and then by folded word, the first message that has the word."""
+) -> Iterator[tuple[str, str]]:
+    """In order, the session and text of each message that may have one of the folded words."""
     query = tx.select(messages, messages.c.session_id, messages.c.text)
     query = query.where(messages.c.session_id.in_(session_ids), *_shown(tx))
     query = query.where(holding([messages.c.text], words))
-    found: dict[str, dict[str, str]] = {}
     with tx.connection.execute(query.order_by(messages.c.session_id, messages.c.position)) as rows:
-        for session_id, text in rows:
-            said = found.setdefault(session_id, {})
-            if len(said) < len(words):
-                folded = fold(text)
-                said |= {word: text for word in words if word not in said and word in folded}
-    return found
+        yield from ((session_id, text) for session_id, text in rows)
 
 
 def episode_titles(tx: Transaction, session_ids: Collection[str]) -> Mapping[str, str]:

@@ -11,7 +11,7 @@ from winnowed.domain.reports import Fate
 from winnowed.store.schema.core import decisions, messages
 from winnowed.store.schema.memories import memories
 from winnowed.store.transaction import Condition, Transaction, in_chunks, in_scope
-from winnowed.store.word_filters import has_words, holding
+from winnowed.store.word_filters import Sought, holding
 
 # Judged when it is read, so that undoing a withdrawal brings the words back.
 _IS_WITHDRAWN = or_(
@@ -45,18 +45,18 @@ def of_job(tx: Transaction, job_id: str) -> list[Fate]:
 
 
 def find(
-    tx: Transaction, *conditions: Condition, words: Sequence[str] = (), limit: int | None = None
+    tx: Transaction, *conditions: Condition, sought: Sought | None = None, limit: int | None = None
 ) -> list[Fate]:
-    """The visible decisions that meet the conditions and have the folded words, newest first."""
+    """The visible decisions that meet the conditions and have the words, newest first."""
     query = tx.select(decisions, decisions, _IS_WITHDRAWN).where(
         *tx.visible(decisions), *conditions
     )
     query = query.order_by(decisions.c.id.desc())
-    if not words:
+    if not sought or not sought.words:
         return [_fate(row) for row in tx.rows(query.limit(limit))]
-    query = query.where(holding([decisions.c.text], [max(words, key=len)]))
+    query = query.where(holding([decisions.c.text], [max(sought.words, key=len)]))
     with tx.connection.execute(query, tx.parameters()) as rows:
-        fates = (fate for fate in map(_fate, rows) if has_words(fate.text, words))
+        fates = (fate for fate in map(_fate, rows) if sought.are_in(fate.text))
         return list(islice(fates, limit))
 
 

@@ -12,6 +12,7 @@ from sqlalchemy import Connection, Row, bindparam, func, select
 
 from winnowed.domain.scope import Scope
 from winnowed.store import entries as entry_rows
+from winnowed.store.index.packing import Packed
 from winnowed.store.schema.core import scopes, store_info
 from winnowed.store.schema.entries import entries
 from winnowed.store.transaction import Transaction, in_scope
@@ -84,9 +85,7 @@ def just_written(tx: Transaction) -> Sequence[Row[Any]]:
     return tx.rows(query.where(entries.c.revision == tx.revision))
 
 
-def stage(
-    tx: Transaction, read: Sequence[Row[Any]], meanings: Mapping[str, entry_rows.Packed]
-) -> None:
+def stage(tx: Transaction, read: Sequence[Row[Any]], meanings: Mapping[str, Packed]) -> None:
     """An entry that has changed since it was read is left for later."""
     changes = [
         tx.parameters(

@@ -4,22 +4,21 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from datetime import datetime
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 from sqlalchemy import Select, Table, and_, bindparam, func, not_, or_, select
 
 from winnowed.domain.entities import Entity, EntityKind, Mention, Relation
 from winnowed.domain.memory import Ending, Form, Memory, Status
 from winnowed.store.schema.entities import entities, entity_aliases, mentions, relations
-from winnowed.store.schema.memories import HAS_ENDED, held_at, memories
+from winnowed.store.schema.memories import HAS_ENDED, ONCE_HELD, held_at, memories
 from winnowed.store.transaction import Condition, Transaction, in_chunks, in_scope
-from winnowed.text.aliases import alias_key, hint_keys, possible_keys
+from winnowed.text.aliases import possible_keys
 
 _QUERY_CHARS = 2_000
 _MOST_RELATIONS = 500
 _NOT_ACTIVE = [status for status in get_args(Status) if status != "active"]
 _ACTIVE = memories.c.status == "active"
-ONCE_HELD = HAS_ENDED | memories.c.status.in_(("expired", "archived"))
 _STATED = ("subject_id", "predicate", "object_id", "memory_id")
 
 
@@ -29,6 +28,13 @@ class Alias:
     entity: Entity
     exact: bool
     """False where the key is only a hint: one word of a longer name, or its spelling key."""
+
+
+class AliasKey(NamedTuple):
+    key: str
+    entity_id: str
+    name: str | None
+    """None where the key is only a hint."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,8 +71,12 @@ def aliases(tx: Transaction, keys: Iterable[str]) -> list[Alias]:
 
 
 def named_in(tx: Transaction, text: str) -> list[Entity]:
-    """The entities that a query names. A longer name hides the shorter ones inside it."""
-    found = aliases(tx, possible_keys(text[:_QUERY_CHARS]))
+    return called(tx, possible_keys(text[:_QUERY_CHARS]))
+
+
+def called(tx: Transaction, keys: Iterable[str]) -> list[Entity]:
+    """The entities that a query's keys name. A longer name hides the shorter ones inside it."""
+    found = aliases(tx, keys)
     exact = {alias.key for alias in found if alias.exact}
     chosen = {
         alias.entity.id: alias.entity
@@ -155,22 +165,63 @@ def mentioning(
     ]
 
 
-def mentions_where(tx: Transaction, *conditions: Condition) -> list[Mention]:
+def mentions_in(tx: Transaction, memory_ids: Iterable[str]) -> list[Mention]:
+    return _mentions(tx, "memory_id", memory_ids)
+
+
+def mentions_of(tx: Transaction, entity_ids: Iterable[str]) -> list[Mention]:
+    return _mentions(tx, "entity_id", entity_ids)
+
+
+def _mentions(tx: Transaction, column: str, values: Iterable[str]) -> list[Mention]:
     query = tx.select(mentions, *(mentions.c[name] for name in Mention.__slots__))
-    return [Mention(*row) for row in tx.rows(query.where(*conditions))]
+    return [
+        Mention(*row)
+        for chunk in in_chunks(sorted(set(values)))
+        for row in tx.rows(query.where(mentions.c[column].in_(chunk)))
+    ]
+
+
+def by_ids(tx: Transaction, ids: Iterable[str]) -> list[Entity]:
+    """Without their aliases, whatever memories name them."""
+    query = tx.select(entities, *entities.c["id", "name", "kind"])
+    return [
+        Entity(*row)
+        for chunk in in_chunks(ids)
+        for row in tx.rows(query.where(entities.c.id.in_(chunk)))
+    ]
+
+
+def of_memory(tx: Transaction, memory_id: str) -> list[Entity]:
+    """Those that it names, by name."""
+    named = tx.select(mentions, mentions.c.entity_id).where(mentions.c.memory_id == memory_id)
+    query = tx.select(entities, *entities.c["id", "name", "kind"]).where(entities.c.id.in_(named))
+    return [Entity(*row) for row in tx.rows(query.order_by(entities.c.name))]
 
 
 def listing(
     tx: Transaction,
-    *conditions: Condition,
+    *,
+    ids: Collection[str] | None = None,
+    kind: EntityKind | None = None,
+    key_part: str | None = None,
     limit: int | None = None,
     offset: int = 0,
     past: bool = False,
 ) -> list[Entity]:
     """The entities that visible active memories name, the most mentioned first.
 
-    With `past`, the memories that once held count too.
+    `key_part` is part of an exact alias's key. With `past`, the memories that once held count too.
     """
+    conditions = [entities.c.kind == kind] if kind else []
+    if ids is not None:
+        conditions.append(entities.c.id.in_(ids))
+    if key_part is not None:
+        alias = entity_aliases.c
+        alike = alias.key.contains(key_part, autoescape=True), alias.name.is_not(None)
+        conditions.append(
+            entities.c.id.in_(tx.select(entity_aliases, alias.entity_id).where(*alike))
+        )
     # Most memories count, so listing those that do not is far quicker than joining the rest.
     gone = memories.c.status.in_(_NOT_ACTIVE)
     left_out = or_(
@@ -222,12 +273,8 @@ def describe(tx: Transaction, entity_id: str, name: str, kind: EntityKind) -> No
     tx.update(entities, entities.c.id == entity_id, name=name, kind=kind)
 
 
-def alias_rows(entity_id: str, names: Iterable[str]) -> list[dict[str, Any]]:
-    exact: dict[str, str | None] = {alias_key(name): name for name in names}
-    hints = {hint: None for key in exact for hint in hint_keys(key)}
-    return [
-        {"key": key, "entity_id": entity_id, "name": name} for key, name in (hints | exact).items()
-    ]
+def add_aliases(tx: Transaction, new: Iterable[AliasKey]) -> None:
+    tx.insert(entity_aliases, (each._asdict() for each in new))
 
 
 def link(tx: Transaction, named: Iterable[Mention], related: Iterable[Relation]) -> None:
@@ -235,35 +282,35 @@ def link(tx: Transaction, named: Iterable[Mention], related: Iterable[Relation])
     tx.insert(relations, ({name: getattr(each, name) for name in _STATED} for each in related))
 
 
-def unlink(tx: Transaction, memory_ids: Sequence[str]) -> None:
-    """Take memories out of the graph, with every name and entity that only they gave."""
-    named = mentions_where(tx, mentions.c.memory_id.in_(memory_ids))
-    tx.delete(mentions, mentions.c.memory_id.in_(memory_ids))
-    tx.delete(relations, relations.c.memory_id.in_(memory_ids))
-    rebuild_names(tx, {mention.entity_id for mention in named})
+def unlink(tx: Transaction, memory_ids: Iterable[str]) -> None:
+    """Take memories out of the graph. The names that they gave are the caller's to rebuild."""
+    for chunk in in_chunks(memory_ids):
+        tx.delete(mentions, mentions.c.memory_id.in_(chunk))
+        tx.delete(relations, relations.c.memory_id.in_(chunk))
 
 
 def unmention(tx: Transaction, memory_id: str, entity_ids: Sequence[str]) -> None:
-    """Take from a memory the entities that it no longer names."""
+    """Take from a memory the entities that it no longer names. The caller rebuilds their names."""
     related = relations.c.subject_id.in_(entity_ids) | relations.c.object_id.in_(entity_ids)
     tx.delete(relations, relations.c.memory_id == memory_id, related)
     tx.delete(mentions, mentions.c.memory_id == memory_id, mentions.c.entity_id.in_(entity_ids))
-    rebuild_names(tx, entity_ids)
 
 
-def rebuild_names(tx: Transaction, entity_ids: Iterable[str]) -> None:
-    """Make the aliases of entities those that their mentions use. One with none is deleted."""
+def names_mentioned(tx: Transaction, entity_ids: Sequence[str]) -> dict[str, list[str]]:
+    """By entity, the names that its mentions use."""
     query = tx.select(mentions, mentions.c.entity_id, mentions.c.name).distinct()
-    for chunk in in_chunks(entity_ids):
-        used: dict[str, list[str]] = defaultdict(list)
-        for row in tx.rows(query.where(mentions.c.entity_id.in_(chunk)).order_by(mentions.c.name)):
-            used[row.entity_id].append(row.name)
-        tx.delete(entity_aliases, entity_aliases.c.entity_id.in_(chunk))
-        tx.insert(entity_aliases, (row for item in used.items() for row in alias_rows(*item)))
-        tx.delete(entities, entities.c.id.in_([each for each in chunk if each not in used]))
-        for row in tx.rows(tx.select(entities).where(entities.c.id.in_(chunk))):
-            if row.name not in used[row.id]:
-                describe(tx, row.id, max(used[row.id], key=len), row.kind)
+    used: dict[str, list[str]] = {}
+    for row in tx.rows(query.where(mentions.c.entity_id.in_(entity_ids)).order_by(mentions.c.name)):
+        used.setdefault(row.entity_id, []).append(row.name)
+    return used
+
+
+def replace_aliases(tx: Transaction, entity_ids: Sequence[str], new: Sequence[AliasKey]) -> None:
+    """An entity that is left with none is deleted."""
+    kept = {each.entity_id for each in new}
+    tx.delete(entity_aliases, entity_aliases.c.entity_id.in_(entity_ids))
+    add_aliases(tx, new)
+    tx.delete(entities, entities.c.id.in_([each for each in entity_ids if each not in kept]))
 
 
 def _with_memory(

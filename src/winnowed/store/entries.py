@@ -1,4 +1,4 @@
-"""Keep the search entries in step with messages, memories and passages."""
+"""The search entries, which `indexing` keeps in step with messages, memories and passages."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,51 +10,14 @@ import numpy as np
 from sqlalchemy import Connection, Executable, bindparam, exists, select
 
 from winnowed.domain.findings import TOPIC_WIDTH
-from winnowed.domain.memory import Memory
-from winnowed.domain.messages import Message
-from winnowed.domain.passages import Passage
 from winnowed.domain.scope import Scope
-from winnowed.nlp.runtime.encoder import Encoding, Vector
+from winnowed.nlp.runtime.encoder import Vector
 from winnowed.store import metadata
-from winnowed.store.index.layout import RESET, STATUSES, TRAITS, pack_vector, unpack_vector
-from winnowed.store.index.packing import (
-    Entry,
-    meaning_columns,
-    memory_entry,
-    message_entry,
-    passage_entry,
-    wants_vector,
-)
+from winnowed.store.index.layout import RESET, STATUSES, TRAITS, unpack_vector
+from winnowed.store.index.packing import Entry, Packed
 from winnowed.store.schema.core import scopes
 from winnowed.store.schema.entries import entries
 from winnowed.store.transaction import Transaction, in_chunks, in_scope
-
-__all__ = [
-    "cards",
-    "clear",
-    "holders",
-    "index_memories",
-    "index_messages",
-    "index_passages",
-    "meanings_of",
-    "message_entries",
-    "packed",
-    "packed_meanings",
-    "remove",
-    "reset_indexes",
-    "set_hidden",
-    "set_meanings",
-    "set_packed",
-    "wants_vector",
-    "write",
-]
-
-Meanings = Mapping[str, Encoding | Vector]
-"""By id. A whole encoding is better where there is one: recall then matches single words too."""
-
-Packed = Mapping[str, bytes | None]
-"""A meaning as it is stored: the columns `vector` and `words`, and perhaps `topic`."""
-packed = meaning_columns
 
 
 class Card(NamedTuple):
@@ -78,36 +41,11 @@ _CARDS = select(*entries.c["id", "text", "card", "session_id", "speaker", "facet
 _UPDATE = entries.update().where(*in_scope(entries), entries.c.id == bindparam("entry"))
 
 
-def index_messages(tx: Transaction, messages: Iterable[Message], encodings: Meanings) -> None:
-    """Add or replace entries. One that is given no encoding keeps the vector that it has."""
-    write(tx, message_entries(messages), encodings)
-
-
-def message_entries(messages: Iterable[Message]) -> list[Entry]:
-    """For `write`. This needs no vectors and no lock, so it can be done while the encoder runs."""
-    return [message_entry(message) for message in messages if message.text.strip()]
-
-
-def index_memories(
-    tx: Transaction,
-    memories: Iterable[Memory],
-    vectors: Meanings,
-    topics: Mapping[str, Vector] | None = None,
-) -> None:
-    """The same for memories, of any status, with their sources."""
-    packed = {id: {"topic": pack_vector(topic)} for id, topic in (topics or {}).items()}
-    write(tx, [memory_entry(memory) | packed.get(memory.id, {}) for memory in memories], vectors)
-
-
 def meanings_of(tx: Transaction, memory_id: str) -> tuple[Vector, Vector]:
     """A memory's vector, and its topic, which is zero if it has none."""
     query = tx.select(entries, entries.c.vector, entries.c.topic).where(entries.c.id == memory_id)
     ((vector, topic),) = tx.rows(query)
     return unpack_vector(vector), unpack_vector(topic or bytes(TOPIC_WIDTH))
-
-
-def index_passages(tx: Transaction, passages: Iterable[Passage], vectors: Meanings) -> None:
-    write(tx, [passage_entry(passage) for passage in passages], vectors)
 
 
 def remove(tx: Transaction, ids: Iterable[str]) -> None:
@@ -126,17 +64,6 @@ def set_hidden(tx: Transaction, ids: Iterable[str], hidden: bool) -> None:
             traits["status"] = STATUSES.index("withdrawn" if hidden else "active")
             changes.append({"entry": entry, "traits": traits.tobytes()})
     _update(tx, changes)
-
-
-def set_meanings(tx: Transaction, texts: Mapping[str, str], meanings: Meanings) -> None:
-    """Replace the vectors of entries, given their texts by id."""
-    _update(
-        tx,
-        [
-            {"entry": id, **meaning_columns(text, meanings[id]), **_NONE_WAITING}
-            for id, text in texts.items()
-        ],
-    )
 
 
 def packed_meanings(tx: Transaction, ids: Iterable[str]) -> dict[str, Packed]:
@@ -186,13 +113,13 @@ def holders(connection: Connection, tenant: str, after: str, limit: int) -> list
     return [Scope(tenant, name) for name in names]
 
 
-def write(tx: Transaction, written: Sequence[Entry], meanings: Meanings) -> None:
+def write(tx: Transaction, written: Sequence[Entry], meanings: Mapping[str, Packed]) -> None:
+    """Add or replace entries. One that is given no meaning keeps the vector that it has."""
     stamp = {"tenant": tx.scope.tenant, "user_id": tx.scope.user_id, "revision": tx.revision}
     latest = {entry["id"]: entry | {"facets": entry["facets"].pack(tx)} for entry in written}
     by_columns: dict[tuple[str, ...], list[Entry]] = defaultdict(list)
     for id, entry in latest.items():
-        meaning = meaning_columns(entry["text"], meanings[id]) if id in meanings else {}
-        row = stamp | entry | (meaning and meaning | _NONE_WAITING)
+        row = stamp | entry | ({**meanings[id], **_NONE_WAITING} if id in meanings else {})
         by_columns[tuple(row)].append(row)
     for columns, rows in by_columns.items():
         tx.connection.execute(_upsert(tx.connection.dialect.name, columns), rows)

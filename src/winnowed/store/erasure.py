@@ -12,7 +12,6 @@ from winnowed.domain.messages import Message
 from winnowed.store import artifacts, documents, messages, metadata
 from winnowed.store.schema import core
 from winnowed.store.schema import episodes as built
-from winnowed.store.schema.entities import mentions
 from winnowed.store.schema.frameworks import payloads
 from winnowed.store.schema.memories import change_steps, memories
 from winnowed.store.transaction import Condition, Transaction, in_chunks
@@ -96,10 +95,6 @@ def hidden_with(tx: Transaction, memory_ids: Iterable[str]) -> set[str]:
     changes = {row.change_id for row in _among(tx, change_steps, "record_id", memory_ids)}
     steps = _among(tx, change_steps, "change_id", changes)
     return {step.record_id for step in steps if step.kind == "hidden"}
-
-
-def mentions_by(tx: Transaction, column: str, values: Iterable[str]) -> list[Row[Any]]:
-    return _among(tx, mentions, column, values)
 
 
 def versions_by(tx: Transaction, column: str, values: Iterable[str]) -> list[Version]:

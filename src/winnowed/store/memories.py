@@ -25,11 +25,18 @@ from winnowed.domain.memory import Memory, Source
 from winnowed.domain.time import EPOCH, MICROSECOND, Period, in_offset, offset_seconds
 from winnowed.domain.where import Test
 from winnowed.errors import NotFoundError
-from winnowed.store import entities, metadata, rivals
+from winnowed.store import metadata, rivals
 from winnowed.store.schema.core import messages
-from winnowed.store.schema.memories import change_steps, memories, memory_sources, reviews
+from winnowed.store.schema.entities import mentions
+from winnowed.store.schema.memories import (
+    ONCE_HELD,
+    change_steps,
+    memories,
+    memory_sources,
+    reviews,
+)
 from winnowed.store.transaction import Condition, Transaction, in_chunks, in_scope
-from winnowed.store.word_filters import has_words, holding
+from winnowed.store.word_filters import Sought, holding
 
 _HINTS, _HINT_CHARS = 8, 64
 _LINKS = ("message_ids", "sources", "possibly_replaces", "possibly_replaced_by")
@@ -106,20 +113,27 @@ def find_bare(
     return [memory_from(tx, row) for row in tx.rows(query.order_by(order).limit(limit))]
 
 
+def naming(tx: Transaction, entity_id: str, *, past: bool, limit: int) -> list[Memory]:
+    """The newest active ones that name an entity or, with `past`, the newest that once held."""
+    named = tx.select(mentions, mentions.c.memory_id).where(mentions.c.entity_id == entity_id)
+    standing = ONCE_HELD if past else memories.c.status == "active"
+    return find(tx, memories.c.id.in_(named), standing, limit=limit, newest_first=True)
+
+
 def ids_matching(
     tx: Transaction,
     conditions: Sequence[Condition],
-    words: Sequence[str],
+    sought: Sought,
     tags: Sequence[str],
     limit: int | None,
     newest_first: bool,
     search_tags: bool = False,
 ) -> list[str]:
-    """Of visible memories that have all the tags, and all the folded words."""
+    """Of visible memories that have all the tags, and all the words."""
     text, stored_tags = memories.c.text, cast(memories.c.tags, Text)
     # SQL only narrows the search: it cannot fold text that is not ASCII, and sees tags as JSON.
     searched = [text, memories.c.tags] if search_tags else [text]
-    likely = [holding(searched, [word]) for word in words[:_HINTS]]
+    likely = [holding(searched, [word]) for word in sought.words[:_HINTS]]
     likely += [
         stored_tags.contains(json.dumps(tag)[:_HINT_CHARS], autoescape=True)
         for tag in tags[:_HINTS]
@@ -132,7 +146,7 @@ def ids_matching(
             row.id
             for row in rows
             if set(tags) <= set(row.tags)
-            and has_words(" ".join([row.text, *row.tags]) if search_tags else row.text, words)
+            and sought.are_in(" ".join([row.text, *row.tags]) if search_tags else row.text)
         )
         return list(islice(matching, limit))
 
@@ -187,9 +201,8 @@ def ids_in_lineages(tx: Transaction, lineages: Iterable[str]) -> list[str]:
 
 
 def erase(tx: Transaction, ids: Iterable[str]) -> None:
-    """Delete memories and all rows that hang on them. Search entries are the caller's to remove."""
+    """Delete memories and the rows that hang on them, apart from search entries and the graph."""
     for chunk in in_chunks(ids):
-        entities.unlink(tx, chunk)
         tx.delete(reviews, reviews.c.old_id.in_(chunk))
         tx.delete(reviews, reviews.c.new_id.in_(chunk))
         tx.delete(change_steps, change_steps.c.record_id.in_(chunk))

@@ -3,9 +3,8 @@
 They only narrow a search: the caller still tests each row that comes back.
 """
 
-import re
-from collections.abc import Collection, Iterable
-from typing import Any
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, Protocol
 
 from sqlalchemy import JSON, ColumnElement, Integer, Text, cast, false, func, or_, true
 from sqlalchemy.ext.compiler import compiles
@@ -13,11 +12,19 @@ from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
 
 from winnowed.store.transaction import Condition
-from winnowed.text.terms import STOP_WORDS, fold, stem
 
 _MOST_WORDS = 40
 # SQLite refuses a pattern of over 50,000 bytes.
 _LONGEST_WORD = 100
+
+
+class Sought(Protocol):
+    """Folded words, and the test of a row that came back."""
+
+    @property
+    def words(self) -> Sequence[str]: ...
+
+    def are_in(self, text: str) -> bool: ...
 
 
 class _ByteLength(FunctionElement[int]):
@@ -51,22 +58,3 @@ def holding(columns: Iterable[ColumnElement[Any]], words: Collection[str]) -> Co
         if isinstance(column.type, JSON):
             ways.append(text.contains("\\u", autoescape=True))
     return or_(false(), *ways)
-
-
-def has_words(text: str, words: Iterable[str]) -> bool:
-    """The test of a row that came back: it has all the folded words, whole or as parts."""
-    folded = fold(text)
-    return all(word in folded for word in words)
-
-
-def longest_roots(text: str, count: int) -> list[str]:
-    """What a folded text's longest words share with their other forms: "stud" of "studies"."""
-    words = {_root(word) for word in re.findall(r"[^\W_]+", text) if word not in STOP_WORDS}
-    return sorted(words, key=lambda word: (-len(word), word))[:count]
-
-
-def _root(word: str) -> str:
-    shared = stem(word[:_LONGEST_WORD])
-    while not word.startswith(shared):
-        shared = shared[:-1]
-    return shared if len(shared) >= 3 else word

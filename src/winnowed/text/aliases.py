@@ -1,6 +1,7 @@
 """The keys under which names are looked up."""
 
 import re
+from collections.abc import Iterable
 
 from winnowed.text.spelling import spelling_key
 from winnowed.text.terms import fold
@@ -34,6 +35,12 @@ def hint_keys(key: str) -> list[str]:
     """The keys under which a name is found by a part of it, or by another spelling."""
     words = key.split()
     return [*words[:1], *words[-1:], spelling_key(key)]
+
+
+def keys_of(names: Iterable[str]) -> dict[str, str | None]:
+    """Each key that finds one of the names: with that name, or with None if it is only a hint."""
+    exact: dict[str, str | None] = {alias_key(name): name for name in names}
+    return {hint: None for key in exact for hint in hint_keys(key)} | exact
 
 
 def possible_keys(text: str) -> set[str]:

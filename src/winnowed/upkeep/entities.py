@@ -7,10 +7,10 @@ from winnowed.domain.entities import OWNER, Entity, EntityKind, Mention, Relatio
 from winnowed.domain.ids import new_id
 from winnowed.domain.time import utc_now
 from winnowed.errors import InputError
+from winnowed.indexing.names import rebuild_names
 from winnowed.recall.entities.browsing import find_entity
 from winnowed.store import entities as stored
 from winnowed.store import memories
-from winnowed.store.schema import entities as tables
 from winnowed.store.transaction import Transaction, in_chunks
 from winnowed.text.aliases import alias_key, possible_keys
 from winnowed.workspace import Workspace
@@ -24,7 +24,7 @@ def merge_entities(workspace: Workspace, keep: str, other: str) -> Entity:
             raise InputError(f"{keep!r} and {other!r} are already the same entity.")
         if OWNER in (kept.id, merged.id):
             raise InputError("The owner cannot be merged. List the name in `owner_names` instead.")
-        named = stored.mentions_where(tx, tables.mentions.c.entity_id == merged.id)
+        named = stored.mentions_of(tx, [merged.id])
         _move(tx, named, merged.id, kept.id)
         if kept.kind == "thing":
             stored.describe(tx, kept.id, kept.name, merged.kind)
@@ -46,7 +46,7 @@ def split_entity(
     names = [alias] if isinstance(alias, str) else list(alias or ())
     with workspace.write() as tx:
         whole = find_entity(tx, entity)
-        named = stored.mentions_where(tx, tables.mentions.c.entity_id == whole.id)
+        named = stored.mentions_of(tx, [whole.id])
         chosen = {memories.get(tx, each).id for each in memory_ids}
         leaving = {name.casefold() for name in names}
         moving = [m for m in named if m.memory_id in chosen or m.name.casefold() in leaving]
@@ -63,7 +63,7 @@ def split_entity(
         stored.insert(tx, [part], utc_now())
         stored.link(tx, shared, ())
         _move(tx, moving, whole.id, part.id)
-        return next(iter(stored.listing(tx, tables.entities.c.id == part.id)), part)
+        return next(iter(stored.listing(tx, ids=[part.id])), part)
 
 
 def _also_naming(
@@ -88,7 +88,7 @@ def _move(tx: Transaction, named: Sequence[Mention], source: str, to: str) -> No
         return to if end == source else end
 
     for chunk in in_chunks(mention.memory_id for mention in named):
-        mentions = stored.mentions_where(tx, tables.mentions.c.memory_id.in_(chunk))
+        mentions = stored.mentions_in(tx, chunk)
         by_key = {
             (moved(m.entity_id), m.memory_id): replace(m, entity_id=moved(m.entity_id))
             # Where a memory names both, the name of the one that is kept comes last, and stays.
@@ -98,7 +98,6 @@ def _move(tx: Transaction, named: Sequence[Mention], source: str, to: str) -> No
             Relation(moved(each.subject_id), each.predicate, moved(each.object_id), each.memory_id)
             for each in stored.relations_from(tx, chunk)
         }
-        tx.delete(tables.mentions, tables.mentions.c.memory_id.in_(chunk))
-        tx.delete(tables.relations, tables.relations.c.memory_id.in_(chunk))
+        stored.unlink(tx, chunk)
         stored.link(tx, by_key.values(), (r for r in relations if r.subject_id != r.object_id))
-    stored.rebuild_names(tx, [source, to])
+    rebuild_names(tx, [source, to])

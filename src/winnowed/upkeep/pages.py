@@ -6,10 +6,10 @@ from winnowed.domain.memory import Memory
 from winnowed.domain.pages import Page, PageSummary, Subject
 from winnowed.domain.rivalry import later_first, with_rivals
 from winnowed.errors import NotFoundError
+from winnowed.store import entities
 from winnowed.store import pages as stored
-from winnowed.store.schema.entities import entities
 from winnowed.store.schema.upkeep import pages
-from winnowed.store.transaction import Transaction, in_chunks
+from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
 
 MOST_LINES = 200
@@ -56,12 +56,8 @@ def read_page(tx: Transaction, subject: Subject, cite: Callable[[Memory], str]) 
 
 
 def titles_of(tx: Transaction, subjects: Sequence[Subject]) -> dict[Subject, str]:
-    query = tx.select(entities, entities.c.id, entities.c.name)
-    names = {
-        Subject("entity", row.id): row.name
-        for chunk in in_chunks(subject.name for subject in subjects if subject.kind == "entity")
-        for row in tx.rows(query.where(entities.c.id.in_(chunk)))
-    }
+    named = entities.by_ids(tx, (each.name for each in subjects if each.kind == "entity"))
+    names = {Subject("entity", entity.id): entity.name for entity in named}
     return {subject: names.get(subject) or _heading(subject) for subject in subjects}
 
 

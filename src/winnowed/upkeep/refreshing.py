@@ -7,7 +7,8 @@ from typing import Concatenate, ParamSpec, TypeVar
 from winnowed.artifacts.revisions import embed_chains, index_chains
 from winnowed.documents.passages import embed_chunks, passage_of
 from winnowed.episodes.writing import rewrite_stale
-from winnowed.store import artifacts, documents, entries
+from winnowed.indexing.searchable import index_passages
+from winnowed.store import artifacts, documents
 from winnowed.store.schema import episodes as tables
 from winnowed.store.transaction import in_chunks
 from winnowed.workspace import Workspace
@@ -70,6 +71,6 @@ def _refresh_chunks(workspace: Workspace) -> int:
         same = set(stale).intersection(documents.chunks(tx, table.c.stale.is_(True)))
         for chunk in same:
             passage = passage_of(documents.get(tx, chunk.document_id), chunk)
-            entries.index_passages(tx, [passage], vectors)
+            index_passages(tx, [passage], vectors)
             tx.update(table, table.c.id == chunk.id, stale=False)
     return len(same)

@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from winnowed.domain.passages import Passage
 from winnowed.episodes.writing import stored_passages
+from winnowed.indexing.analysis import packed_meaning
+from winnowed.indexing.searchable import index_passages
 from winnowed.recall.rebuild import rebuild_entries
 from winnowed.store import entries, integrity, payloads
 from winnowed.store.transaction import Transaction, in_chunks
@@ -35,10 +37,10 @@ def _index(
     for batch in in_chunks(found, _BATCH):
         encoded = workspace.encoder.encode([each.text for each in batch])
         for each, one in zip(batch, encoded, strict=True):
-            meanings[each.id] = entries.packed(each.text, one if by_word else one.pool())
+            meanings[each.id] = packed_meaning(each.text, one if by_word else one.pool())
     texts = {each.id: each.text for each in found}
     with workspace.write() as tx:
         # Read again under the lock: what was forgotten meanwhile must not come back.
         current = [each for each in find(tx) if texts.get(each.id) == each.text]
-        entries.index_passages(tx, current, {})
+        index_passages(tx, current, {})
         entries.set_packed(tx, {each.id: meanings[each.id] for each in current})

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from winnowed.domain.findings import Rejection, Span
 from winnowed.domain.messages import Message
-from winnowed.store.entries import wants_vector
+from winnowed.indexing.analysis import wants_vector
 from winnowed.text.cues import has_cue
 
 _REASON = "from here on, a very long message is stored whole but read only in part"

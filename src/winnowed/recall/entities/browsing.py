@@ -14,9 +14,7 @@ from winnowed.errors import ConflictError, NotFoundError
 from winnowed.recall.entities.standing import sorted_by_standing
 from winnowed.store import entities as stored
 from winnowed.store import memories
-from winnowed.store.schema import entities as tables
-from winnowed.store.schema.memories import memories as memory_table
-from winnowed.store.transaction import Condition, Transaction
+from winnowed.store.transaction import Transaction
 from winnowed.text.aliases import alias_key
 from winnowed.workspace import Workspace
 
@@ -36,14 +34,9 @@ def entities(
 
     With `past`, memories that were changed, ended or archived count too.
     """
+    part = alias_key(name) if name else None
     with workspace.read() as tx:
-        conditions: list[Condition] = [tables.entities.c.kind == kind] if kind else []
-        if name:
-            aliases = tx.select(tables.entity_aliases, tables.entity_aliases.c.entity_id)
-            is_exact = tables.entity_aliases.c.name.is_not(None)
-            alike = tables.entity_aliases.c.key.contains(alias_key(name), autoescape=True)
-            conditions.append(tables.entities.c.id.in_(aliases.where(alike, is_exact)))
-        return stored.listing(tx, *conditions, limit=limit, offset=offset, past=past)
+        return stored.listing(tx, kind=kind, key_part=part, limit=limit, offset=offset, past=past)
 
 
 def entity_memories(
@@ -54,12 +47,7 @@ def entity_memories(
     With `past`, those that were changed, ended or archived, in their place.
     """
     with workspace.read() as tx:
-        named = tx.select(tables.mentions, tables.mentions.c.memory_id)
-        named = named.where(tables.mentions.c.entity_id == find_entity(tx, entity).id)
-        standing = stored.ONCE_HELD if past else memory_table.c.status == "active"
-        found = memories.find(
-            tx, memory_table.c.id.in_(named), standing, limit=limit, newest_first=True
-        )
+        found = memories.naming(tx, find_entity(tx, entity).id, past=past, limit=limit)
     return later_first(found)
 
 
@@ -77,14 +65,14 @@ def graph(
             nodes = stored.listing(tx, limit=limit)
         else:
             ids = _around(tx, focus, hops, limit)
-            nodes = stored.listing(tx, tables.entities.c.id.in_(ids))
+            nodes = stored.listing(tx, ids=ids)
         shown = {OWNER, *(node.id for node in nodes)}
         present, past = sorted_by_standing(tx, {*shown, focus or OWNER}, utc_now())
         edges = [edge for edge in present if edge.object_id in shown]
         past = [edge for edge in past if focus is None or focus in _ends([edge])][:limit]
         shown = {node.id for node in nodes} | {OWNER} & _ends(edges)
-        gone = tables.entities.c.id.in_(({focus or OWNER} | _ends(past)) - shown)
-        former = stored.listing(tx, gone, past=True)
+        gone = ({focus or OWNER} | _ends(past)) - shown
+        former = stored.listing(tx, ids=gone, past=True)
     nodes = [OWNER_ENTITY, *nodes] if OWNER in shown else nodes
     former = [OWNER_ENTITY, *former] if OWNER in _ends(past) - shown else former
     return Graph(tuple(nodes), tuple(edges), tuple(past), tuple(former))
@@ -111,8 +99,8 @@ def find_entity(tx: Transaction, entity: str) -> Entity:
         return OWNER_ENTITY
     aliases = stored.aliases(tx, [alias_key(entity)])
     ids = [each.entity.id for each in aliases if each.exact] or [each.entity.id for each in aliases]
-    meant = tables.entities.c.id.in_([entity, *ids])
-    found = stored.listing(tx, meant) or stored.listing(tx, meant, past=True)
+    meant = [entity, *ids]
+    found = stored.listing(tx, ids=meant) or stored.listing(tx, ids=meant, past=True)
     if not found:
         raise NotFoundError(f"No entity is called {entity!r} here. List the entities to find it.")
     found = [each for each in found if alias_key(each.name) == alias_key(entity)] or found

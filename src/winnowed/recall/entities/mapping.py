@@ -11,8 +11,7 @@ from winnowed.domain.lessons import AGENT
 from winnowed.recall.entities.browsing import OWNER_ENTITY, graph
 from winnowed.store import entities as stored
 from winnowed.store import memories
-from winnowed.store.schema.entities import entities, mentions
-from winnowed.store.transaction import Transaction, in_chunks
+from winnowed.store.transaction import Transaction
 from winnowed.text.aliases import alias_key
 from winnowed.workspace import Workspace
 
@@ -46,7 +45,7 @@ def entity_map(
         missing = dict.fromkeys(each for group in groups for each in group if each not in shown)
         if entity is not None and missing:
             room = max(0, limit - len(shown))
-            others = stored.listing(tx, entities.c.id.in_(list(missing)), limit=room)
+            others = stored.listing(tx, ids=list(missing), limit=room)
             shown |= {each.id: each for each in others}
     shown = {each.id: each for each in speakers[:limit]} | shown
     related = {
@@ -63,12 +62,8 @@ def entity_map(
 
 def memory_entities(workspace: Workspace, id: str) -> list[Entity]:
     """The entities that a memory names, by name."""
-    table = entities.c
     with workspace.read() as tx:
-        named = tx.select(mentions, mentions.c.entity_id)
-        named = named.where(mentions.c.memory_id == memories.get(tx, id).id)
-        query = tx.select(entities, table.id, table.name, table.kind).where(table.id.in_(named))
-        return [Entity(*row) for row in tx.rows(query.order_by(table.name))]
+        return stored.of_memory(tx, memories.get(tx, id).id)
 
 
 def _named_together(tx: Transaction, ids: list[str]) -> tuple[list[set[str]], list[Entity]]:
@@ -82,9 +77,8 @@ def _named_together(tx: Transaction, ids: list[str]) -> tuple[list[set[str]], li
     }
     speakers = {name: _speaker(tx, name) for name in dict.fromkeys(said_by.values())}
     groups = {memory_id: {speakers[name].id} for memory_id, name in said_by.items()}
-    for chunk in in_chunks(groups):
-        for mention in stored.mentions_where(tx, mentions.c.memory_id.in_(chunk)):
-            groups[mention.memory_id].add(mention.entity_id)
+    for mention in stored.mentions_in(tx, groups):
+        groups[mention.memory_id].add(mention.entity_id)
     return list(groups.values()), list(speakers.values())
 
 
@@ -92,5 +86,5 @@ def _speaker(tx: Transaction, name: str | None) -> Entity:
     if name is None:
         return OWNER_ENTITY
     ids = [each.entity.id for each in stored.aliases(tx, [alias_key(name)]) if each.exact]
-    known = stored.listing(tx, entities.c.id.in_(ids), limit=1) if ids else []
+    known = stored.listing(tx, ids=ids, limit=1) if ids else []
     return known[0] if known else Entity(SPEAKER_PREFIX + name, name, "person")

@@ -122,6 +122,7 @@ HAS_ENDED = and_(
     ),
 )
 """It once held. A wording that was edited or absorbed never did, apart from its later version."""
+ONCE_HELD = HAS_ENDED | memories.c.status.in_(("expired", "archived"))
 
 
 def held_at(moment: datetime) -> ColumnElement[bool]:

@@ -13,6 +13,7 @@ from winnowed.errors import InputError
 from winnowed.store import entries
 from winnowed.store.database import stored_encoder
 from winnowed.store.index.layout import sign_bits
+from winnowed.store.index.packing import Packed
 from winnowed.store.transaction import Transaction
 from winnowed.transfer.export.records import Record
 from winnowed.workspace import Workspace
@@ -37,7 +38,7 @@ def attach_meanings(tx: Transaction, memories: Sequence[Record]) -> None:
             record["meaning"] = meaning.model_dump(mode="json")
 
 
-def usable_meanings(workspace: Workspace, records: Sequence[Record]) -> dict[str, entries.Packed]:
+def usable_meanings(workspace: Workspace, records: Sequence[Record]) -> dict[str, Packed]:
     """By memory id: their topics, and the vectors that this store's encoder made."""
     given = [each for each in records if each["table"] == "memories" and each.get("meaning")]
     damaged = InputError("A memory's `meaning` is damaged. Export again, or delete that field.")

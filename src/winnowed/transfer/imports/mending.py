@@ -16,6 +16,7 @@ from winnowed.domain.time import checked_past
 from winnowed.domain.zones import zone_named
 from winnowed.errors import InputError
 from winnowed.forget.imports import erase_drawn
+from winnowed.indexing.searchable import index_messages
 from winnowed.store import entries, imports, jobs, messages
 from winnowed.store.transaction import Transaction
 
@@ -57,7 +58,7 @@ def mend(
     imports.mend_messages(tx, changed)
     messages.mark_forgotten(tx, forgotten)
     indexed = entries.cards(tx, (message.key for message in reread))
-    entries.index_messages(tx, (message for message in reread if message.key in indexed), {})
+    index_messages(tx, (message for message in reread if message.key in indexed), {})
     counts: dict[str, int] = {}
     for message in changed:
         counts[message.session_id] = counts.get(message.session_id, 0) + 1

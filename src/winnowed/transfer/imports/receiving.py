@@ -16,7 +16,8 @@ from winnowed.domain.scope import check_name
 from winnowed.domain.time import checked_past, utc_now
 from winnowed.errors import InputError
 from winnowed.forget.finishing import finish
-from winnowed.store import entries, imports, jobs
+from winnowed.indexing.searchable import index_messages
+from winnowed.store import imports, jobs
 from winnowed.store.transaction import Transaction
 from winnowed.text.redaction import redact
 from winnowed.transfer.imports.mending import Correction, mend, turn_of
@@ -105,7 +106,7 @@ def _store(
         recorded = {"import_id": origin.id, "timekeeping": asdict(part.times)}
         jobs.change(tx, job.id, due_at=turn_of(stored), **recorded)
         if workspace.settings.keep_messages:
-            entries.index_messages(tx, (m for m in stored if m.visibility == "visible"), {})
+            index_messages(tx, (m for m in stored if m.visibility == "visible"), {})
 
     scope = replace(workspace.scope, project=workspace.scope.project or part.project)
     at = part.at and checked_past(part.at)

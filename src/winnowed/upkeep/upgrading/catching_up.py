@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from winnowed.indexing.analysis import packed_meaning
 from winnowed.store import entries, unread, waiting
 from winnowed.store.index.layout import MEMORY, MESSAGE, kind_of
 from winnowed.upkeep.rereading import reread_session
@@ -27,7 +28,7 @@ def catch_up(workspace: Workspace) -> Iterator[int]:
         own = [row for row in rows if workspace.languages.is_foreign(row.text)]
         encodings = workspace.encoder.encode([row.text[:_LONGEST] for row in own])
         packed = {
-            row.id: entries.packed(row.text, each if row.by_word else each.pool())
+            row.id: packed_meaning(row.text, each if row.by_word else each.pool())
             for row, each in zip(own, encodings, strict=True)
         }
         with workspace.write() as tx:

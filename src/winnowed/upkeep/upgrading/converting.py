@@ -7,9 +7,11 @@ from sqlalchemy import Connection, Row
 
 from winnowed.artifacts.chains import OPENING_CHARS
 from winnowed.domain.memory import Source
+from winnowed.indexing.analysis import packed_meaning
 from winnowed.nlp.runtime.encoder import Encoder
-from winnowed.store import encoders, entries, memories, messages
+from winnowed.store import encoders, memories, messages
 from winnowed.store.index.layout import KINDS, MEMORY, kind_of
+from winnowed.store.index.packing import Packed
 from winnowed.store.transaction import Transaction
 from winnowed.text.terms import terms
 from winnowed.workspace import Workspace
@@ -107,13 +109,13 @@ def _in_context(text: str, sources: Sequence[Source], said: Mapping[str, str]) -
 
 def _embed(
     encoder: Encoder, rows: Sequence[Row[Any]], passages: Mapping[str, Passage]
-) -> dict[str, entries.Packed]:
+) -> dict[str, Packed]:
     texts = list(dict.fromkeys(text for text, _, _ in passages.values()))
     encodings = dict(zip(texts, encoder.encode(texts), strict=True))
-    meanings: dict[str, entries.Packed] = {}
+    meanings: dict[str, Packed] = {}
     for row in rows:
         text, start, end = passages[row.id]
         encoding = encodings[text]
         meaning = encoding if row.by_word else encoding.pool(start, end)
-        meanings[row.id] = entries.packed(row.text, meaning)
+        meanings[row.id] = packed_meaning(row.text, meaning)
     return meanings

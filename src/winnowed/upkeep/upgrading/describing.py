@@ -11,7 +11,8 @@ from winnowed.domain.findings import Candidate
 from winnowed.domain.memory import Ending, Form, Memory
 from winnowed.domain.scoring import STATED_DIRECTLY
 from winnowed.domain.time import utc_now
-from winnowed.store import changes, entries, erasure, memories, unread
+from winnowed.indexing.searchable import index_memories
+from winnowed.store import changes, entities, memories, unread
 from winnowed.store.transaction import Transaction, in_chunks
 from winnowed.workspace import Workspace
 from winnowed.write.entities import link_entities
@@ -52,7 +53,7 @@ def _describe(workspace: Workspace, ids: Sequence[str]) -> None:
         rows = [r for r in memories.rows_by_ids(tx, said) if _statement(r) == said[r.id]]
         _fill_in(tx, [row.id for row in rows if not row.is_read], read)
         topics = {row.id: read[row.id].topic for row in rows}
-        entries.index_memories(tx, memories.by_ids(tx, topics), {}, topics)
+        index_memories(tx, memories.by_ids(tx, topics), {}, topics)
 
 
 def _statement(row: Row[Any]) -> str:
@@ -66,7 +67,7 @@ def _fill_in(tx: Transaction, ids: Sequence[str], read: Mapping[str, Candidate])
     memories.save(tx, filled)
     unread.mark(tx, ids, is_read=True)
     # One that is in the graph stays as it is there, since somebody may have merged or split it.
-    linked = {row.memory_id for row in erasure.mentions_by(tx, "memory_id", ids)}
+    linked = {row.memory_id for row in entities.mentions_in(tx, ids)}
     link_entities(tx, [(m, read[m.id]) for m in filled if m.id not in linked], utc_now())
     for memory in (each for each in stored if each.status == "withdrawn"):
         mark = fingerprint(read[memory.id].statement, memory.speaker)

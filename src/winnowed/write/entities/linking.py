@@ -11,9 +11,9 @@ from winnowed.domain.findings import Candidate
 from winnowed.domain.ids import new_id
 from winnowed.domain.lessons import is_lesson
 from winnowed.domain.memory import Memory
+from winnowed.indexing.names import aliases_for
 from winnowed.store import entities
-from winnowed.store.entities import Alias
-from winnowed.store.schema.entities import entity_aliases
+from winnowed.store.entities import Alias, AliasKey
 from winnowed.store.transaction import Transaction
 from winnowed.text.aliases import alias_key, hint_keys
 from winnowed.text.roles import ROLES, may_share_bearer, role_of
@@ -127,7 +127,7 @@ class _Directory:
             self._by_key[alias.key][alias.entity.id] = alias.exact
         self._new: set[str] = set()
         self._changed: set[str] = set()
-        self._rows: list[dict[str, str | None]] = []
+        self._rows: list[AliasKey] = []
 
     def knows(self, name: str) -> bool:
         return any(self._by_key.get(alias_key(name), {}).values())
@@ -149,9 +149,9 @@ class _Directory:
         self._entities[entity.id] = better
         if role:
             self._roles[entity.id].add(role)
-        for row in [] if entity.id in self._by_key[key] else entities.alias_rows(entity.id, [name]):
-            if entity.id not in self._by_key[row["key"]]:
-                self._by_key[row["key"]][entity.id] = row["name"] is not None
+        for row in [] if entity.id in self._by_key[key] else aliases_for(entity.id, [name]):
+            if entity.id not in self._by_key[row.key]:
+                self._by_key[row.key][entity.id] = row.name is not None
                 self._rows.append(row)
         return entity.id
 
@@ -207,4 +207,4 @@ class _Directory:
         entities.insert(tx, (self._entities[each] for each in sorted(self._new)), now)
         for entity in (self._entities[each] for each in self._changed - self._new):
             entities.describe(tx, entity.id, entity.name, entity.kind)
-        tx.insert(entity_aliases, self._rows)
+        entities.add_aliases(tx, self._rows)

@@ -9,10 +9,10 @@ from winnowed.domain.findings import Candidate, Vector
 from winnowed.domain.ids import new_id
 from winnowed.domain.memory import Memory, Source
 from winnowed.domain.reviews import Change, ChangeKind, Review
+from winnowed.indexing.searchable import index_memories
 from winnowed.nlp.runtime.encoder import Encoding
 from winnowed.store import changes, derived, entities, entries, memories, messages, reviews, unread
 from winnowed.store.changes import Step, Withdrawal
-from winnowed.store.schema.entities import mentions as mention_table
 from winnowed.store.transaction import Transaction
 from winnowed.write.entities import link_entities
 
@@ -110,7 +110,7 @@ class Ledger:
 
     def _as_candidate(self, memory_id: str) -> Candidate:
         memory, (vector, topic) = self.peek(memory_id), entries.meanings_of(self.tx, memory_id)
-        named = entities.mentions_where(self.tx, mention_table.c.memory_id == memory_id)
+        named = entities.mentions_in(self.tx, [memory_id])
         return Candidate(
             text=memory.text,
             statement=self.statement(memory_id),
@@ -198,7 +198,7 @@ class Ledger:
         memories.save(tx, (self._known[each] for each in self._as_stored))
         restated = self._write_sources()
         topics = {id: candidate.topic for id, candidate in self._stated.items()}
-        entries.index_memories(tx, self.edited(), self._added, topics)
+        index_memories(tx, self.edited(), self._added, topics)
         link_entities(tx, [(self._known[id], each) for id, each in self._stated.items()], self.now)
         changes.record(tx, self._changes, self._steps)
         changes.add_withdrawals(tx, self.withdrawals)

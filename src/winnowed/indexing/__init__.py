@@ -1,0 +1,1 @@
+"""Analyse text into what the store finds it by: search entries, and entities' aliases."""
