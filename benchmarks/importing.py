@@ -17,7 +17,6 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from winnowed import Brain
-from winnowed.transfer.importing import import_path
 
 TURNS = 20
 
@@ -56,7 +55,7 @@ def measure(brain: Brain, export: Path, *, store: bool) -> None:
         if stage == "importing" and done:
             batches.append(time.process_time() - started)
 
-    report = import_path(brain, export, dry_run=not store, wait=False, progress=note)
+    report = brain.import_file(export, dry_run=not store, wait=False, progress=note)
     seconds = time.process_time() - started
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     peak_megabytes = peak / (10**6 if sys.platform == "darwin" else 10**3)

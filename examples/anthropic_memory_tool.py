@@ -40,5 +40,5 @@ with tempfile.TemporaryDirectory() as folder, Brain(folder, user_id="ana") as br
         tools=[WinnowedMemoryTool(brain)],
         messages=[{"role": "user", "content": "Note that I am allergic to peanuts."}],
     ).until_done()
-    print(reply.content[0].text)
+    print(*(block.text for block in reply.content if block.type == "text"))
     print("Recall finds it too:", brain.recall("What is Ana allergic to?")[0].citation)

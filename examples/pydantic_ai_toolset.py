@@ -2,7 +2,15 @@
 
 import tempfile
 
-from pydantic_ai import Agent, ModelMessage, ModelResponse, TextPart, ToolCallPart, ToolReturnPart
+from pydantic_ai import (
+    Agent,
+    ModelMessage,
+    ModelResponse,
+    TextPart,
+    ToolCallPart,
+    ToolReturnPart,
+    UserPromptPart,
+)
 from pydantic_ai.models.function import AgentInfo, FunctionModel
 
 from winnowed import Brain
@@ -13,8 +21,9 @@ def pretend(messages: list[ModelMessage], _: AgentInfo) -> ModelResponse:
     """Stands in for a model: searches on a question, else remembers; then repeats the result."""
     last = messages[-1].parts[-1]
     if isinstance(last, ToolReturnPart):
-        return ModelResponse([TextPart(last.content)])
-    if last.content.endswith("?"):
+        return ModelResponse([TextPart(str(last.content))])
+    assert isinstance(last, UserPromptPart)
+    if str(last.content).endswith("?"):
         return ModelResponse([ToolCallPart("search_memory", {"query": last.content})])
     return ModelResponse([ToolCallPart("remember", {"statement": last.content})])
 

@@ -1,4 +1,4 @@
-"""Write the reference pages from the code: python -m scripts.reference"""
+"""Write the reference pages and the type stub from the code: python -m scripts.reference"""
 
 import inspect
 import json
@@ -6,7 +6,8 @@ from pathlib import Path
 
 import typer
 
-from winnowed.api.operations import Operations
+from scripts import stub
+from winnowed.api.operations import AREAS, operations_of
 from winnowed.cli.root import build
 from winnowed.config import Settings
 
@@ -90,11 +91,10 @@ def operations_page():
         local, a route of the [HTTP API](http.md). `help(brain.recall)` shows the types. The
         [SDK guide](sdk.md) covers opening a brain, scopes and errors."""
     sections = []
-    for area in Operations.__bases__:
-        listed = [member for member in vars(area).values() if hasattr(member, "signature")]
+    for area in AREAS:
         rows = [
             (signature(each), each.__doc__.split("\n\n")[0] + (" Local." if each.local else ""))
-            for each in listed
+            for each in operations_of(area).values()
         ]
         sections += [
             f"## {area.__name__.removesuffix('Operations')}",
@@ -108,3 +108,4 @@ PAGES = {"settings.md": settings_page, "cli.md": cli_page, "operations.md": oper
 if __name__ == "__main__":
     for name, render in PAGES.items():
         (Path(__file__).parent.parent / "docs" / name).write_text(render())
+    stub.PATH.write_text(stub.stub())

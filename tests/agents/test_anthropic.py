@@ -8,6 +8,7 @@ from anthropic import AsyncAnthropic
 from anthropic.tools import ToolError
 from anthropic.tools.memory import BetaLocalFilesystemMemoryTool
 
+from winnowed.api.internal import internal
 from winnowed.integrations.anthropic import AsyncWinnowedMemoryTool, WinnowedMemoryTool
 
 
@@ -76,9 +77,9 @@ def test_folders_are_listed_moved_and_deleted(any_brain):
 def test_bad_commands_are_tool_errors_and_change_nothing(brain, command):
     tool = WinnowedMemoryTool(brain)
     tool.call({"command": "create", "path": "/memories/d/a.md", "file_text": ""})
-    before = brain.payloads("anthropic")
+    before = internal(brain).payloads("anthropic")
     assert attempt(tool, **command) is None
-    assert brain.payloads("anthropic") == before
+    assert internal(brain).payloads("anthropic") == before
 
 
 def test_concurrent_edits_are_all_kept_and_recall_follows_them(brain):

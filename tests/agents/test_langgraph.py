@@ -6,6 +6,7 @@ from langgraph.store.memory import InMemoryStore
 
 from tests.helpers import files_holding, texts
 from winnowed import InputError
+from winnowed.api.internal import internal
 from winnowed.integrations.langgraph import WinnowedStore
 
 AWKWARD = {"text": "nul \0 half \ud83d é 😀 \\u0000", "big": 2**70, "nested": [{"a": None}, 0.1]}
@@ -83,11 +84,11 @@ def test_items_expire_and_reading_renews_them(brain):
     store = WinnowedStore(brain, ttl={"default_ttl": 5})
     store.put(("a",), "gone", {"text": "The door code is blue."}, ttl=0)
     store.put(("a",), "kept", {}, index=False)
-    before = brain.payloads("langgraph")[0].expires_at
+    before = internal(brain).payloads("langgraph")[0].expires_at
     assert [item.key for item in store.search(("a",), refresh_ttl=False)] == ["kept"]
-    assert brain.payloads("langgraph")[0].expires_at == before
+    assert internal(brain).payloads("langgraph")[0].expires_at == before
     store.get(("a",), "kept")
-    assert brain.payloads("langgraph")[0].expires_at > before
+    assert internal(brain).payloads("langgraph")[0].expires_at > before
     assert texts(brain.recall("door code")) == []
 
 

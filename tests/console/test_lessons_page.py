@@ -6,6 +6,7 @@ import pytest
 
 from tests.console.browsing import ON_BOTH_DATABASES
 from tests.console.story import run_the_tests
+from winnowed.api.internal import internal
 
 expect = pytest.importorskip("playwright.sync_api").expect
 pytestmark = ON_BOTH_DATABASES
@@ -28,8 +29,8 @@ def test_a_lesson_is_listed_with_what_it_cites_and_leads_to_the_work(console):
     expect(speakers).to_have_text(["You", "Command", "Failed", "Command", "Output"])
     console.main.locator("a.back").click()
     expect(console.field("Kind")).to_have_value("build")
-    assert [each.title for each in console.brain.conversations()] == ["Run the tests."]
-    assert "Agent" not in [each.name for each in console.brain.entity_map().entities]
+    assert [each.title for each in internal(console.brain).conversations()] == ["Run the tests."]
+    assert "Agent" not in [each.name for each in internal(console.brain).entity_map().entities]
 
 
 def test_a_flag_is_cleared_and_an_edited_lesson_stays_a_lesson(console):

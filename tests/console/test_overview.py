@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime
 import pytest
 
 from tests.console.story import dispute
+from winnowed.api.internal import internal
 
 
 def chat(*texts):
@@ -14,9 +15,9 @@ def chat(*texts):
 def test_growth_counts_memories_by_the_day_they_were_said(any_brain):
     for day, text in ((9, "I keep bees."), (2, "My bicycle is green."), (2, "I play the cello.")):
         any_brain.remember(text, at=datetime(2025, 3, day, 23, tzinfo=UTC))
-    counts = [(each.day, each.memories) for each in any_brain.growth()]
+    counts = [(each.day, each.memories) for each in internal(any_brain).growth()]
     assert counts == [(date(2025, 3, 2), 2), (date(2025, 3, 9), 1)]
-    assert any_brain.scoped(user_id="ben").growth() == []
+    assert internal(any_brain.scoped(user_id="ben")).growth() == []
 
 
 def test_evidence_gives_the_source_among_what_is_still_visible(any_brain):
@@ -34,7 +35,7 @@ def test_the_map_ties_entities_to_their_speaker_and_to_each_other(any_brain):
     any_brain.scoped(project="other").remember("I showed Priya around Ghent.")
     brain = any_brain.scoped(project="mine")
     assert [each.name for each in brain.memory_entities(memory.id)] == ["Oslo", "Priya"]
-    found = brain.entity_map("Priya")
+    found = internal(brain).entity_map("Priya")
     names = {each.id: each.name for each in found.entities}
     ties = {tuple(sorted(names[end] for end in tie)) for tie in found.ties}
     assert ties == {("Oslo", "Priya"), ("Oslo", "You"), ("Priya", "You")}
@@ -42,9 +43,9 @@ def test_the_map_ties_entities_to_their_speaker_and_to_each_other(any_brain):
 
 def test_only_reviews_that_still_wait_are_counted(brain):
     dispute(brain, "The kiln is in the shed.", "Invoices go out on Fridays.")
-    assert brain.count_reviews() == 1
+    assert internal(brain).count_reviews() == 1
     brain.retract(brain.reviews()[0].new.id)
-    assert brain.count_reviews() == 0
+    assert internal(brain).count_reviews() == 0
 
 
 def test_conversations_are_found_by_what_is_still_visible(any_brain):
@@ -55,14 +56,17 @@ def test_conversations_are_found_by_what_is_still_visible(any_brain):
     brain.withdraw(cello.id)
 
     def found(**asked):
-        return [each.id for each in brain.conversations(**asked)]
+        return [each.id for each in internal(brain).conversations(**asked)]
 
     assert found() == ["b", "a"]
     assert found(contains="hello CAFE zoe") == found(until=at) == found(offset=1) == ["a"]
     assert (found(contains="%"), found(contains="cello")) == (["b"], [])
     assert brain.decisions(contains="cello") == []
-    assert [each.title for each in brain.conversations(ids=["b"])] == ["Is 5% a lot?"]
-    assert (any_brain.ties().projects, any_brain.ties().agents) == (["ibis", "tern"], ["bot"])
+    assert [each.title for each in internal(brain).conversations(ids=["b"])] == ["Is 5% a lot?"]
+    assert (internal(any_brain).ties().projects, internal(any_brain).ties().agents) == (
+        ["ibis", "tern"],
+        ["bot"],
+    )
 
 
 def test_a_split_reverses_a_merge_where_one_memory_names_both(brain):

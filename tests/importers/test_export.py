@@ -5,8 +5,6 @@ import pytest
 
 from tests.helpers import assistant, texts, user
 from winnowed import Brain, WinnowedError
-from winnowed.transfer.export.exporting import export_path
-from winnowed.transfer.importing import import_path
 
 
 def fill(brain):
@@ -17,7 +15,7 @@ def fill(brain):
 
 
 def records(brain, path):
-    export_path(brain, path)
+    brain.export_file(path)
     return path.read_text(encoding="utf-8").splitlines()[1:]
 
 
@@ -28,12 +26,12 @@ def test_importing_an_export_gives_an_equal_store(any_brain, tmp_path):
     assert not any("cello" in line for line in exported)
 
     copy = any_brain.scoped(user_id="copy")
-    assert import_path(copy, tmp_path / "ana.jsonl").restored == len(exported) - 1
+    assert copy.import_file(tmp_path / "ana.jsonl").restored == len(exported) - 1
     assert records(copy, tmp_path / "copy.jsonl") == exported
     assert list(copy.memories(status=None)) == list(any_brain.memories(status=None))
     question = "Where do I live?"
     assert copy.recall(question)[0].text == any_brain.recall(question)[0].text
-    assert import_path(copy, tmp_path / "ana.jsonl").restored == 0
+    assert copy.import_file(tmp_path / "ana.jsonl").restored == 0
 
 
 def test_an_interrupted_restore_resumes(brain, tmp_path, monkeypatch):
@@ -47,8 +45,8 @@ def test_an_interrupted_restore_resumes(brain, tmp_path, monkeypatch):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        import_path(copy, tmp_path / "ana.jsonl", progress=interrupt)
-    import_path(copy, tmp_path / "ana.jsonl")
+        copy.import_file(tmp_path / "ana.jsonl", progress=interrupt)
+    copy.import_file(tmp_path / "ana.jsonl")
     assert records(copy, tmp_path / "copy.jsonl") == exported
 
 
@@ -64,26 +62,26 @@ def test_an_interrupted_restore_resumes(brain, tmp_path, monkeypatch):
 def test_a_spoiled_export_restores_nothing(brain, tmp_path, spoil, cause):
     fill(brain)
     path, copy = tmp_path / "ana.jsonl", brain.scoped(user_id="copy")
-    export_path(brain, path)
+    brain.export_file(path)
     path.write_text(spoil(path.read_text(encoding="utf-8")), encoding="utf-8")
     with pytest.raises(WinnowedError, match=cause):
-        import_path(copy, path)
-    assert export_path(copy, path) == 0
+        copy.import_file(path)
+    assert copy.export_file(path) == 0
 
 
 def test_a_restore_does_not_mix_with_other_data(brain, tmp_path):
     fill(brain)
-    export_path(brain, tmp_path / "ana.jsonl")
+    brain.export_file(tmp_path / "ana.jsonl")
     ben = brain.scoped(user_id="ben")
     ben.remember("I play the cello.")
     with pytest.raises(WinnowedError, match="already has other data"):
-        import_path(ben, tmp_path / "ana.jsonl")
+        ben.import_file(tmp_path / "ana.jsonl")
     assert len(list(ben.memories())) == 1
 
 
 def test_a_project_cannot_export_the_whole_user(brain, tmp_path):
     with pytest.raises(WinnowedError, match="no agent or project"):
-        export_path(brain.scoped(project="p"), tmp_path / "ana.jsonl")
+        brain.scoped(project="p").export_file(tmp_path / "ana.jsonl")
 
 
 def test_csv_holds_no_formula(brain, cli, tmp_path):

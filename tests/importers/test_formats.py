@@ -22,7 +22,6 @@ from tests.importers.samples import (
 from winnowed import Brain, WinnowedError
 from winnowed.transfer.importers.formats import read_transcript
 from winnowed.transfer.importers.generic import read_capture
-from winnowed.transfer.importing import import_path
 
 
 def stored(brain):
@@ -35,7 +34,7 @@ def load(brain, tmp_path):
     def write_and_import(name, content, **options):
         text = content if isinstance(content, str) else json.dumps(content)
         (tmp_path / name).write_text(text, encoding="utf-8", newline="")
-        return import_path(brain, tmp_path / name, **options)
+        return brain.import_file(tmp_path / name, **options)
 
     return write_and_import
 
@@ -134,7 +133,7 @@ def test_a_slack_archive_names_its_people_and_channels(brain, tmp_path):
         archive.writestr("users.json", json.dumps(users))
         archive.writestr("general/2025-03-14.json", json.dumps(day))
         archive.writestr("general/photo.png", b"\x89PNG")
-    import_path(brain, tmp_path / "slack.zip", me="ana silva")
+    brain.import_file(tmp_path / "slack.zip", me="ana silva")
     [message] = brain.transcript("slack:general:2025-03-14")
     assert (message.name, message.owner, message.text) == ("Ana Silva", True, "ben R&D is #lab")
 
@@ -160,7 +159,7 @@ def test_a_mem0_dump_gives_one_users_memories_once(brain, load, tmp_path):
     assert load("mem0.json", MEM0).stored == 0
     assert list(brain.memories()) == [memory]
     with pytest.raises(WinnowedError, match="several users"):
-        import_path(brain.scoped(user_id="cy"), tmp_path / "mem0.json")
+        brain.scoped(user_id="cy").import_file(tmp_path / "mem0.json")
 
 
 def test_a_page_of_mem0_says_what_it_lacks_and_the_assistant_is_left_out(brain, load):
@@ -220,6 +219,6 @@ def test_a_spoiled_file_is_read_or_refused_and_never_crashes(scratch, name, choi
         )
     (folder / name).write_text(content, encoding="utf-8")
     try:
-        assert import_path(brain, folder / name, dry_run=True).stored == 0
+        assert brain.import_file(folder / name, dry_run=True).stored == 0
     except WinnowedError as error:
         assert name in str(error)

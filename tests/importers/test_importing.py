@@ -5,7 +5,6 @@ import pytest
 
 from tests.importers.samples import FILES, MESSAGES, chatgpt_conversation, lines
 from winnowed import WinnowedError
-from winnowed.transfer.importing import import_path
 
 MANY = [{"role": "user", "content": f"Message number {n}"} for n in range(600)]
 AMBIGUOUS = "03/04/2025, 09:30 - Ana Silva: I adopted a greyhound.\n"
@@ -33,7 +32,7 @@ AMBIGUOUS = "03/04/2025, 09:30 - Ana Silva: I adopted a greyhound.\n"
 def test_a_bad_file_is_named_and_leaves_the_store_as_it_was(brain, tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
     with pytest.raises(WinnowedError, match=f"{name}.*{cause}"):
-        import_path(brain, tmp_path / name)
+        brain.import_file(tmp_path / name)
     assert brain.sessions() == []
 
 
@@ -41,13 +40,13 @@ def test_an_archive_that_unpacks_too_far_is_refused(brain, tmp_path):
     with zipfile.ZipFile(tmp_path / "big.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("chat.json", " " * 30_000_000)
     with pytest.raises(WinnowedError, match="200 times its size"):
-        import_path(brain, tmp_path / "big.zip")
+        brain.import_file(tmp_path / "big.zip")
 
 
 def test_what_is_ambiguous_is_asked(brain, tmp_path):
     (tmp_path / "chat.txt").write_text(AMBIGUOUS)
-    import_path(
-        brain, tmp_path / "chat.txt", timezone="Europe/Lisbon", ask=lambda _, choices: choices[0]
+    brain.import_file(
+        tmp_path / "chat.txt", timezone="Europe/Lisbon", ask=lambda _, choices: choices[0]
     )
     [message] = brain.transcript(brain.sessions()[0].id)
     assert (message.at.isoformat(), message.owner) == ("2025-04-03T09:30:00+01:00", True)
@@ -55,14 +54,14 @@ def test_what_is_ambiguous_is_asked(brain, tmp_path):
 
 def test_one_clear_date_settles_the_order_for_the_file(brain, tmp_path):
     (tmp_path / "chat.txt").write_text(AMBIGUOUS + "25/04/2025, 09:30 - Ben: Lovely\n")
-    import_path(brain, tmp_path / "chat.txt")
+    brain.import_file(tmp_path / "chat.txt")
     assert sorted(session.started_at.day for session in brain.sessions()) == [3, 25]
 
 
 def test_a_misspelt_name_lists_the_speakers(brain, tmp_path):
     (tmp_path / "chat.txt").write_text(FILES["android.txt"][1])
     with pytest.raises(WinnowedError, match=r"'Anna'.*Ana.*Ben"):
-        import_path(brain, tmp_path / "chat.txt", me="Anna")
+        brain.import_file(tmp_path / "chat.txt", me="Anna")
 
 
 def test_an_interrupted_import_resumes(any_brain, tmp_path):
@@ -75,8 +74,8 @@ def test_an_interrupted_import_resumes(any_brain, tmp_path):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        import_path(brain, path, progress=interrupt)
-    report = import_path(brain, path)
+        brain.import_file(path, progress=interrupt)
+    report = brain.import_file(path)
     assert (report.stored, report.skipped, len(brain.sessions())) == (4, 100, 52)
     [whole] = brain.imports()
     assert (whole.id, whole.status, whole.messages) == (report.id, "done", 104)
@@ -102,11 +101,11 @@ def test_an_exports_empty_lists_are_not_reported_as_chats(brain, tmp_path):
     with zipfile.ZipFile(tmp_path / "export.zip", "w") as archive:
         archive.writestr("chat.json", '[{"role": "user", "content": "Hello"}]')
         archive.writestr("message_feedback.json", "[]")
-    assert import_path(brain, tmp_path / "export.zip").formats == {"messages": 1}
+    assert brain.import_file(tmp_path / "export.zip").formats == {"messages": 1}
 
 
 def test_an_archive_of_archives_says_to_unzip_it(brain, tmp_path):
     with zipfile.ZipFile(tmp_path / "export.zip", "w") as archive:
         archive.writestr("Activity/Conversations.zip", "PK")
     with pytest.raises(WinnowedError, match="unzip it"):
-        import_path(brain, tmp_path / "export.zip")
+        brain.import_file(tmp_path / "export.zip")

@@ -7,6 +7,7 @@ import pytest
 from tests.helpers import files_holding, texts, user
 from tests.importers.samples import MEM0, chatgpt_conversation
 from winnowed import Brain, ConflictError, InputError, NotFoundError
+from winnowed.api.internal import internal
 
 CHAT = """03/04/2025, 09:30 - Ana Silva: I am allergic to peanuts.
 03/04/2025, 09:31 - Ben Okafor: I work as a carpenter in Tromsø.
@@ -175,7 +176,7 @@ def test_a_history_is_found_by_keyword_newest_first_before_any_model_reads_it(st
         assert brain.recall("zither7")[0].session_id == "chatgpt:c7"
 
         live = brain.extract([user("Hello")], wait=False)
-        brain.finish_import(report.id, wait=1e-3)
+        internal(brain).finish_import(report.id, wait=1e-3)
         assert brain.backend.worker.work_due() > 0
         assert (brain.job(live.id).status, brain.imports()[0].status) == ("done", "done")
 

@@ -5,6 +5,7 @@ import pytest
 from tests.helpers import files_holding, texts
 from tests.present.lives import APRIL, GHENT, JANUARY, MARCH, TARTU
 from winnowed import Brain, ConflictError
+from winnowed.api.internal import internal
 
 CLOSINGS = {
     "retract": lambda brain, id: brain.retract(id),
@@ -68,7 +69,7 @@ def test_a_scope_that_sees_one_side_is_not_told_the_other(brain):
 @pytest.mark.parametrize("closing", CLOSINGS)
 def test_a_review_closes_when_either_side_stops_being_active(brain, doubt, closing, side):
     CLOSINGS[closing](brain, doubt(brain)[side].id)
-    assert (brain.reviews(), brain.count_reviews()) == ([], 0)
+    assert (brain.reviews(), internal(brain).count_reviews()) == ([], 0)
     assert "open" not in [each.status for each in brain.reviews(None)]
     assert all(sides(each) == ([], []) for each in brain.memories(None))
     assert "Possible change" not in brain.context("Where do I live?").text + str(brain.profile())

@@ -8,6 +8,7 @@ import pytest
 
 from tests.helpers import assistant, texts, user
 from winnowed import Brain, InputError
+from winnowed.api.internal import internal
 from winnowed.domain.payloads import PayloadWrite
 from winnowed.store.copying import copy_store
 from winnowed.store.opening import open_database
@@ -35,7 +36,9 @@ def fill(brain):
     brain.reflect("s1")
     brain.ingest("# Handbook\n\nTaxis are refunded after midnight.", name="handbook.md")
     pet = "The dog is called Rex."
-    brain.put_payloads("files", [PayloadWrite(namespace="", value=json.dumps(pet), index=(pet,))])
+    internal(brain).put_payloads(
+        "files", [PayloadWrite(namespace="", value=json.dumps(pet), index=(pet,))]
+    )
 
 
 def answers(brain):
@@ -59,12 +62,12 @@ def test_recall_is_the_same_after_export_and_import(any_brain, tmp_path):
 
 def test_a_damaged_vector_in_an_export_is_refused(brain):
     brain.remember("I keep bees.")
-    page = brain.export_page()
+    page = internal(brain).export_page()
     while page.records[0]["table"] != "memories":
-        page = brain.export_page(page.records[-1])
+        page = internal(brain).export_page(page.records[-1])
     page.records[0]["meaning"]["vector"] = "AAAA"
     with pytest.raises(InputError, match="damaged"):
-        brain.scoped(user_id="copy").restore_records(page.records)
+        internal(brain.scoped(user_id="copy")).restore_records(page.records)
 
 
 @pytest.mark.parametrize("later_writes", [0, 1, 3])

@@ -5,7 +5,7 @@ import pytest
 from tests.helpers import texts
 from tests.server.generated import SECRET, attempts, ids_in, rows_of, seed, send
 from winnowed import AccessError
-from winnowed.api.operations import OPERATIONS
+from winnowed.api.operations import INTERNAL, OPERATIONS
 from winnowed.store import keys
 
 
@@ -15,9 +15,10 @@ def test_the_generated_requests_cover_the_document_and_every_served_operation(ap
         for path, methods in api.get("/openapi.json").json()["paths"].items()
         for method in methods
     }
-    assert documented == {(endpoint.method, endpoint.path) for endpoint, _, _ in attempts(["x"])}
+    tried = {(endpoint.method, endpoint.path) for endpoint, _, _ in attempts(["x"])}
+    assert documented == tried - {("POST", f"/v1/operations/{name}") for name in INTERNAL}
     for name, operation in OPERATIONS.items():
-        assert (("POST", f"/v1/operations/{name}") in documented) != operation.local
+        assert (("POST", f"/v1/operations/{name}") in tried) != operation.local
         if operation.local:
             assert api.post(f"/v1/operations/{name}", json={}).status_code == 404
         else:

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, get_args, get_type_hints
 
@@ -15,29 +16,60 @@ from pydantic.fields import FieldInfo
 
 from winnowed.domain.limits import MAX_NESTING, UNSTORABLE
 from winnowed.domain.time import checked_past, checked_time
-from winnowed.errors import LimitError
+from winnowed.errors import InputError, LimitError
 
 # The arguments, the list of messages and one message stand around its metadata.
 _WRAPPING = 2
 _MOST_ITEMS = 50_000
 
 
+@dataclass(frozen=True, slots=True)
+class KeywordsOf:
+    """In the annotation of `**options`, says that they are passed on to this function."""
+
+    function: Callable[..., Any]
+
+
 def callers_signature(function: Callable[..., Any]) -> inspect.Signature:
-    """Without the first parameter, and with `**options: Unpack[SomeTypedDict]` spelled out."""
+    """Without the first parameter, and with `**options` spelled out."""
     whole, hints = inspect.signature(function), get_type_hints(function, include_extras=True)
-    parameters = []
+    parameters: list[inspect.Parameter] = []
     for given in list(whole.parameters.values())[1:]:
-        if given.kind is not given.VAR_KEYWORD:
+        if given.kind is given.VAR_KEYWORD:
+            parameters += _keywords(get_args(hints[given.name])[-1])
+        else:
             parameters.append(given.replace(annotation=hints[given.name]))
-            continue
-        [options] = get_args(hints[given.name])
-        for name, hint in get_type_hints(options, include_extras=True).items():
-            field = FieldInfo.from_annotation(hint)
-            default = None if field.is_required() else field.default
-            parameters.append(
-                inspect.Parameter(name, given.KEYWORD_ONLY, default=default, annotation=hint)
-            )
     return whole.replace(parameters=parameters)
+
+
+def _keywords(options: KeywordsOf | type) -> Iterator[inspect.Parameter]:
+    """Those of another function, or the keys of an unpacked `TypedDict`."""
+    if isinstance(options, KeywordsOf):
+        parameters = callers_signature(options.function).parameters.values()
+        yield from (each for each in parameters if each.kind is each.KEYWORD_ONLY)
+        return
+    for name, hint in get_type_hints(options, include_extras=True).items():
+        field = FieldInfo.from_annotation(hint)
+        default = None if field.is_required() else field.default
+        yield inspect.Parameter(
+            name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=hint
+        )
+
+
+def named(
+    call: str,
+    signature: inspect.Signature,
+    args: tuple[Any, ...],
+    kwargs: Mapping[str, Any],
+    *,
+    partial: bool = False,
+) -> dict[str, Any]:
+    """The arguments that were given, by name. With `partial`, required ones may be missing."""
+    bind = signature.bind_partial if partial else signature.bind
+    try:
+        return bind(*args, **kwargs).arguments
+    except TypeError as error:
+        raise InputError(f"{call}: {error}.") from error
 
 
 def model_of(signature: inspect.Signature, title: str) -> type[BaseModel]:

@@ -1,9 +1,9 @@
 """An operation is written once, and is then an SDK method, an async method and an HTTP route."""
 
 import inspect
-from collections.abc import Callable, Coroutine, Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any, Concatenate, Generic, ParamSpec, Self, TypeVar, get_type_hints, overload
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, get_type_hints
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
@@ -13,6 +13,7 @@ from winnowed.api.arguments import (
     check_breadth,
     first_problem,
     model_of,
+    named,
     plain,
     with_offset,
 )
@@ -22,17 +23,6 @@ from winnowed.workspace import Workspace
 
 P = ParamSpec("P")
 R = TypeVar("R")
-
-
-class Caller:
-    """An object whose operations are methods."""
-
-    def _method(self, operation: "Operation[..., Any]") -> Callable[..., Any]:
-        raise NotImplementedError
-
-
-class AsyncCaller(Caller):
-    """An object whose operations are coroutine methods."""
 
 
 class Operation(Generic[P, R]):
@@ -56,22 +46,6 @@ class Operation(Generic[P, R]):
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
 
-    @overload
-    def __get__(self, instance: None, owner: type) -> Self: ...
-    @overload
-    def __get__(
-        self, instance: AsyncCaller, owner: type
-    ) -> Callable[P, Coroutine[Any, Any, R]]: ...
-    @overload
-    def __get__(self, instance: Caller, owner: type) -> Callable[P, R]: ...
-    def __get__(self, instance: Caller | None, owner: type) -> Any:
-        if instance is None:
-            return self
-        method: Any = instance._method(self)
-        method.__name__, method.__doc__ = self.name, self.__doc__
-        method.__signature__ = self.signature
-        return method
-
     @cached_property
     def signature(self) -> inspect.Signature:
         return callers_signature(self.function)
@@ -91,11 +65,7 @@ class Operation(Generic[P, R]):
     @forks.operation()
     def bind(self, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> dict[str, Any]:
         """Name and check the arguments of a call."""
-        try:
-            given = self.signature.bind_partial(*args, **kwargs).arguments
-        except TypeError as error:
-            raise InputError(f"{self.name}: {error}.") from error
-        return self.check(given)
+        return self.check(named(self.name, self.signature, args, kwargs, partial=True))
 
     def check(self, given: Mapping[str, Any]) -> dict[str, Any]:
         check_breadth(given)

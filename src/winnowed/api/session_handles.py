@@ -1,10 +1,10 @@
 """Session handles: feed a conversation in turn by turn, and close it with an episode."""
 
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import date, datetime
 from typing import Any, Self
 
-from winnowed.api.operations import Operations
+from winnowed.api.handle import Handle
 from winnowed.domain.episodes import Episode
 from winnowed.domain.ids import new_id
 from winnowed.domain.reports import Job
@@ -14,7 +14,7 @@ from winnowed.domain.scope import check_name
 class _Stream:
     def __init__(
         self,
-        brain: Operations,
+        brain: Handle,
         session_id: str | None,
         metadata: Mapping[str, Any] | None,
         wait: bool,
@@ -26,7 +26,12 @@ class _Stream:
         self._unflushed = False
 
     def _send(
-        self, role: str, content: Any, name: str | None, id: str | None, at: datetime | None
+        self,
+        role: str,
+        content: Any,
+        name: str | None,
+        id: str | None,
+        at: datetime | date | str | None,
     ) -> Any:
         # Each call is a new turn, even a second "yes". Only the caller's own id marks a resend.
         turn = {"role": role, "content": content, "name": name, "id": id or new_id("turn")}
@@ -47,7 +52,7 @@ class SessionHandle(_Stream):
         *,
         name: str | None = None,
         id: str | None = None,
-        at: datetime | None = None,
+        at: datetime | date | str | None = None,
     ) -> Job:
         """Store one turn, and extract its facts and artifacts."""
         return self._noted(self._send(role, content, name, id, at))
@@ -76,11 +81,13 @@ class AsyncSessionHandle(_Stream):
         *,
         name: str | None = None,
         id: str | None = None,
-        at: datetime | None = None,
+        at: datetime | date | str | None = None,
     ) -> Job:
+        """Store one turn, and extract its facts and artifacts."""
         return self._noted(await self._send(role, content, name, id, at))
 
     async def flush(self) -> Episode:
+        """Finish what is queued, and write the episode. More turns may follow."""
         episode: Episode = await self._brain.reflect(self.id)
         self._unflushed = False
         return episode

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from winnowed.cli.support import JsonFlag, day, emit, open_brain, say, table
+from winnowed.cli.support import JsonFlag, day, emit, given, open_brain, say, table
 from winnowed.errors import InputError
 
 if TYPE_CHECKING:
@@ -26,16 +26,14 @@ def ingest(
     as_json: JsonFlag = False,
 ) -> None:
     """Store documents, so that recall can find and cite them."""
-    done, refused = [], []
+    done, refused, options = [], [], given(format=format, tags=tag)
     with open_brain(context) as brain:
         for source in sources:
             try:
                 if source.lower().startswith(("http://", "https://")):
-                    done.append(
-                        brain.ingest_url(source, format=format, tags=tag, allow=allow or ())
-                    )
+                    done.append(brain.ingest_url(source, allow=allow or (), **options))
                 else:
-                    done.append(brain.ingest_file(source, format=format, tags=tag))
+                    done.append(brain.ingest_file(source, **options))
             except InputError as error:
                 refused.append(f"{source}: {error}")
     emit(done, as_json, _ingested)

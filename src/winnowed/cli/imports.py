@@ -60,8 +60,6 @@ def import_chats(
 
     Running it with another --me, --timezone or --date-order mends what is stored.
     """
-    from winnowed.transfer.importing import import_path
-
     can_ask = sys.stdin.isatty() and sys.stderr.isatty() and not as_json
     with open_brain(context) as brain, progress() as bar:
         task = bar.add_task("Checking", total=None)
@@ -77,8 +75,7 @@ def import_chats(
             return answer
 
         try:
-            report = import_path(
-                brain,
+            report = brain.import_file(
                 path,
                 me=me or (),
                 dry_run=dry_run,
@@ -146,10 +143,8 @@ def export(
     as_json: JsonFlag = False,
 ) -> None:
     """Write all that a user has to a file that `import` restores, or their memories as CSV."""
-    from winnowed.transfer.export.exporting import export_path
-
     with open_brain(context) as brain:
-        count = export_path(brain, path, **given(format=format))
+        count = brain.export_file(path, **given(format=format))
     result = {"path": str(path), "records": count}
     emit(result, as_json, lambda _: say(f"Wrote {count:,} records to {path}."))
 
@@ -162,7 +157,7 @@ def backup(
 ) -> None:
     """Copy the whole store, while it is in use, to a folder that opens as a store."""
     with open_brain(context) as brain:
-        copy = brain.backup(str(folder))
+        copy = brain.backup(folder)
     emit(copy, as_json, lambda _: say(f"Copied {copy.rows:,} rows to {copy.folder}."))
 
 

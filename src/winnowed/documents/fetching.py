@@ -14,7 +14,7 @@ import httpx
 
 from winnowed.documents.content import check_size, decoded
 from winnowed.documents.sources import DocumentSource
-from winnowed.domain.documents import MAX_DOCUMENT_BYTES, Format
+from winnowed.domain.documents import FETCH_SECONDS, MAX_DOCUMENT_BYTES, Format
 from winnowed.errors import InputError, LimitError
 
 MAX_REDIRECTS = 5
@@ -35,7 +35,7 @@ def resolve(host: str) -> list[str]:
 @dataclass(frozen=True, slots=True, kw_only=True)
 class FetchRules:
     max_bytes: int = MAX_DOCUMENT_BYTES
-    timeout: float = 30
+    timeout: float = FETCH_SECONDS
     """Seconds for the whole fetch, with its redirects."""
     allow: Sequence[str] = ()
     """Private networks that may be reached, such as "10.2.0.0/16"."""

@@ -8,6 +8,7 @@ from typing import Any, Literal
 Format = Literal["markdown", "text", "html", "json", "pdf"]
 Status = Literal["created", "updated", "unchanged"]
 
+FETCH_SECONDS = 30
 MAX_DOCUMENT_BYTES = 20_000_000
 MAX_DOCUMENT_CHARS = 5_000_000
 """The text that one document may hold."""

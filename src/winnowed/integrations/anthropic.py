@@ -11,6 +11,7 @@ from anthropic.tools import ToolError
 from anthropic.tools.memory import BetaAbstractMemoryTool
 from anthropic.types import beta
 
+from winnowed.api.internal import internal
 from winnowed.brain import Brain
 from winnowed.domain.payloads import ABSENT, Payload, PayloadWrite
 from winnowed.errors import ConflictError, InputError
@@ -111,14 +112,14 @@ class WinnowedMemoryTool(BetaAbstractMemoryTool):
 
     def _tree(self, path: str) -> list[Payload]:
         """The file at a path, or the files under it."""
-        files = self.brain.payloads(_COLLECTION, f"{path}/")
+        files = internal(self.brain).payloads(_COLLECTION, f"{path}/")
         if not files and path != ROOT:
             raise ToolError(f"The path {path} does not exist. View {ROOT} to see what does.")
         return files
 
     def _vacant(self, given: str) -> str:
         path = _below_root(given)
-        for taken in self.brain.payload_namespaces(_COLLECTION):
+        for taken in internal(self.brain).payload_namespaces(_COLLECTION):
             if taken.startswith(f"{path}/"):
                 raise ToolError(f"{given} already exists. Edit it, or delete it first.")
             if path.startswith(taken):
@@ -133,7 +134,7 @@ class WinnowedMemoryTool(BetaAbstractMemoryTool):
         self._commit([_write(path, change(json.loads(file.value)), file.version)])
 
     def _commit(self, writes: Sequence[PayloadWrite]) -> None:
-        self.brain.put_payloads(_COLLECTION, writes)
+        internal(self.brain).put_payloads(_COLLECTION, writes)
 
 
 class AsyncWinnowedMemoryTool(BetaAsyncBuiltinFunctionTool):

@@ -22,6 +22,7 @@ from langgraph.store.base import (
     validate_op_namespace,
 )
 
+from winnowed.api.internal import internal
 from winnowed.brain import Brain
 from winnowed.domain.payloads import Payload, PayloadWrite
 from winnowed.errors import InputError
@@ -62,7 +63,7 @@ class WinnowedStore(BaseStore):
             validate_op_namespace(op)
         results = [self._read(op) for op in ops]
         if writes := [_write(op, self._recalled) for op in ops if isinstance(op, PutOp)]:
-            self.brain.put_payloads(_COLLECTION, writes)
+            internal(self.brain).put_payloads(_COLLECTION, writes)
         return results
 
     async def abatch(self, ops: Iterable[Op]) -> list[Result]:
@@ -70,7 +71,9 @@ class WinnowedStore(BaseStore):
 
     def _read(self, op: Op) -> Result:
         if isinstance(op, GetOp):
-            found = self.brain.payloads(_COLLECTION, _path(op.namespace), key=dump(op.key))
+            found = internal(self.brain).payloads(
+                _COLLECTION, _path(op.namespace), key=dump(op.key)
+            )
             self._renew(found, op.refresh_ttl)
             return Item(**_fields(found[0])) if found else None
         if isinstance(op, SearchOp):
@@ -82,24 +85,24 @@ class WinnowedStore(BaseStore):
     def _search(self, op: SearchOp) -> list[Payload]:
         prefix = _path(op.namespace_prefix)
         if not op.filter:
-            return self.brain.payloads(
+            return internal(self.brain).payloads(
                 _COLLECTION, prefix, query=op.query, limit=op.limit, offset=op.offset
             )
         wanted = op.filter.items()
-        found = self.brain.payloads(_COLLECTION, prefix, query=op.query)
+        found = internal(self.brain).payloads(_COLLECTION, prefix, query=op.query)
         values = ((payload, json.loads(payload.value)) for payload in found)
         passed = [p for p, value in values if all(_matches(value.get(k), v) for k, v in wanted)]
         return passed[op.offset : op.offset + op.limit]
 
     def _namespaces(self, op: ListNamespacesOp) -> list[tuple[str, ...]]:
-        every = map(_namespace, self.brain.payload_namespaces(_COLLECTION))
+        every = map(_namespace, internal(self.brain).payload_namespaces(_COLLECTION))
         conditions = op.match_conditions or ()
         found = {one[: op.max_depth] for one in every if all(_fits(one, c) for c in conditions)}
         return sorted(found)[op.offset : op.offset + op.limit]
 
     def _renew(self, found: list[Payload], asked: bool) -> None:
         if asked and (keys := [(p.namespace, p.key) for p in found if p.expires_at]):
-            self.brain.renew_payloads(_COLLECTION, keys)
+            internal(self.brain).renew_payloads(_COLLECTION, keys)
 
 
 def _path(namespace: tuple[str, ...]) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 from agents import SessionSettings, TResponseInputItem
 from agents.memory import SessionABC
 
+from winnowed.api.internal import internal
 from winnowed.brain import Brain
 from winnowed.domain.ids import digest, new_id
 from winnowed.domain.limits import MAX_TEXT_CHARS
@@ -56,7 +57,9 @@ class WinnowedSession(SessionABC):
         await asyncio.to_thread(self._clear)
 
     def _newest(self, limit: int | None) -> list[Payload]:
-        return self.brain.payloads(_COLLECTION, self._namespace, reverse=True, limit=limit)
+        return internal(self.brain).payloads(
+            _COLLECTION, self._namespace, reverse=True, limit=limit
+        )
 
     def _write(self, key: str, value: str | None, if_version: str | None = None) -> PayloadWrite:
         return PayloadWrite(
@@ -78,13 +81,15 @@ class WinnowedSession(SessionABC):
         if self.extract and said:
             self.brain.extract(said, session_id=self.session_id, wait=False)
         # Last, so that a call that fails has added nothing to the history, and can be repeated.
-        self.brain.put_payloads(_COLLECTION, writes)
+        internal(self.brain).put_payloads(_COLLECTION, writes)
 
     def _pop(self) -> TResponseInputItem | None:
         while found := self._newest(1):
             last = found[0]
             try:
-                self.brain.put_payloads(_COLLECTION, [self._write(last.key, None, last.version)])
+                internal(self.brain).put_payloads(
+                    _COLLECTION, [self._write(last.key, None, last.version)]
+                )
             except ConflictError:
                 continue  # Another caller took that one.
             item: TResponseInputItem = json.loads(last.value)
@@ -103,7 +108,9 @@ class WinnowedSession(SessionABC):
 
     def _clear(self) -> None:
         while found := self._newest(_PAGE):
-            self.brain.put_payloads(_COLLECTION, [self._write(one.key, None) for one in found])
+            internal(self.brain).put_payloads(
+                _COLLECTION, [self._write(one.key, None) for one in found]
+            )
 
 
 def _spoken(item: Mapping[str, Any]) -> str:

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic_ai import FunctionToolset, ModelRetry, RunContext
+from typing_extensions import TypeVar
 
 from winnowed.brain import Brain
 from winnowed.errors import InputError, NotFoundError
 
-Deps = TypeVar("Deps")
+Deps = TypeVar("Deps", default=Any)
 
 _INSTRUCTIONS = (
     "You have a long-term memory of this user. Call search_memory before answering anything that "

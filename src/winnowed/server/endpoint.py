@@ -11,6 +11,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from winnowed.api.arguments import check_breadth, first_problem, plain
 from winnowed.api.operation import Operation
+from winnowed.api.operations import PUBLIC
 from winnowed.domain.reports import Job
 from winnowed.domain.scope import Scope
 from winnowed.errors import InputError
@@ -53,6 +54,7 @@ class Endpoint(ABC):
     slow = False
     waits = False
     may_queue = False
+    is_public = True
     scoped = True
     """Whether it works on a user's memory, as opposed to the key's tenant."""
     queries: tuple[str, ...] = ()
@@ -96,6 +98,7 @@ class OperationEndpoint(Endpoint):
         self.method, self.path, self.operation, self.name = method, path, operation, name
         self.description = operation.__doc__ or ""
         self.writes = operation.writes
+        self.is_public = operation.name in PUBLIC
         self.slow = operation.name not in _QUICK
         self.waits = operation.name in _WAITING
         self.may_queue = operation.writes and operation.signature.return_annotation is Job

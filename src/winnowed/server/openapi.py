@@ -33,7 +33,8 @@ _SCOPE = [
 ]
 
 
-def document(endpoints: Sequence[Endpoint]) -> Json:
+def document(served: Sequence[Endpoint]) -> Json:
+    endpoints = [endpoint for endpoint in served if endpoint.is_public]
     types: list[tuple[str, Literal["validation", "serialization"], TypeAdapter[Any]]] = [
         ("problem", "serialization", TypeAdapter(Problem))
     ]

@@ -47,7 +47,9 @@ def import_path(
     progress: Progress | None = None,
     ask: Ask | None = None,
 ) -> ImportReport:
-    """Import the chats in a file, folder or zip archive. Doing it again adds only what is new.
+    """Import the chats, or the export, in a file, folder or zip archive on this machine.
+
+    Doing it again adds only what is new. The `format` is detected unless it is given.
 
     `me` is the user's name as a speaker. `timezone` is that of times which state none, and is
     the brain's unless given. Giving either, or `date_order`, mends what was imported otherwise.

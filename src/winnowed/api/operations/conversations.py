@@ -13,7 +13,6 @@ class ConversationOperations:
     sessions = reads(inspection.sessions)
     transcript = reads(inspection.transcript)
     decisions = reads(inspection.list_decisions)
-    funnel = reads(inspection.funnel)
     stats = reads(inspection.stats)
     job = reads(reports.job)
     jobs = reads(reports.list_jobs)

@@ -10,5 +10,3 @@ class LessonOperations:
     learn = writes(reporting.learn)
     lessons = reads(coding.lessons)
     flag = writes(editing.flag)
-    topics = reads(coding.topics)
-    usual_checks = reads(coding.usual_checks)

@@ -3,9 +3,9 @@
 from winnowed.api import lookup
 from winnowed.api.operation import reads, writes
 from winnowed.recall import listing
-from winnowed.recall.entities import browsing
+from winnowed.recall.entities import browsing, mapping
 from winnowed.recall.related import related
-from winnowed.upkeep import editing
+from winnowed.upkeep import editing, overview
 from winnowed.upkeep import entities as entity
 from winnowed.upkeep import reviews as review
 from winnowed.upkeep.refreshing import then_refresh
@@ -22,6 +22,7 @@ class MemoryOperations:
     get = reads(lookup.get)
     history = reads(lookup.history)
     memories = reads(listing.memories)
+    evidence = reads(overview.evidence)
     related = reads(related)
 
     reviews = reads(review.reviews)
@@ -35,6 +36,7 @@ class MemoryOperations:
 
     entities = reads(browsing.entities)
     entity_memories = reads(browsing.entity_memories)
+    memory_entities = reads(mapping.memory_entities)
     graph = reads(browsing.graph)
     merge_entities = writes(entity.merge_entities)
     split_entity = writes(entity.split_entity)

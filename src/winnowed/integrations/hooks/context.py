@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from winnowed.api.internal import internal
 from winnowed.brain import Brain
 from winnowed.domain.hits import Hit
 from winnowed.domain.lessons import LESSON_STRENGTH, Citations, is_lesson
@@ -73,7 +74,7 @@ def _is_sure(hit: Hit) -> bool:
 
 def _of_the_project(brain: Brain, view: AgentView) -> Iterator[Hit]:
     project = brain.scope.project
-    if checks := brain.usual_checks():
+    if checks := internal(brain).usual_checks():
         text = f"Usually checked with {', '.join(f'`{each}`' for each in checks)}."
         yield Hit(id="checks", kind="episode", text=text, score=1, at=utc_now())
     episodes = (e for e in brain.episodes(limit=30) if e.project == project)
@@ -114,7 +115,7 @@ def for_prompt(brain: Brain, view: AgentView, prompt: str) -> str:
     half = _QUERY_CHARS // 2
     query = prompt if len(prompt) <= _QUERY_CHARS else f"{prompt[:half]}\n{prompt[-half:]}"
     query = _COMMAND.sub("", query).strip()
-    if _NOTICE.match(prompt) or not query or not (asked := brain.topics(query)):
+    if _NOTICE.match(prompt) or not query or not (asked := internal(brain).topics(query)):
         return ""
     unseen = (hit for hit in brain.recall(query, limit=_CANDIDATES) if not view.holds(hit))
     hits = list(bearing_on(set(asked), unseen))[:_PROMPT_HITS]

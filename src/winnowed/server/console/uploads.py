@@ -41,12 +41,9 @@ class _Import:
     progress: Event
 
     def run(self, path: Path, cleaning: ExitStack) -> Event:
-        from winnowed.transfer.importing import import_path
-
         try:
             with cleaning:
-                report = import_path(
-                    self.brain,
+                report = self.brain.import_file(
                     path,
                     name=self.name,
                     progress=self._note,

@@ -16,9 +16,9 @@ class Backup:
     rows: int
 
 
-def backup(workspace: Workspace, folder: str) -> Backup:
+def backup(workspace: Workspace, folder: Path) -> Backup:
     """Copy every tenant and user, as of one moment, to a new folder that is itself a store."""
-    target = Path(folder).expanduser().absolute()
+    target = folder.expanduser().absolute()
     try:
         if target.exists() and (not target.is_dir() or any(target.iterdir())):
             raise InputError(f"{folder} already exists. Give a new folder for the backup.")
