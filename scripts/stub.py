@@ -106,7 +106,7 @@ def any_record(names):
     kinds = ", ".join(f"`{kind.__name__}`" for kind in get_args(Record))
     lines = [
         f"class AnyRecord({names.of(Any)}):  # type: ignore[misc]",
-        f'"""One of {kinds}, as the id decides. It has only the fields of that one."""',
+        f'"""One of {kinds}. It has the fields of that one alone."""',
         *(f"{name}: {names.of(reduce(or_, hints))}" for name, hints in fields.items()),
     ]
     return "\n    ".join(lines)

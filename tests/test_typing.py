@@ -16,7 +16,7 @@ from tests.test_docs import EXAMPLE, MANUAL, ROOT
 from winnowed import AsyncBrain, Brain, InputError
 from winnowed.api.operations import INTERNAL, PUBLIC
 
-# Large libraries that no public type comes from. Reading them would double the time.
+# Large libraries that no public type comes from. They take longest to read.
 UNREAD = (
     "alembic anthropic dulwich huggingface_hub langsmith mcp numpy onnx openai pypdf sqlalchemy"
 )

@@ -15,7 +15,7 @@ from winnowed.conversations.finding import Conversation
 from winnowed.conversations.inspection import FunnelRow, Stats
 from winnowed.domain.agenda import Agenda
 from winnowed.domain.answers import Answer, Claim
-from winnowed.domain.artifacts import Artifact
+from winnowed.domain.artifacts import Artifact, Mention
 from winnowed.domain.calibration import Calibration, Sample
 from winnowed.domain.documents import Chunk, Document, Ingestion
 from winnowed.domain.drift import DriftConfig, DriftReport
@@ -24,7 +24,7 @@ from winnowed.domain.episodes import Episode, Links
 from winnowed.domain.erasure import Erasure
 from winnowed.domain.hits import Context, Hit, RecallTrace
 from winnowed.domain.imports import HeldSession, Import, Origin, Part, Receipt
-from winnowed.domain.memory import Memory
+from winnowed.domain.memory import Memory, Rival, Source
 from winnowed.domain.messages import Message, Session
 from winnowed.domain.notes import NotesImport, NotesReport
 from winnowed.domain.pages import Page, PageSummary
@@ -32,13 +32,86 @@ from winnowed.domain.payloads import Payload, PayloadWrite, Project
 from winnowed.domain.profile import Profile
 from winnowed.domain.reports import Fate, Job
 from winnowed.domain.reviews import Change, Contradiction, Review
+from winnowed.domain.time import Period
 from winnowed.domain.upkeep import Checkup, Consolidation, Maintenance, Rereading
+from winnowed.recall.entities.mapping import EntityMap
 from winnowed.transfer.export.backup import Backup
 from winnowed.transfer.export.operations import ExportPage, Overlap
 from winnowed.transfer.report import ImportReport
 from winnowed.upkeep.overview import DayCount, Evidence, JobCounts, Ties
 from winnowed.upkeep.upgrading import Reembedding, Upgrade
-from winnowed.write.entities.mapping import EntityMap
+
+class AnyRecord(Any):  # type: ignore[misc]
+    """One of `Memory`, `Artifact`, `Episode`, `Document`, `Chunk`, as the id decides. It has only the fields of that one."""
+
+    id: str
+    text: str
+    type: Literal["fact", "preference", "event", "entity", "relation"]
+    status: Literal["active", "superseded", "retracted", "withdrawn", "expired", "archived"]
+    category: str
+    tags: tuple[str, ...]
+    confidence: float
+    repetitions: int
+    authority: Literal["inferred", "reported", "stated"]
+    pinned: bool
+    flag: str | None
+    form: Literal["state", "event", "past", "plan", "task", "rule", "lesson"]
+    ending: Literal["changed", "ended", "done", "edited"] | None
+    progress: Literal["open", "moved", "done", "cancelled"] | None
+    hedged: bool
+    subject: str | None
+    attribute: str | None
+    speaker: str | None
+    occurred: Period | None
+    said_at: datetime
+    last_said_at: datetime
+    valid_from: datetime
+    valid_to: datetime | None
+    recorded_at: datetime
+    changed_at: datetime
+    lineage: str
+    superseded_by: str | None
+    possibly_replaces: tuple[Rival, ...]
+    possibly_replaced_by: tuple[Rival, ...]
+    message_ids: tuple[str, ...]
+    sources: tuple[Source, ...]
+    source: str | None
+    session_id: str | None
+    agent_id: str | None
+    project: str | None
+    metadata: Mapping[str, Any]
+    masked: tuple[str, ...]
+    root_id: str
+    version: int
+    latest: bool
+    kind: Literal["code", "design", "plan", "document"]
+    title: str
+    rationale: str
+    diff: str
+    author: str
+    at: datetime
+    mentions: tuple[Mention, ...]
+    memory_ids: tuple[str, ...]
+    episode_ids: tuple[str, ...]
+    summary: str
+    discussed: tuple[str, ...]
+    decided: tuple[str, ...]
+    open: tuple[str, ...]
+    quoted_ids: tuple[str, ...]
+    started_at: datetime
+    ended_at: datetime
+    reflected_at: datetime
+    artifact_ids: tuple[str, ...]
+    name: str
+    format: Literal["markdown", "text", "html", "json", "pdf"]
+    checksum: str
+    byte_size: int
+    chunk_count: int
+    created_at: datetime
+    updated_at: datetime
+    document_id: str
+    position: int
+    section: str
 
 class Methods(Handle):
     """The public operations."""
@@ -258,10 +331,10 @@ class Methods(Handle):
     def withdraw(self, id: str) -> Memory:
         """Take a memory and its source text out of recall. This can be undone for seven days."""
 
-    def get(self, id: str) -> Memory | Artifact | Episode | Document | Chunk:
+    def get(self, id: str) -> AnyRecord:
         """A memory, artifact version, episode, document or chunk."""
 
-    def history(self, id: str) -> list[Memory | Artifact | Episode | Document | Chunk]:
+    def history(self, id: str) -> list[AnyRecord]:
         """All versions of a memory or an artifact, oldest first. Other records have just one."""
 
     def memories(
@@ -1006,10 +1079,10 @@ class AsyncMethods(Handle):
     async def withdraw(self, id: str) -> Memory:
         """Take a memory and its source text out of recall. This can be undone for seven days."""
 
-    async def get(self, id: str) -> Memory | Artifact | Episode | Document | Chunk:
+    async def get(self, id: str) -> AnyRecord:
         """A memory, artifact version, episode, document or chunk."""
 
-    async def history(self, id: str) -> list[Memory | Artifact | Episode | Document | Chunk]:
+    async def history(self, id: str) -> list[AnyRecord]:
         """All versions of a memory or an artifact, oldest first. Other records have just one."""
 
     async def memories(

@@ -22,7 +22,7 @@ def called_for(
     brain: Brain, view: AgentView, lessons: Sequence[Memory], event: Mapping[str, Any]
 ) -> list[Memory]:
     """`lessons` may be a little out of date, so one is fetched again before it is told."""
-    found = []
+    found: list[Memory] = []
     for lesson in _matching(lessons, event):
         if lesson.id in view.warned or view.remembers(lesson.session_id, lesson.said_at):
             continue
