@@ -42,7 +42,7 @@ from winnowed.upkeep.overview import DayCount, Evidence, JobCounts, Ties
 from winnowed.upkeep.upgrading import Reembedding, Upgrade
 
 class AnyRecord(Any):  # type: ignore[misc]
-    """One of `Memory`, `Artifact`, `Episode`, `Document`, `Chunk`, as the id decides. It has only the fields of that one."""
+    """One of `Memory`, `Artifact`, `Episode`, `Document`, `Chunk`. It has the fields of that one alone."""
 
     id: str
     text: str

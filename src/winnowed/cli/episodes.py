@@ -56,7 +56,9 @@ def diff(context: typer.Context, id: str, as_json: JsonFlag = False) -> None:
     from winnowed.domain.artifacts import Artifact
 
     with open_brain(context) as brain:
-        versions: list[Artifact] = [each for each in brain.history(id) if isinstance(each, Artifact)]
+        versions: list[Artifact] = [
+            each for each in brain.history(id) if isinstance(each, Artifact)
+        ]
     if not versions:
         raise InputError(f"{id} is not an artifact. `winnowed artifacts` lists them.")
     emit(versions, as_json, _changes)
