@@ -18,7 +18,7 @@ import numpy as np
 
 from benchmarks.datasets import read_histories
 from winnowed import Brain
-from winnowed.integrations.hooks.capture import capture
+from winnowed.integrations.hooks.capture import Capture
 
 PARTS = 4
 _SESSION = "one-long-session"
@@ -54,20 +54,20 @@ def exchanges(files: Sequence[Path]) -> Iterator[str]:
 
 
 def growing(brain: Brain, transcript: Path, files: Sequence[Path], clock: str) -> None:
-    sent: set[str] = set()
+    capture = Capture(brain, transcript)
     now, steps = getattr(time, clock), []
     for lines in exchanges(files):
         with transcript.open("a", encoding="utf-8") as file:
             file.write(lines)
         started = now()
-        capture(brain, transcript, sent, close=False)
-        steps.append((now() - started, len(lines), len(sent)))
-    print("| Messages so far | An exchange, median ms | Transcript read, kB a second |")
+        capture.store_new_turns(close=False)
+        steps.append((now() - started, len(lines), transcript.stat().st_size / 1e6))
+    print("| Transcript so far, MB | An exchange, median ms | Kilobytes a second |")
     print("| --- | --- | --- |")
     for part in np.array_split(np.array(steps), PARTS):
-        seconds, size, stored = part.T
+        seconds, size, megabytes = part.T
         rate = size.sum() / seconds.sum() / 1000
-        print(f"| {stored[-1]:,.0f} | {np.median(seconds) * 1000:.0f} | {rate:.0f} |")
+        print(f"| {megabytes[-1]:.1f} | {np.median(seconds) * 1000:.0f} | {rate:.0f} |")
 
 
 def main() -> None:

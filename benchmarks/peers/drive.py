@@ -12,10 +12,18 @@ from pathlib import Path
 
 from systems import LIMIT, SYSTEMS
 
+# Enough to make each system load all of its models.
+WARMING = (
+    "I repainted my kitchen last Monday.",
+    "I live in Oslo, and I drive a Volvo.",
+    "I moved to Bergen, and I sold the Volvo.",
+)
 WARM_UP = {
     "id": "warm-up",
     "at": "2020-01-01T00:00:00+00:00",
-    "messages": [{"id": "w1", "role": "user", "content": "I repainted my kitchen last Monday."}],
+    "messages": [
+        {"id": f"w{number}", "role": "user", "content": text} for number, text in enumerate(WARMING)
+    ],
 }
 
 

@@ -1,6 +1,6 @@
 import json
 
-from winnowed.transfer.importers.formats import read_transcript
+from winnowed.transfer.importers.following import GrowingTranscript
 
 REJECTED = (
     "The user doesn't want to proceed with this tool use. The tool use was rejected. "
@@ -77,7 +77,10 @@ def test_a_fork_leaves_the_shared_turns_to_its_parent(tmp_path):
         ("assistant", "own"),
         session="s2",
     )
-    found = {c.session_id: [m["content"] for m in c.messages] for c in read_transcript(path)}
+    found = {
+        c.session_id: [m["content"] for m in c.messages]
+        for c in GrowingTranscript(path, None).conversations()
+    }
     assert found == {"s1": ["first", "shared"], "s2": ["second", "own"]}
 
 

@@ -20,7 +20,7 @@ from tests.importers.samples import (
     telegram_message,
 )
 from winnowed import Brain, WinnowedError
-from winnowed.transfer.importers.formats import read_transcript
+from winnowed.transfer.importers.following import GrowingTranscript
 from winnowed.transfer.importers.generic import read_capture
 
 
@@ -178,7 +178,7 @@ def test_a_capture_is_named_by_its_site_and_drops_the_query():
 
 def test_hooks_can_read_a_transcript_that_is_still_being_written(tmp_path):
     (tmp_path / "s1.jsonl").write_bytes(FILES["claude-code.jsonl"][1].encode() + b'{"a": "Zo\xc3')
-    [session] = read_transcript(tmp_path / "s1.jsonl")
+    [session] = GrowingTranscript(tmp_path / "s1.jsonl", None).conversations()
     assert (session.session_id, [m["id"] for m in session.messages]) == ("s1", ["a", "b"])
 
 

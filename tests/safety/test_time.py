@@ -8,7 +8,7 @@ from tests.backends import serving
 from tests.helpers import texts, user
 from winnowed import Brain, ConfigError, InputError
 from winnowed.domain.access import Grant
-from winnowed.integrations.hooks.capture import capture
+from winnowed.integrations.hooks.capture import Capture
 from winnowed.integrations.opener import Opener
 from winnowed.store import keys
 
@@ -29,7 +29,7 @@ def test_a_hook_dates_a_transcript_where_the_user_is(store, tmp_path, monkeypatc
     record |= {"timestamp": "2026-03-04T03:30:00.000Z", "message": user(PLAN)}
     (transcript := tmp_path / "s.jsonl").write_text(json.dumps(record) + "\n")
     with Opener(str(store))() as brain:
-        capture(brain, transcript, set(), close=False)
+        Capture(brain, transcript).store_new_turns(close=False)
         assert brain.transcript("s")[0].at.isoformat() == "2026-03-03T19:30:00-08:00"
 
 

@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 from winnowed import forks
@@ -127,15 +127,18 @@ class Languages:
         )
 
     def is_foreign(self, text: str) -> bool:
-        if text not in self._chances:
-            (read,) = encoder_named(OWN_ENCODER, self._settings).encode_trunk(
-                [text[:_TELLING_CHARS]]
-            )
-            self._chances[text] = polyglot.foreign_chance(read)
+        self._tell_languages([text])
         return self._counts(text, self._chances[text])
+
+    def _tell_languages(self, texts: Iterable[str]) -> None:
+        if new := [text for text in dict.fromkeys(texts) if text not in self._chances]:
+            encoder = encoder_named(OWN_ENCODER, self._settings)
+            read = encoder.encode_trunk([text[:_TELLING_CHARS] for text in new])
+            self._chances.update(zip(new, map(polyglot.foreign_chance, read), strict=True))
 
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Judgement]:
         """Each pair by the judge that knows its language. With none, the two coexist."""
+        self._tell_languages(text for pair in pairs for text in pair)
         foreign = [pair for pair in pairs if any(map(self.is_foreign, pair))]
         english = [pair for pair in pairs if pair not in foreign]
         found = dict.fromkeys(foreign, judge.UNREAD)

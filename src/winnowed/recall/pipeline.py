@@ -22,6 +22,7 @@ from winnowed.recall.ranking import Ranking, Stopwatch, rank, start_search
 from winnowed.recall.request import Request
 from winnowed.recall.rerank import reranked
 from winnowed.recall.speakers import find_speakers, in_own_words
+from winnowed.store.index import ScopeIndex
 from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
 
@@ -36,6 +37,7 @@ class ReadQuery:
     encoding: Encoding
     prompt: Prompt | None
     """Only where the scope holds an agent's work."""
+    index: ScopeIndex
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,7 +116,7 @@ def read_query(
         encoding = workspace.encoder.read_query(wording)
     own = encoding if encoding.trunk is not None else workspace.reader_base.read_query(wording)
     prompt = read_prompt(workspace.reader_base, plan.text) if has_work else None
-    reading = ReadQuery(with_asks(plan, asks_of(wording, own)), encoding, prompt)
+    reading = ReadQuery(with_asks(plan, asks_of(wording, own)), encoding, prompt, index)
     watch.lap("encode")
     return reading
 
@@ -130,7 +132,7 @@ def search_scope(
 ) -> ScopeResults:
     # Loading may mean a download, so it comes before any lock.
     reranker = workspace.reranker if request.effort == "high" else None
-    index = workspace.index(tx)
+    index = reading.index
     with index.lock:
         workspace.check_encoder(index)
         started = start_search(workspace, tx, index, request, reading.plan, reading.encoding)

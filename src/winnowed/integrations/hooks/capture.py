@@ -6,26 +6,30 @@ from pathlib import Path
 from winnowed.brain import Brain
 from winnowed.domain.limits import MAX_TEXT_CHARS
 from winnowed.domain.zones import zone_named
-from winnowed.transfer.importers.formats import read_transcript
+from winnowed.transfer.importers.following import GrowingTranscript
+from winnowed.transfer.importers.records import RawMessage
 
 
-def capture(brain: Brain, transcript: Path, sent: set[str], *, close: bool) -> None:
-    """Store the turns whose ids are not in `sent`, and add them to it.
+class Capture:
+    """What it remembers only saves work: the store itself skips a turn that it already has."""
 
-    `sent` only saves work: the store itself skips a turn that it already has.
-    """
-    # There is none before the first prompt, nor where the user has asked that none be kept.
-    if not transcript.exists():
-        return
-    for conversation in read_transcript(transcript, zone_named(brain.settings.timezone)):
-        new = [
-            message | {"content": message["content"][:MAX_TEXT_CHARS]}
-            for message in conversation.messages
-            if message.get("id") not in sent
-        ]
-        for batch in replace(conversation, messages=new).batches():
-            # Waiting is free here, off the hook's path, and reflecting needs the memories.
-            brain.extract(batch, session_id=conversation.session_id, metadata=conversation.metadata)
-        sent.update(message["id"] for message in new if message.get("id"))
-        if close and brain.sessions(id=conversation.session_id):
-            brain.reflect(conversation.session_id)
+    def __init__(self, brain: Brain, path: Path) -> None:
+        self._brain = brain
+        self._transcript = GrowingTranscript(path, zone_named(brain.settings.timezone))
+        self._sent: dict[int, RawMessage] = {}
+        """By identity, since Codex's turns have no ids."""
+
+    def store_new_turns(self, *, close: bool) -> None:
+        # There is none before the first prompt, nor where the user has asked that none be kept.
+        if not self._transcript.path.exists():
+            return
+        for conversation in self._transcript.conversations():
+            session_id = conversation.session_id
+            new = [message for message in conversation.messages if id(message) not in self._sent]
+            cut = [message | {"content": message["content"][:MAX_TEXT_CHARS]} for message in new]
+            for batch in replace(conversation, messages=cut).batches():
+                # Waiting is free here, off the hook's path, and reflecting needs the memories.
+                self._brain.extract(batch, session_id=session_id, metadata=conversation.metadata)
+            self._sent.update((id(message), message) for message in new)
+            if close and self._brain.sessions(id=session_id):
+                self._brain.reflect(session_id)

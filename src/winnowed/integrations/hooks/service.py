@@ -23,10 +23,12 @@ from winnowed.transfer.projects import project_of
 if TYPE_CHECKING:
     from winnowed.brain import Brain
     from winnowed.domain.memory import Memory
+    from winnowed.integrations.hooks.capture import Capture
     from winnowed.integrations.hooks.context import AgentView
 
 # Claude Code may report a stop before it has written the last turn to the transcript.
 TRANSCRIPT_LAG_SECONDS = 0.5
+_MOST_FOLLOWED = 16
 _LESSONS_KEPT_SECONDS = 20.0
 """A tool call cannot wait for the store. What another process learns is seen this much later."""
 
@@ -57,7 +59,7 @@ class HookService:
         self._open_brain, self._project, self._space = open_brain, project, space
         self._problems: deque[str] = deque(maxlen=5)
         """Failures that no hook has reported yet."""
-        self._captured: dict[tuple[str, str | None], set[str]] = {}
+        self._captured: dict[tuple[Path, str | None], Capture] = {}
         self._compacted: dict[str, datetime] = {}
         self._views: dict[str, AgentView] = {}
         self._lessons: dict[str | None, tuple[float, list[Memory]]] = {}
@@ -143,12 +145,16 @@ class HookService:
     def _capture(self, request: _Request, due: float) -> None:
         time.sleep(max(0, due - time.monotonic()))
         brain = self._brain(request)
-        from winnowed.integrations.hooks.capture import capture
+        from winnowed.integrations.hooks.capture import Capture
 
-        key, ended = (request.session_id, brain.scope.project), request.name == "SessionEnd"
-        sent = self._captured.pop(key, set()) if ended else self._captured.setdefault(key, set())
         if request.transcript:
-            capture(brain, request.transcript, sent, close=ended)
+            key, ended = (request.transcript, brain.scope.project), request.name == "SessionEnd"
+            capture = self._captured.pop(key, None) or Capture(brain, request.transcript)
+            capture.store_new_turns(close=ended)
+            if not ended:
+                self._captured[key] = capture
+            if len(self._captured) > _MOST_FOLLOWED:
+                del self._captured[next(iter(self._captured))]
         self._lessons.pop(brain.scope.project, None)
         self.last_used = time.monotonic()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from pathlib import PurePath
 from typing import Any
 
 from winnowed.transfer.importers.harness import split_plan, typed_text
@@ -56,25 +57,39 @@ def recognises(paths: set[str]) -> bool:
 
 
 def read(source: SourceFile, reading: FilePass) -> Iterator[ImportedConversation]:
-    sessions: dict[str, _Session] = {}
-    session_id = source.path.stem
-    is_subagent = source.path.parent.name == "subagents"
+    log = ClaudeCodeLog(source.path, reading)
     for record in log_records(source, reading):
-        session_id = string(record.get("sessionId")) or session_id
-        if record.get("isSidechain") or is_subagent:
-            reading.ignored["subagent record"] += 1
+        log.take(record)
+    yield from log.conversations()
+
+
+class ClaudeCodeLog:
+    """The records of one file so far."""
+
+    def __init__(self, path: PurePath, reading: FilePass) -> None:
+        self._reading = reading
+        self._sessions: dict[str, _Session] = {}
+        self._session_id = path.stem
+        self._is_subagent = path.parent.name == "subagents"
+
+    def take(self, record: Mapping[str, Any]) -> None:
+        self._session_id = string(record.get("sessionId")) or self._session_id
+        if record.get("isSidechain") or self._is_subagent:
+            self._reading.ignored["subagent record"] += 1
         else:
-            _add(sessions.setdefault(session_id, _Session()), record, reading)
-    for own_id, session in sessions.items():
-        for session_id, messages in _live_messages(session, own_id, reading).items():
-            title = _title(session) if session_id == own_id else {}
-            yield ImportedConversation(
-                session_id=session_id,
-                name=session_id,
-                messages=messages,
-                metadata={"source": "claude-code", **title},
-                directory=session.directory,
-            )
+            _add(self._sessions.setdefault(self._session_id, _Session()), record, self._reading)
+
+    def conversations(self) -> Iterator[ImportedConversation]:
+        for own_id, session in self._sessions.items():
+            for session_id, messages in _live_messages(session, own_id, self._reading).items():
+                title = _title(session) if session_id == own_id else {}
+                yield ImportedConversation(
+                    session_id=session_id,
+                    name=session_id,
+                    messages=messages,
+                    metadata={"source": "claude-code", **title},
+                    directory=session.directory,
+                )
 
 
 def _title(session: _Session) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from pathlib import PurePath
 from typing import Any
 
 from winnowed.text.commands import exit_status
@@ -35,37 +36,52 @@ def recognises(paths: set[str]) -> bool:
 
 
 def read(source: SourceFile, reading: FilePass) -> Iterator[ImportedConversation]:
-    meta: Mapping[str, Any] = {}
-    messages: list[RawMessage] = []
-    tools, scripts = ToolUse(), Scripts()
+    log = CodexLog(source.path, reading)
     for record in log_records(source, reading):
-        kind, payload = record.get("type"), mapping(record.get("payload"))
-        items = scripts.unwrapped(kind, payload)
+        log.take(record)
+    yield from log.conversations()
+
+
+class CodexLog:
+    """The records of one file so far."""
+
+    def __init__(self, path: PurePath, reading: FilePass) -> None:
+        self._path, self._reading = path, reading
+        self._meta: Mapping[str, Any] = {}
+        self._messages: list[RawMessage] = []
+        self._tools, self._scripts = ToolUse(), Scripts()
+
+    def take(self, record: Mapping[str, Any]) -> None:
+        kind, payload, reading = record.get("type"), mapping(record.get("payload")), self._reading
+        items = self._scripts.unwrapped(kind, payload)
         if kind == "session_meta":
-            meta = meta or payload
+            self._meta = self._meta or payload
         elif kind == "response_item" or items:
-            root = string(meta.get("cwd"))
-            found = [each for item in items for each in _messages(item, tools, root) if each]
+            root = string(self._meta.get("cwd"))
+            found = [each for item in items for each in _messages(item, self._tools, root) if each]
             written = record.get("timestamp") or payload.get("timestamp")
-            messages += [message | {"at": reading.time(written)} for message in found]
+            self._messages += [message | {"at": reading.time(written)} for message in found]
             if not found:
                 reading.ignored["tool or harness record"] += 1
         elif kind == "event_msg" and payload.get("type") == "thread_rolled_back":
-            _roll_back(messages, payload.get("num_turns"), reading)
+            _roll_back(self._messages, payload.get("num_turns"), reading)
         elif kind not in _BOOKKEEPING:
             reading.note_unknown(kind)
-    if "subagent" in mapping(meta.get("source")):  # Its "user" is another agent.
-        reading.ignored["subagent record"] += len(messages)
-    elif messages:
-        session_id = string(meta.get("id")) or source.path.stem
-        yield ImportedConversation(
-            session_id=session_id,
-            name=session_id,
-            messages=messages,
-            at=reading.time(meta.get("timestamp")),
-            metadata={"source": "codex"},
-            directory=string(meta.get("cwd")) or None,
-        )
+
+    def conversations(self) -> Iterator[ImportedConversation]:
+        meta = self._meta
+        if "subagent" in mapping(meta.get("source")):  # Its "user" is another agent.
+            self._reading.ignored["subagent record"] += len(self._messages)
+        elif self._messages:
+            session_id = string(meta.get("id")) or self._path.stem
+            yield ImportedConversation(
+                session_id=session_id,
+                name=session_id,
+                messages=self._messages,
+                at=self._reading.time(meta.get("timestamp")),
+                metadata={"source": "codex"},
+                directory=string(meta.get("cwd")) or None,
+            )
 
 
 def _roll_back(messages: list[RawMessage], turns: object, reading: FilePass) -> None:

@@ -1,8 +1,6 @@
 """Tell a file's format by what is in it."""
 
 from collections.abc import Callable, Iterator
-from datetime import tzinfo
-from pathlib import Path
 
 from winnowed.errors import InputError
 from winnowed.transfer.importers import (
@@ -21,10 +19,9 @@ from winnowed.transfer.importers import (
     transcript,
     whatsapp,
 )
-from winnowed.transfer.importers.clock import Clock
 from winnowed.transfer.importers.json_stream import outline, walk
-from winnowed.transfer.importers.records import FilePass, ImportedConversation, Item
-from winnowed.transfer.importers.sources import INVISIBLE, SourceFile, open_sources
+from winnowed.transfer.importers.records import FilePass, Item
+from winnowed.transfer.importers.sources import INVISIBLE, SourceFile
 
 Reader = Callable[[SourceFile, FilePass], Iterator[Item]]
 
@@ -64,18 +61,6 @@ def detect(source: SourceFile) -> str | None:
         for _ in walk(source, ("",)):
             pass
     return "messages" if found is None and "".join(head.split()) == "[]" else found
-
-
-def read_transcript(path: Path, zone: tzinfo | None = None) -> list[ImportedConversation]:
-    """The sessions in a transcript of Claude Code's or Codex's, which may still be growing."""
-    with open_sources(path, str(path)) as sources:
-        read = (_agent_of(source)(source, FilePass(Clock(zone))) for source in sources)
-        return [found for each in read for found in each if isinstance(found, ImportedConversation)]
-
-
-def _agent_of(source: SourceFile) -> Reader:
-    """Its last line may be half written, so only the first is looked at."""
-    return codex.read if '"session_meta"' in _head(source)[:200] else claude_code.read
 
 
 def refusal(source: SourceFile) -> str:

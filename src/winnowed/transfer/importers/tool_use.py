@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from winnowed.text.commands import error_lines, has_failed, parts_of
-from winnowed.text.repeating import lines_repeated
+from winnowed.text.repeating import TextRead, lines_repeated
 from winnowed.text.tool_calls import ToolCall, read_call
 from winnowed.transfer.importers.records import RawMessage
 
@@ -18,7 +18,7 @@ class ToolUse:
 
     def __init__(self) -> None:
         self._calls: dict[str, list[ToolCall]] = {}
-        self._read: deque[str] = deque(maxlen=_OUTPUTS_IN_MIND)
+        self._read: deque[TextRead] = deque(maxlen=_OUTPUTS_IN_MIND)
 
     def call(self, id: str, name: str, arguments: object, root: str | None) -> list[RawMessage]:
         """As `tool_calls` holds it, with paths that start at the working folder."""
@@ -35,7 +35,7 @@ class ToolUse:
             errors = "\n".join(error_lines(output, _ERROR_LINES)) or "It failed."
             return {"role": "tool", "content": errors, "tool_call_id": id, "is_error": True}
         if not acts and all(each.action == "run" for each in calls):
-            self._read.append(output[:_OUTPUT_CHARS])
+            self._read.append(TextRead(output[:_OUTPUT_CHARS]))
         return None
 
     def sources_of(self, said: str) -> RawMessage | None:
