@@ -17,7 +17,7 @@ from winnowed.nlp.languages import Languages
 from winnowed.nlp.runtime.encoder import Encoder
 from winnowed.nlp.runtime.reranker import Reranker, load_reranker
 from winnowed.store import encoders, entries, waiting
-from winnowed.store.database import Database, stored_encoder
+from winnowed.store.database import Database
 from winnowed.store.transaction import Transaction
 
 if TYPE_CHECKING:
@@ -112,11 +112,11 @@ class Workspace:
     def write(self) -> Iterator[Transaction]:
         """A transaction that holds the user's write lock. Run models before it, not in it."""
         with self.database.write(self.scope) as tx:
-            stored = stored_encoder(tx.connection)
+            stored = encoders.in_use(tx)
             yield tx
-            if stored and stored != self.encoder_name and tx.connection.in_transaction():
+            if stored and stored != self.encoder_name and tx.is_open:
                 self._embed_anew(tx, stored)
-            if self.languages.met_unread and tx.connection.in_transaction():
+            if self.languages.met_unread and tx.is_open:
                 waiting.mark(tx)
         if self.languages.met_unread and self.languages.is_at_hand():
             self.languages.look_again()
@@ -140,11 +140,11 @@ class Workspace:
     def _embed_anew(self, tx: Transaction, name: str) -> None:
         """Mend a write whose vectors were made before the store changed its encoder."""
         self.resources.encoder_name = name
-        for row in encoders.just_written(tx):
-            text = row.text or ""  # A restore writes vectors ahead of their entries.
-            (encoding,) = self.load_encoder(name).encode([text[:_LONGEST_EMBEDDED]])
-            meaning = encoding if row.by_word else encoding.pool()
-            entries.set_packed(tx, {row.id: packed_meaning(text, meaning if text else None)})
+        for entry in encoders.just_written(tx):
+            (encoding,) = self.load_encoder(name).encode([entry.text[:_LONGEST_EMBEDDED]])
+            meaning = encoding if entry.by_word else encoding.pool()
+            packed = packed_meaning(entry.text, meaning if entry.text else None)
+            entries.set_packed(tx, {entry.id: packed})
 
     def scoped(self, scope: Scope) -> "Workspace":
         return replace(self, scope=scope)

@@ -9,7 +9,6 @@ from winnowed.domain.memory import Memory
 from winnowed.domain.paging import PageSize, Position
 from winnowed.errors import NotFoundError
 from winnowed.store import artifacts, episodes, memories, messages
-from winnowed.store.schema.episodes import artifacts as table
 from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
 
@@ -26,10 +25,8 @@ def list_artifacts(
     offset: Position = 0,
 ) -> list[Artifact]:
     """The newest version of each work product, the last changed first. See also `history`."""
-    asked = {table.c.kind: kind, table.c.session_id: session_id}
-    conditions = [column == value for column, value in asked.items() if value is not None]
     with workspace.read() as tx:
-        roots = artifacts.roots(tx, *conditions, limit=limit, offset=offset)
+        roots = artifacts.latest_roots(tx, kind, session_id, limit, offset)
         found = artifacts.chains(tx, roots)
         return [_present(tx, found[root], len(found[root])) for root in roots if root in found]
 

@@ -2,9 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
-
-from sqlalchemy import Row
 
 from winnowed.artifacts import ArtifactRevisions, plan_revisions, record_revisions
 from winnowed.conversations.jobs.retries import lease_end
@@ -18,6 +15,7 @@ from winnowed.indexing.searchable import message_entries, write_entries
 from winnowed.nlp.runtime.encoder import Encoding
 from winnowed.store import decisions, entries, jobs, messages
 from winnowed.store.index.packing import Entry
+from winnowed.store.jobs import StoredJob
 from winnowed.store.transaction import Transaction
 from winnowed.upkeep.refreshing import refresh_derived
 from winnowed.workspace import Workspace
@@ -139,7 +137,7 @@ def commit(workspace: Workspace, tx: Transaction, analysis: Analysis) -> list[Fa
 
 
 def _advance(
-    workspace: Workspace, tx: Transaction, job: Row[Any], stop: int, tokens: TokenUse
+    workspace: Workspace, tx: Transaction, job: StoredJob, stop: int, tokens: TokenUse
 ) -> bool:
     done = stop == job.stop
     return jobs.advance(

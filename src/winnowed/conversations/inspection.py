@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Table, func
-
 from winnowed.conversations.deriving import analyse, commit
 from winnowed.conversations.receiving import as_messages
 from winnowed.domain.messages import Message, Session
@@ -14,11 +12,7 @@ from winnowed.domain.paging import PageSize, Position
 from winnowed.domain.reports import Fate, Outcome, Stage
 from winnowed.errors import NotFoundError
 from winnowed.forget.withholding import withheld_fates
-from winnowed.store import conversations, decisions, messages
-from winnowed.store.database import stored_encoder
-from winnowed.store.schema import core
-from winnowed.store.schema.memories import memories
-from winnowed.store.transaction import Transaction
+from winnowed.store import conversations, decisions, encoders, jobs, memory_lists, messages
 from winnowed.text.sought import sought_words
 from winnowed.workspace import Workspace
 from winnowed.write.cleaning import Cleaner
@@ -52,14 +46,12 @@ def stats(workspace: Workspace) -> Stats:
     with workspace.read() as tx:
         return Stats(
             user_id=workspace.scope.user_id,
-            encoder=stored_encoder(tx.connection) or workspace.encoder_name,
-            sessions=tx.count(
-                core.sessions, *tx.visible(core.sessions), conversations.not_forgotten(tx)
-            ),
-            messages=_tally(tx, core.messages, "visibility").get("visible", 0),
-            memories=_tally(tx, memories, "status"),
-            types=_tally(tx, memories, "type", memories.c.status == "active"),
-            jobs=_tally(tx, core.jobs, "status"),
+            encoder=encoders.in_use(tx) or workspace.encoder_name,
+            sessions=conversations.count(tx),
+            messages=messages.count_by_visibility(tx).get("visible", 0),
+            memories=memory_lists.count_by_status(tx),
+            types=memory_lists.count_active_by_type(tx),
+            jobs=jobs.count_by_status(tx),
         )
 
 
@@ -102,33 +94,27 @@ def list_decisions(
 
     Each has all the words of `contains`, and was said in the period.
     """
-    column = core.decisions.c
-    asked = {
-        column.outcome: outcome,
-        column.stage: stage,
-        column.reason: reason,
-        column.session_id: session_id,
-        column.memory_id: memory_id,
-    }
-    conditions = [field == value for field, value in asked.items() if value is not None]
-    if before is not None:
-        conditions.append(column.id < before)
-    if since is not None:
-        conditions.append(column.at >= since)
-    if until is not None:
-        conditions.append(column.at <= until)
     with workspace.read() as tx:
-        return decisions.find(tx, *conditions, sought=sought_words(contains), limit=limit)
+        return decisions.find(
+            tx,
+            outcome=outcome,
+            stage=stage,
+            reason=reason,
+            session_id=session_id,
+            memory_id=memory_id,
+            since=since,
+            until=until,
+            before=before,
+            sought=sought_words(contains),
+            limit=limit,
+        )
 
 
 def funnel(workspace: Workspace) -> list[FunnelRow]:
     """How many candidates ended at each stage, and why the rejected ones did."""
-    table = core.decisions
-    groups = (table.c.stage, table.c.outcome, table.c.reason)
     counts: dict[tuple[Stage, Outcome, str | None], int] = {}
     with workspace.read() as tx:
-        query = tx.select(table, *groups, func.count()).where(*tx.visible(table)).group_by(*groups)
-        for stage, outcome, reason, count in tx.rows(query):
+        for (stage, outcome, reason), count in decisions.counts(tx).items():
             key = (stage, outcome, reason if outcome == "rejected" else None)
             counts[key] = counts.get(key, 0) + count
     return sorted((FunnelRow(*key, n) for key, n in counts.items()), key=lambda row: -row.count)
@@ -143,11 +129,6 @@ def preview(
     analysis = analyse(workspace, [each for each in said if each.visibility == "visible"], [])
     with workspace.write() as tx:
         fates = commit(workspace, tx, analysis) + withheld_fates(said)
-        tx.connection.rollback()
+        tx.roll_back()
     fates.sort(key=lambda fate: (fate.message_key or "", fate.start))
     return [replace(fate, memory_id=None) for fate in fates]
-
-
-def _tally(tx: Transaction, table: Table, column: str, *conditions: Any) -> dict[str, int]:
-    query = tx.select(table, table.c[column], func.count()).where(*tx.visible(table), *conditions)
-    return {row[0]: row[1] for row in sorted(tx.rows(query.group_by(table.c[column])))}

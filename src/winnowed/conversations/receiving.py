@@ -5,8 +5,6 @@ from contextlib import nullcontext
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Row
-
 from winnowed.conversations.deriving import work_job
 from winnowed.conversations.jobs import reports
 from winnowed.conversations.jobs.retries import lease_end, record_failure
@@ -21,7 +19,7 @@ from winnowed.forget.hindsight import mask_earlier
 from winnowed.forget.withholding import withheld_fates
 from winnowed.store import decisions, jobs, traces
 from winnowed.store import messages as stored
-from winnowed.store.schema import core
+from winnowed.store.jobs import StoredJob
 from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
 from winnowed.write.cleaning import Cleaner, CleanTurn
@@ -68,7 +66,7 @@ def receive(
     *,
     wait: bool = False,
     enlist: Callable[[Transaction, Job, Sequence[Message]], None] | None = None,
-) -> tuple[Job, Sequence[Row[Any]]]:
+) -> tuple[Job, Sequence[StoredJob]]:
     """Store what is new. Returns its job, and the session's earlier ones that are unfinished.
 
     `enlist` is how an import records its messages in the same transaction.
@@ -107,10 +105,10 @@ def receive(
             created_at=now,
         )
         if standing_in:
-            tx.connection.rollback()
+            tx.roll_back()
         else:
             due = lease_end(workspace.settings) if wait else now
-            _add_job(tx, job, positions, due if positions else None)
+            jobs.add(tx, job, positions, due if positions else None)
             decisions.record(tx, withheld_fates(new), job.id)
             if enlist and kept:
                 enlist(tx, job, kept)
@@ -169,22 +167,6 @@ def _message(
         project=scope.project,
         metadata=turn.metadata,
     )
-
-
-def _add_job(tx: Transaction, job: Job, positions: range, due: datetime | None) -> None:
-    shared = ("id", "session_id", "status", "attempts", "skipped", "masked", "created_at")
-    row = {name: getattr(job, name) for name in shared} | {
-        "agent_id": tx.scope.agent_id,
-        "project": tx.scope.project,
-        "start": positions.start,
-        "cursor": positions.start,
-        "stop": positions.stop,
-        "generation": 0,
-        "due_at": due,
-        "input_tokens": 0,
-        "output_tokens": 0,
-    }
-    tx.insert(core.jobs, [row])
 
 
 def work_now(workspace: Workspace, job_id: str) -> None:

@@ -1,13 +1,12 @@
 """A key-value store for agent frameworks. Values come back exactly; what is indexed is masked."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from pydantic import Field
-from sqlalchemy import Row
 
 from winnowed.domain import payloads as limits
 from winnowed.domain.ids import new_id
@@ -20,8 +19,8 @@ from winnowed.errors import ConflictError, InputError, LimitError
 from winnowed.indexing.searchable import index_passages
 from winnowed.nlp.runtime.encoder import Vector
 from winnowed.store import payloads as stored
-from winnowed.store.schema.frameworks import payloads as table
-from winnowed.store.transaction import Transaction, in_chunks
+from winnowed.store.payloads import StoredPayload
+from winnowed.store.transaction import Transaction
 from winnowed.text.redaction import KnownValues, Policy, redact
 from winnowed.workspace import Workspace
 from winnowed.write.intake import conversation_policy
@@ -53,18 +52,33 @@ def put_payloads(
                 raise ConflictError(f"{write.namespace}{write.key} has changed. Read it again.")
         spaces = {write.namespace for write in writes}
         ends = {space: stored.next_position(tx, shelf, space) for space in spaces}
-        rows = [
-            _row(tx, write, now)
-            | {"id": id, "shelf": shelf, "passages": texts[id], "passage_count": len(texts[id])}
-            | {"citation": write.citation and redact(write.citation, policy).text}
-            | _origin(held.get(id), ends[write.namespace] + number, now)
+        new = [
+            StoredPayload(
+                id=id,
+                agent_id=tx.scope.agent_id,
+                project=tx.scope.project,
+                shelf=shelf,
+                namespace=write.namespace,
+                key=write.key,
+                # A replaced payload keeps its place and its time of creation.
+                position=held[id].position if id in held else ends[write.namespace] + number,
+                created_at=held[id].created_at if id in held else now,
+                updated_at=now,
+                version=new_id("ver"),
+                session_id=write.session_id,
+                ttl_seconds=write.ttl_seconds,
+                expires_at=_expiry(write.ttl_seconds, now),
+                citation=write.citation and redact(write.citation, policy).text,
+                passages=texts[id],
+                value=write.value,
+                hidden=write.hidden,
+            )
             for number, (id, write) in enumerate(latest.items())
             if write.value is not None
         ]
-        for chunk in in_chunks(held):
-            stored.erase(tx, table.c.id.in_(chunk))
-        tx.insert(table, rows)
-        index_passages(tx, [p for row in rows for p in stored.passages_of(row)], vectors)
+        stored.erase(tx, held)
+        stored.insert(tx, new)
+        index_passages(tx, [p for each in new for p in stored.passages_of(each)], vectors)
 
 
 def list_payloads(
@@ -83,29 +97,23 @@ def list_payloads(
     They come by namespace and then in the order first stored or, with a query, nearest first.
     """
     shelf = stored.shelf_of(workspace.scope, collection)
-    chosen = stored.under(shelf, namespace, utc_now())
-    if key is not None:
-        chosen.append(table.c.id == stored.id_of(shelf, namespace, key))
-    order = [c.desc() if reverse else c.asc() for c in (table.c.namespace, table.c.position)]
+    chosen = stored.Range(shelf, namespace, utc_now(), key, reverse)
     vector = workspace.encoder.encode_query(query[:PASSAGE_CHARS]) if query else None
     with workspace.read() as tx:
         if vector is None:
-            page = tx.select(table).where(*chosen).order_by(*order).limit(limit).offset(offset)
-            return [stored.payload_from(row) for row in tx.rows(page)]
-        sizes = tx.select(table, table.c.id, table.c.passage_count).where(*chosen).order_by(*order)
-        scores = _scores(workspace, tx, tx.rows(sizes), vector)
+            return [stored.as_payload(each) for each in stored.listed(tx, chosen, limit, offset)]
+        scores = _scores(workspace, tx, stored.passage_counts(tx, chosen), vector)
         ranked = sorted(scores, key=lambda id: (scores[id] is None, -(scores[id] or 0)))
         wanted = ranked[offset:][:limit]
         rows = stored.by_ids(tx, wanted)
-    return [stored.payload_from(rows[id], scores[id]) for id in wanted if id in rows]
+    return [stored.as_payload(rows[id], scores[id]) for id in wanted if id in rows]
 
 
 def payload_namespaces(workspace: Workspace, collection: str) -> list[str]:
     """The namespaces of a collection that hold anything."""
-    chosen = stored.under(stored.shelf_of(workspace.scope, collection), "", utc_now())
+    chosen = stored.Range(stored.shelf_of(workspace.scope, collection), "", utc_now())
     with workspace.read() as tx:
-        query = tx.select(table, table.c.namespace).where(*chosen).distinct()
-        return sorted(namespace for (namespace,) in tx.rows(query))
+        return stored.namespaces(tx, chosen)
 
 
 def renew_payloads(workspace: Workspace, collection: str, keys: Sequence[tuple[str, str]]) -> None:
@@ -114,7 +122,7 @@ def renew_payloads(workspace: Workspace, collection: str, keys: Sequence[tuple[s
     with workspace.write() as tx:
         stored.erase_expired(tx, now)
         for id, row in stored.by_ids(tx, [stored.id_of(shelf, *key) for key in keys]).items():
-            tx.update(table, table.c.id == id, expires_at=_expiry(row.ttl_seconds, now))
+            stored.set_expiry(tx, id, _expiry(row.ttl_seconds, now))
 
 
 def _check(writes: Sequence[PayloadWrite]) -> None:
@@ -162,40 +170,22 @@ def _encode(workspace: Workspace, texts: dict[str, list[str]]) -> dict[str, Vect
     return dict(zip(ids, vectors, strict=True))
 
 
-def _row(tx: Transaction, write: PayloadWrite, now: datetime) -> dict[str, Any]:
-    given = ("namespace", "key", "value", "session_id", "ttl_seconds", "hidden")
-    return {name: getattr(write, name) for name in given} | {
-        "agent_id": tx.scope.agent_id,
-        "project": tx.scope.project,
-        "version": new_id("ver"),
-        "updated_at": now,
-        "expires_at": _expiry(write.ttl_seconds, now),
-    }
-
-
-def _origin(held: Row[Any] | None, position: int, now: datetime) -> dict[str, Any]:
-    """A replaced payload keeps its place and its time of creation."""
-    if held is None:
-        return {"position": position, "created_at": now}
-    return {"position": held.position, "created_at": held.created_at}
-
-
 def _expiry(ttl_seconds: float | None, now: datetime) -> datetime | None:
     return None if ttl_seconds is None else now + timedelta(seconds=ttl_seconds)
 
 
 def _scores(
-    workspace: Workspace, tx: Transaction, sizes: Sequence[Row[Any]], query: Vector
+    workspace: Workspace, tx: Transaction, sizes: Mapping[str, int], query: Vector
 ) -> dict[str, float | None]:
     """Each payload's best cosine, or None if it has no passage."""
     index = workspace.index(tx)
-    scores: dict[str, float | None] = dict.fromkeys(row.id for row in sizes)
+    scores: dict[str, float | None] = dict.fromkeys(sizes)
     with index.lock:
         workspace.check_encoder(index)
         found = [
-            (row.id, index.row_of[entry])
-            for row in sizes
-            for entry in stored.entry_ids(row.id, row.passage_count)
+            (id, index.row_of[entry])
+            for id, count in sizes.items()
+            for entry in stored.entry_ids(id, count)
             if entry in index.row_of
         ]
         if found and index.vectors is not None:

@@ -24,8 +24,6 @@ from winnowed.domain.time import utc_now
 from winnowed.errors import InputError
 from winnowed.indexing.searchable import index_passages
 from winnowed.store import documents, entries
-from winnowed.store.schema.episodes import document_chunks
-from winnowed.store.schema.episodes import documents as table
 from winnowed.store.transaction import Transaction
 from winnowed.text.clipping import clip
 from winnowed.workspace import Workspace
@@ -165,9 +163,8 @@ def _store(workspace: Workspace, document: Document, chunks: Sequence[Chunk]) ->
 
 def _stored(tx: Transaction, document_id: str) -> tuple[Document | None, dict[str, Chunk]]:
     """The stored document, and those of its chunks that have vectors."""
-    column = document_chunks.c
-    held = documents.chunks(tx, column.document_id == document_id, column.stale.is_(False))
-    return next(iter(documents.find(tx, table.c.id == document_id)), None), {c.id: c for c in held}
+    held = documents.indexed_chunks(tx, document_id)
+    return next(iter(documents.find(tx, ids=[document_id])), None), {c.id: c for c in held}
 
 
 def _report(status: Status, document: Document, embedded: int) -> Ingestion:

@@ -14,7 +14,6 @@ from winnowed.episodes.material import Material, gather
 from winnowed.errors import ConflictError, NotFoundError
 from winnowed.indexing.searchable import index_passages
 from winnowed.store import entries, episodes, messages
-from winnowed.store.schema.episodes import episodes as table
 from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
 
@@ -37,33 +36,33 @@ def write_episode(workspace: Workspace, session_id: str, summarise: Summariser) 
 def rewrite_stale(workspace: Workspace) -> int:
     """Rebuild, from what is still visible, the episodes that a withdrawal or erasure wiped."""
     with workspace.read() as tx:
-        stale = episodes.find(tx, table.c.state == "stale")
+        stale = episodes.find(tx, state="stale")
     summarise = partial(coding.summarise, workspace)
-    for row in stale:
-        _write(workspace, row.message_keys, row.message_count, summarise, row.id)
+    for episode in stale:
+        _write(workspace, episode.message_keys, episode.message_count, summarise, episode.id)
     return len(stale)
 
 
 def stored_passages(tx: Transaction) -> list[Passage]:
     """The search entries that the episodes should have, with no new summary."""
     passages = []
-    for row in episodes.find(tx, table.c.state == "current"):
-        account = episodes.account_from(row)
+    for episode in episodes.find(tx, state="current"):
+        account = episode.account
         if (
             _says_something(account)
-            or material_of(tx, covered_messages(tx, row.message_keys)).works
+            or material_of(tx, covered_messages(tx, episode.message_keys)).works
         ):
             passages.append(
                 Passage(
-                    id=row.id,
+                    id=episode.id,
                     kind="episode",
                     text=account_text(account),
-                    at=in_offset(row.ended_at, row.utc_offset),
+                    at=in_offset(episode.ended_at, episode.utc_offset),
                     citation=account.title,
-                    session_id=row.session_id,
+                    session_id=episode.session_id,
                     message_ids=account.quoted_ids,
-                    agent_id=row.agent_id,
-                    project=row.project,
+                    agent_id=episode.agent_id,
+                    project=episode.project,
                 )
             )
     return passages
@@ -150,13 +149,17 @@ def _passage(
 def _save(
     tx: Transaction, passage: Passage, account: Account, covered: Sequence[Message], length: int
 ) -> None:
-    shared = {name: getattr(passage, name) for name in ("id", "session_id", "agent_id", "project")}
-    extent = {
-        "message_keys": [message.key for message in covered],
-        "message_count": length,
-        "started_at": min(message.at for message in covered),
-        "ended_at": passage.at,
-        "utc_offset": offset_seconds(passage.at),
-        "reflected_at": utc_now(),
-    }
-    episodes.save(tx, account, shared | extent)
+    episode = episodes.StoredEpisode(
+        id=passage.id,
+        session_id=covered[0].session_id,
+        agent_id=passage.agent_id,
+        project=passage.project,
+        account=account,
+        message_keys=[message.key for message in covered],
+        message_count=length,
+        started_at=min(message.at for message in covered),
+        ended_at=passage.at,
+        utc_offset=offset_seconds(passage.at),
+        reflected_at=utc_now(),
+    )
+    episodes.save(tx, episode)

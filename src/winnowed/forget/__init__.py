@@ -9,9 +9,7 @@ from winnowed.forget.carrying import carry_out, erase_user
 from winnowed.forget.finishing import finish
 from winnowed.forget.names import Naming
 from winnowed.forget.targets import Target
-from winnowed.store import notes
-from winnowed.store.schema import core
-from winnowed.store.schema.memories import memories
+from winnowed.store import memories, messages, notes
 from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
 
@@ -71,8 +69,8 @@ def _forget_user(workspace: Workspace, dry_run: bool) -> Erasure:
     if workspace.scope != workspace.scope.whole_user():
         raise InputError("`everything` erases the whole user. Call it with no agent or project.")
     with workspace.read() if dry_run else workspace.write() as tx:
-        held = tx.count(core.messages, core.messages.c.visibility != "erased")
-        erased = Erasure(memories=tx.count(memories), messages=held, dry_run=dry_run)
+        held = messages.count_unerased(tx)
+        erased = Erasure(memories=memories.count_all(tx), messages=held, dry_run=dry_run)
         if dry_run:
             return erased
         erase_user(tx)

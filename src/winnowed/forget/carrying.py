@@ -1,7 +1,7 @@
 """Carry out a plan in one transaction, through every table that could hold the text."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import replace
 
 from winnowed.documents.passages import passage_of
 from winnowed.domain.ids import new_id
@@ -12,6 +12,7 @@ from winnowed.indexing.names import rebuild_names
 from winnowed.indexing.searchable import index_memories, index_messages, index_passages
 from winnowed.store import (
     artifacts,
+    consolidation,
     decisions,
     documents,
     drift,
@@ -28,20 +29,12 @@ from winnowed.store import (
     pages,
     payloads,
     receipts,
+    tables,
 )
 from winnowed.store.derived import invalidate, whole_user
-from winnowed.store.schema import core, user_tables
-from winnowed.store.schema import episodes as built
-from winnowed.store.schema.frameworks import payloads as payload_table
-from winnowed.store.schema.memories import memories as memory_table
-from winnowed.store.schema.upkeep import examined
-from winnowed.store.transaction import Transaction, in_chunks
+from winnowed.store.transaction import Transaction
 from winnowed.text.terms import fold
 from winnowed.write.abridging import texts_to_embed
-
-# These hold no text, and outlive a user: the digests that keep forgotten messages from coming
-# back, the revision that caches follow, and the folders of notes that are erased afterwards.
-_OUTLIVING = ("scopes", "forgotten", "withdrawals", "note_folders")
 
 
 def carry_out(tx: Transaction, plan: ErasurePlan) -> dict[str, str]:
@@ -70,12 +63,9 @@ def clear_copies(tx: Transaction) -> None:
 
 
 def erase_user(tx: Transaction) -> None:
-    keys = [row.key for row in tx.rows(tx.select(core.messages, core.messages.c.key))]
-    messages.mark_forgotten(tx, keys)
+    messages.mark_forgotten(tx, messages.all_keys(tx))
     clear_copies(tx)
-    for table in user_tables():
-        if table.name not in _OUTLIVING:
-            tx.delete(table)
+    tables.erase_user(tx)
     entries.clear(tx)
 
 
@@ -89,7 +79,7 @@ def _change_memories(tx: Transaction, plan: ErasurePlan) -> dict[str, str]:
             memories.remove_sources(tx, id, {source.message_key for source in before[id].sources})
             memories.add_sources(tx, ((id, source) for source in memory.sources))
     for id, text in reworded.items():
-        tx.update(memory_table, memory_table.c.id == id, statement=None, is_read=None)
+        memories.drop_statement(tx, id)
         said = fold(f"{text} {before[id].speaker or ''}")
         named = entities.mentions_in(tx, [id])
         unnamed = [each.entity_id for each in named if fold(each.name) not in said]
@@ -103,8 +93,7 @@ def _change_memories(tx: Transaction, plan: ErasurePlan) -> dict[str, str]:
     memories.save(tx, changed.values())
     pages.erase_topics(tx, plan.memories)
     drift.erase_words(tx)
-    for chunk in in_chunks([*plan.memories, *reworded]):
-        tx.delete(examined, examined.c.memory_id.in_(chunk))
+    consolidation.unmark_examined(tx, [*plan.memories, *reworded])
     losing = {mention.entity_id for mention in entities.mentions_in(tx, plan.memories)}
     entities.unlink(tx, plan.memories)
     rebuild_names(tx, losing)
@@ -159,33 +148,30 @@ def _change_artifacts(tx: Transaction, plan: ErasurePlan) -> None:
     artifacts.unindex(tx, roots)
     artifacts.erase(tx, [id for id, kept in plan.artifacts.items() if kept is None])
     for kept in filter(None, plan.artifacts.values()):
-        tx.update(built.artifacts, built.artifacts.c.id == kept.id, **asdict(kept))
+        artifacts.rewrite(tx, kept)
 
 
 def _change_documents(tx: Transaction, plan: ErasurePlan) -> None:
-    chunks = built.document_chunks
     entries.remove(tx, plan.chunks)
     for chunk in plan.chunks.values():
-        tx.update(chunks, chunks.c.id == chunk.id, stale=True, **asdict(chunk))
+        documents.rewrite_chunk(tx, chunk)
     for id, kept in plan.documents.items():
         if kept is None:
             documents.erase(tx, id)
             continue
-        tx.update(built.documents, built.documents.c.id == id, **asdict(kept))
-        current = documents.chunks(tx, chunks.c.document_id == id, chunks.c.stale.is_(False))
+        documents.rewrite(tx, kept)
+        current = documents.indexed_chunks(tx, id)
         index_passages(tx, [passage_of(kept, chunk) for chunk in current], {})
 
 
 def _change_payloads(tx: Transaction, plan: ErasurePlan) -> dict[str, str]:
-    for chunk in in_chunks(id for id, kept in plan.payloads.items() if kept is None):
-        payloads.erase(tx, payload_table.c.id.in_(chunk))
+    payloads.erase(tx, [id for id, kept in plan.payloads.items() if kept is None])
     texts: dict[str, str] = {}
-    for row in payloads.by_ids(tx, plan.payloads).values():
-        kept = dict(plan.payloads[row.id] or {}, version=new_id("ver"))
-        kept["passage_count"] = len(kept["passages"])
-        tx.update(payload_table, payload_table.c.id == row.id, **kept)
-        entries.remove(tx, payloads.entry_ids(row.id, row.passage_count))
-        passages = payloads.passages_of(row._asdict() | kept)
+    for id, before in payloads.by_ids(tx, plan.payloads).items():
+        kept = replace(plan.payloads[id] or before, version=new_id("ver"))
+        payloads.rewrite(tx, kept)
+        entries.remove(tx, payloads.entry_ids(id, len(before.passages)))
+        passages = payloads.passages_of(kept)
         index_passages(tx, passages, {})
         texts |= {passage.id: passage.text for passage in passages}
     return texts

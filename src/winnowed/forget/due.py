@@ -11,7 +11,6 @@ from winnowed.forget.finishing import finish
 from winnowed.forget.names import Naming
 from winnowed.forget.plan import ErasurePlan
 from winnowed.store import changes, consolidation, entries, memories, messages, metadata, payloads
-from winnowed.store.schema.memories import memories as table
 from winnowed.store.transaction import Transaction, in_chunks
 from winnowed.workspace import Workspace
 
@@ -29,7 +28,7 @@ def erase_due(workspace: Workspace, now: datetime | None, *, dry_run: bool) -> D
 
     def plan_withdrawals(tx: Transaction) -> ErasurePlan:
         plan = ErasurePlan(tx.scope)
-        for memory in memories.find(tx, table.c.status == "withdrawn", table.c.changed_at < cutoff):
+        for memory in memories.withdrawn_before(tx, cutoff):
             plan.erase(memory, "named")
         hidden = messages.by_keys(tx, changes.hidden_messages(tx, cutoff))
         plan.cut_whole((each for each in hidden if each.visibility == "withdrawn"), "named")

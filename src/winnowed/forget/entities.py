@@ -73,9 +73,10 @@ def _links(tx: Transaction, bearer: Bearer) -> dict[str, Linked]:
 
 def _worded(tx: Transaction, ids: set[str]) -> list[tuple[Memory, str]]:
     """Each memory with its text, and with the speaker's wording where that differs."""
-    rows = memories.rows_by_ids(tx, sorted(ids))
-    wordings = ("\n".join(filter(None, (row.text, row.statement))) for row in rows)
-    return list(zip((memories.memory_from(tx, row) for row in rows), wordings, strict=True))
+    return [
+        (memory, "\n".join(filter(None, (memory.text, statement))))
+        for memory, statement, _ in memories.as_stored(tx, sorted(ids))
+    ]
 
 
 def _as_speaker(bearer: Bearer, speaker: str | None, place: str) -> list[FoundWords]:
@@ -95,7 +96,7 @@ def _plan_memories(
         plain = [each for each in told if not bearer.in_text(each.text, place)]
         is_own = not _as_speaker(bearer, memory.speaker, place)
         if is_own and plain and all(each.text != memory.text for each in plain):
-            told_elsewhere[memory.id] = {each.message_key for each in plain}
+            told_elsewhere[memory.id] = {each.message_key for each in plain if each.message_key}
             plan.decisions.update(each.id for each in told if each not in plain)
         else:
             plan.erase(memory, "mention")

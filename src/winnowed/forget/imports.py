@@ -1,9 +1,6 @@
 """Take an import back. Unlike forgetting, that does not keep the same words out afterwards."""
 
 from collections.abc import Sequence
-from typing import Any
-
-from sqlalchemy import Row
 
 from winnowed.domain.erasure import Erasure
 from winnowed.domain.messages import Message
@@ -15,6 +12,7 @@ from winnowed.forget.plan import ErasurePlan
 from winnowed.forget.targets import plan_said
 from winnowed.store import erasure, imports, memories, messages
 from winnowed.store.derived import invalidate
+from winnowed.store.jobs import StoredJob
 from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
 
@@ -47,7 +45,7 @@ def undo_import(
     return done
 
 
-def _plan_undoing(tx: Transaction, id: str) -> tuple[ErasurePlan, Sequence[Row[Any]]]:
+def _plan_undoing(tx: Transaction, id: str) -> tuple[ErasurePlan, Sequence[StoredJob]]:
     work = imports.jobs_of(tx, imports.get(tx, id).id)
     plan = ErasurePlan(tx.scope, keeps_out=False)
     said = [

@@ -4,8 +4,6 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
-from sqlalchemy import Row
-
 from winnowed.domain.artifacts import Version
 from winnowed.domain.documents import Chunk, Document
 from winnowed.domain.erasure import UNASKED, Action, Affected, Erasure, Link, RecordKind
@@ -14,6 +12,7 @@ from winnowed.domain.memory import Memory
 from winnowed.domain.messages import Message
 from winnowed.domain.scope import Scope
 from winnowed.forget.spans import FoundWords, Span, leaves_words, merged
+from winnowed.store.payloads import StoredPayload
 from winnowed.text.clipping import clip
 
 MOST_LISTED = 1_000
@@ -63,7 +62,7 @@ class ErasurePlan:
     """As they will be, or None for one that goes. So too for documents and payloads."""
     documents: dict[str, Document | None] = field(default_factory=dict)
     chunks: dict[str, Chunk] = field(default_factory=dict)
-    payloads: dict[str, Mapping[str, Any] | None] = field(default_factory=dict)
+    payloads: dict[str, StoredPayload | None] = field(default_factory=dict)
     imports: set[str] = field(default_factory=set)
     """Those that lose their file's name."""
 
@@ -71,7 +70,7 @@ class ErasurePlan:
     unsure: dict[str, Affected] = field(default_factory=dict)
     elsewhere: int = 0
 
-    def sees(self, record: Memory | Message | Version | Row[Any]) -> bool:
+    def sees(self, record: Memory | Message | Version | StoredPayload) -> bool:
         return self.scope.sees(record.agent_id, record.project)
 
     def note(self, kind: RecordKind, id: str, action: Action, link: Link, text: str) -> None:

@@ -5,10 +5,9 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Row
-
 from winnowed.domain.memory import Memory, Source
 from winnowed.domain.messages import Message
+from winnowed.domain.reports import Fate
 from winnowed.forget.plan import ErasurePlan
 from winnowed.forget.sources import survivors_citing
 from winnowed.forget.spans import sparing
@@ -17,7 +16,7 @@ from winnowed.store.transaction import Transaction
 from winnowed.text.dates import find_dates
 from winnowed.text.terms import terms
 
-Telling = Row[Any]
+Telling = Fate
 """The decision on one statement of a memory. That of a `remember` has no message."""
 Said = Mapping[str, Message]
 
@@ -25,9 +24,8 @@ Said = Mapping[str, Message]
 def tellings_of(tx: Transaction, stated: Sequence[Memory]) -> dict[str, list[Telling]]:
     cited = {(m.id, source.message_key) for m in stated for source in m.sources}
     found: dict[str, list[Telling]] = defaultdict(list)
-    for row in erasure.tellings(tx, (memory.id for memory in stated)):
-        if row.message_key is None or (row.memory_id, row.message_key) in cited:
-            found[row.memory_id].append(row)
+    for id, told in erasure.tellings(tx, (memory.id for memory in stated)).items():
+        found[id] = [t for t in told if t.message_key is None or (id, t.message_key) in cited]
     return found
 
 

@@ -87,7 +87,7 @@ def _plan_artifact(tx: Transaction, plan: ErasurePlan, id: str) -> None:
 
 
 def _plan_episode(tx: Transaction, plan: ErasurePlan, id: str) -> None:
-    plan.note("episode", id, "erase", "named", episodes.get(tx, id).title)
+    plan.note("episode", id, "erase", "named", episodes.get(tx, id).account.title)
     plan.episodes.add(id)
 
 

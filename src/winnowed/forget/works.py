@@ -117,11 +117,12 @@ def _relabelled(document: Document, cut: "_Cutter") -> Document:
 
 def plan_episodes(tx: Transaction, plan: ErasurePlan, finder: Finder) -> None:
     """Those whose messages are cut are written again anyway. These may have outlived theirs."""
-    for row in erasure.episodes_holding(tx, finder.words):
-        text = "\n".join((row.title, row.summary, *row.discussed, *row.decided, *row.open))
-        if any(hit.sure for hit in finder.in_text(text, row.session_id)):
-            plan.stale_episodes.add(row.id)
-            plan.note("episode", row.id, "cut", "mention", row.title)
+    for episode in erasure.episodes_holding(tx, finder.words):
+        told = episode.account
+        text = "\n".join((told.title, told.summary, *told.discussed, *told.decided, *told.open))
+        if any(hit.sure for hit in finder.in_text(text, episode.session_id)):
+            plan.stale_episodes.add(episode.id)
+            plan.note("episode", episode.id, "cut", "mention", told.title)
 
 
 class _Cutter:

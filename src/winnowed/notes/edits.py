@@ -12,7 +12,6 @@ from winnowed.notes.memory_notes import PROPERTIES, Editable
 from winnowed.recall import listing
 from winnowed.store import memories as stored
 from winnowed.store import notes
-from winnowed.store.schema.memories import memories as table
 from winnowed.upkeep import editing
 from winnowed.workspace import Workspace
 from winnowed.write import remembering
@@ -89,7 +88,7 @@ def edit_memory(workspace: Workspace, shown: Memory, note: Note) -> Outcome:
 def delete_memory(workspace: Workspace, memory_id: str) -> bool:
     """A memory that has moved on since the note was written is not what the person deleted."""
     with workspace.read() as tx:
-        is_active = any(row.status == "active" for row in stored.rows_by_ids(tx, [memory_id]))
+        is_active = any(row.status == "active" for row in stored.gists(tx, [memory_id]))
     if is_active:
         editing.withdraw(workspace, memory_id)
     return is_active
@@ -141,7 +140,7 @@ def _tied(workspace: Workspace, path: str, note: Note) -> Workspace:
         name = getattr(workspace.scope, field) or note.text(property_name) or folder
         if name and name == folder and "~" in name:
             with workspace.read() as tx:
-                known = notes.distinct(tx, table.c[field], table.c[field].is_not(None))
+                known = notes.memory_ties(tx, field)
             name = next((each for each in known if layout.folder_name(each) == folder), name)
         ties[field] = name
     return workspace.scoped(replace(workspace.scope, **ties))

@@ -3,7 +3,6 @@
 from winnowed.documents.ingestion import ingest
 from winnowed.notes.format import split_note
 from winnowed.store import documents
-from winnowed.store.schema.episodes import documents as table
 from winnowed.workspace import Workspace
 
 
@@ -16,7 +15,7 @@ def store_document(workspace: Workspace, name: str, content: bytes) -> str | Non
 
 def delete_document(workspace: Workspace, name: str) -> bool:
     with workspace.write() as tx:
-        found = documents.find(tx, table.c.name == name)
+        found = documents.find(tx, name=name)
         for document in found:
             documents.erase(tx, document.id)
     return bool(found)

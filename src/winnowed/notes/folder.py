@@ -9,8 +9,7 @@ import os
 import stat
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
-from dataclasses import astuple, dataclass
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -18,74 +17,18 @@ from filelock import FileLock, Timeout
 from winnowed import forks
 from winnowed.errors import InputError, LimitError, StoreError
 from winnowed.notes import layout
-from winnowed.store.sqlite_driver import sqlite3
+from winnowed.store.folder_state import FolderState, Tracked, open_state
 
 STATE = ".winnowed"
 MAX_NOTE_BYTES = 64_000_000
 
-_SCHEMA = """
-PRAGMA secure_delete = ON;
-CREATE TABLE IF NOT EXISTS info (name TEXT PRIMARY KEY, value TEXT NOT NULL);
-CREATE TABLE IF NOT EXISTS notes (
-    key TEXT PRIMARY KEY, path TEXT NOT NULL UNIQUE, written TEXT NOT NULL, seen TEXT NOT NULL,
-    stamp TEXT NOT NULL, lines BLOB NOT NULL
-);
-"""
 _SETTLED_NS = 2_000_000_000
 
 
-@dataclass(frozen=True, slots=True)
-class Tracked:
-    key: str
-    """The record that the note shows."""
-    path: str
-    written: str = ""
-    """The git blob id of what we last wrote. Only that is ever committed."""
-    seen: str = ""
-    """The blob id of the last content that the brain accounts for, which may be overwritten."""
-    stamp: str = ""
-    """Size and time of that content, to skip reading it."""
-    lines: bytes = b""
-    """Digests of a generated note's lines, to tell which ones a person added."""
-
-
 class Folder:
-    def __init__(self, root: Path, state: sqlite3.Connection) -> None:
+    def __init__(self, root: Path, state: FolderState) -> None:
         self.root = root
-        self._state = state
-
-    def get(self, name: str) -> str | None:
-        row = self._state.execute("SELECT value FROM info WHERE name = ?", (name,)).fetchone()
-        return row[0] if row else None
-
-    def put(self, name: str, value: str) -> None:
-        if self.get(name) != value:
-            self._state.execute("REPLACE INTO info VALUES (?, ?)", (name, value))
-
-    def tracked(self) -> list[Tracked]:
-        return [Tracked(*row) for row in self._state.execute("SELECT * FROM notes ORDER BY path")]
-
-    def keys(self, kind: str | None = None, limit: int = -1) -> set[str]:
-        """The keys of the notes that show records, of one kind or of all."""
-        if kind is None:
-            rows = self._state.execute("SELECT key FROM notes WHERE key NOT GLOB 'file:*'")
-        else:
-            query = "SELECT key FROM notes WHERE key > ? AND key < ? LIMIT ?"
-            rows = self._state.execute(query, (f"{kind}:", f"{kind};", limit))
-        return {key for (key,) in rows}
-
-    def by_key(self, key: str) -> Tracked | None:
-        row = self._state.execute("SELECT * FROM notes WHERE key = ?", (key,)).fetchone()
-        return Tracked(*row) if row else None
-
-    def track(self, note: Tracked) -> None:
-        self._state.execute("REPLACE INTO notes VALUES (?, ?, ?, ?, ?, ?)", astuple(note))
-
-    def untrack(self, key: str) -> None:
-        self._state.execute("DELETE FROM notes WHERE key = ?", (key,))
-
-    def save(self) -> None:
-        self._state.commit()
+        self.state = state
 
     def is_as_seen(self, note: Tracked) -> bool:
         try:
@@ -139,23 +82,16 @@ def open_folder(root: Path, timeout: float) -> Iterator[Folder]:
         with (
             forks.step(),
             FileLock(root / STATE / "lock", timeout=timeout),
-            closing(sqlite3.connect(root / STATE / "state.db")) as state,
+            open_state(root / STATE) as state,
         ):
             (root / STATE / "draft").unlink(missing_ok=True)
-            state.executescript(_SCHEMA)
             yield Folder(root, state)
-            state.commit()
     except Timeout as error:
         raise StoreError(f"Another process has held the notes in {root} too long.") from error
     except OSError as error:
         raise StoreError(
             f"Cannot keep notes in {root}: {error.strerror or error}. Check the folder's "
             "permissions and free space, then run `winnowed notes sync`."
-        ) from error
-    except sqlite3.Error as error:
-        raise StoreError(
-            f"Cannot use {root / STATE}: {error}. If the disk has room, delete that folder and "
-            "run `winnowed notes sync`."
         ) from error
 
 

@@ -4,11 +4,12 @@ from dataclasses import replace
 
 from winnowed.errors import InputError
 from winnowed.notes import edits, files, generated, layout, memory_notes
-from winnowed.notes.folder import Folder, Tracked, blob_id
+from winnowed.notes.folder import Folder, blob_id
 from winnowed.notes.format import id_in, read_note
 from winnowed.notes.progress import SyncProgress
 from winnowed.notes.rendering import OWN_FILE
 from winnowed.store import memories, notes
+from winnowed.store.folder_state import Tracked
 from winnowed.workspace import Workspace
 
 _FEW_DELETIONS = 4
@@ -25,7 +26,7 @@ class _Puller:
     ) -> None:
         self._workspace, self._folder, self._batch, self._adopt = workspace, folder, batch, adopt
         self._stamps = folder.scan()
-        self._tracked = {note.path: note for note in folder.tracked()}
+        self._tracked = {note.path: note for note in folder.state.tracked()}
         self._missing = {n.key: n for path, n in self._tracked.items() if path not in self._stamps}
 
     def run(self) -> None:
@@ -37,7 +38,7 @@ class _Puller:
         self._follow_deletions("memory", "memory notes")
         self._follow_deletions("file", "documents")
         for key in self._missing:
-            self._folder.untrack(key)
+            self._folder.state.untrack(key)
         self._batch.outdated.update(key for key in self._missing if not key.startswith("file:"))
 
     def _read(self, path: str, stamp: str, known: Tracked | None) -> None:
@@ -46,7 +47,7 @@ class _Puller:
             return
         if known and blob_id(content) == known.seen:
             if stamp != known.stamp:
-                self._folder.track(replace(known, stamp=stamp))
+                self._folder.state.track(replace(known, stamp=stamp))
         elif layout.area_of(path) == layout.MEMORY:
             self._read_memory_note(path, content, known)
         elif known and not known.key.startswith("file:"):
@@ -60,7 +61,7 @@ class _Puller:
                 "or delete the `generated` line to keep it as a document."
             )
         elif self._adopt and files.store_document(self._workspace, OWN_FILE + path, content):
-            self._folder.track(Tracked(f"file:{path}", path, seen=blob_id(content)))
+            self._folder.state.track(Tracked(f"file:{path}", path, seen=blob_id(content)))
             (self._batch.edited if known else self._batch.added).append(path)
 
     def _read_memory_note(self, path: str, content: bytes, known: Tracked | None) -> None:
@@ -71,16 +72,16 @@ class _Puller:
             # When a whole user goes, so does the record of which ids were theirs.
             was_ours = bool(named) and (not self._adopt or notes.had_entry(tx, named))
         if known is None and (moved := self._missing.pop(key, None)):
-            self._folder.track(known := replace(moved, path=path, stamp=""))
+            self._folder.state.track(known := replace(moved, path=path, stamp=""))
         if memory is None and (known or was_ours):
             self._folder.remove(path)
             self._batch.outdated.add(key)
             return
         if not self._adopt:
             return
-        original = None if known else self._folder.by_key(key)
+        original = None if known else self._folder.state.by_key(key)
         if memory and not known and not original:
-            self._folder.track(known := Tracked(key, path))
+            self._folder.state.track(known := Tracked(key, path))
         note = read_note(content)
         if known and memory:
             outcome = edits.edit_memory(self._workspace, memory, note)
@@ -115,23 +116,23 @@ class _Puller:
 
     def _accept(self, known: Tracked, content: bytes) -> None:
         """The brain now holds all that this content says, so it may be overwritten."""
-        self._folder.track(replace(known, seen=blob_id(content), stamp=""))
+        self._folder.state.track(replace(known, seen=blob_id(content), stamp=""))
         self._batch.outdated.add(known.key)
 
     def _bind(self, memory_id: str, path: str, content: bytes) -> None:
         key = f"memory:{memory_id}"
-        other = self._folder.by_key(key)
+        other = self._folder.state.by_key(key)
         if other and other.path != path and not self._missing.pop(key, None):
             self._folder.remove(path)
         else:
-            self._folder.track(Tracked(key, path, seen=blob_id(content)))
+            self._folder.state.track(Tracked(key, path, seen=blob_id(content)))
         self._batch.outdated.add(key)
 
     def _follow_deletions(self, kind: str, plural: str) -> None:
         gone = [note for key, note in self._missing.items() if key.startswith(f"{kind}:")]
         if not gone or not self._adopt:
             return
-        if self._looks_lost(gone, len(self._folder.keys(kind))):
+        if self._looks_lost(gone, len(self._folder.state.keys(kind))):
             self._batch.problems[layout.area_of(gone[0].path)] = (
                 f"{len(gone)} {plural} vanished at once, which looks like an accident, so the "
                 "brain has kept them. Delete fewer at a time, or use `winnowed forget`."

@@ -2,10 +2,11 @@
 
 from winnowed.errors import InputError
 from winnowed.notes import generated
-from winnowed.notes.folder import Folder, Tracked, blob_id
+from winnowed.notes.folder import Folder, blob_id
 from winnowed.notes.progress import SyncProgress
 from winnowed.notes.rendering import Rendered, render
 from winnowed.store import memories
+from winnowed.store.folder_state import Tracked
 from winnowed.workspace import Workspace
 
 # Many short reads, since a long one keeps erased text in the write-ahead log.
@@ -19,9 +20,9 @@ def push(workspace: Workspace, folder: Folder, batch: SyncProgress) -> None:
         with workspace.read() as tx:
             wanted = render(tx, folder, part)
             ended = (key.removeprefix("memory:") for key in part if key not in wanted)
-            held = {f"memory:{row.id}" for row in memories.rows_by_ids(tx, ended)}
+            held = {f"memory:{row.id}" for row in memories.gists(tx, ended)}
         for key in part:
-            tracked, note = folder.by_key(key), wanted.get(key)
+            tracked, note = folder.state.by_key(key), wanted.get(key)
             # Even a note that cannot be read must not outlive an erasure of what it may show.
             forced = batch.erasing and not (key.startswith("memory:") and (note or key in held))
             if tracked and (note is None or note.path != tracked.path):
@@ -36,12 +37,12 @@ def _remove(folder: Folder, tracked: Tracked, batch: SyncProgress, forced: bool)
     if not forced and (present := folder.read(tracked.path)) is not None:
         _check_seen(present, tracked)
     folder.remove(tracked.path)
-    folder.untrack(tracked.key)
+    folder.state.untrack(tracked.key)
     batch.removed += 1
 
 
 def _write(folder: Folder, note: Rendered, batch: SyncProgress, forced: bool) -> None:
-    tracked = folder.by_key(note.key)
+    tracked = folder.state.by_key(note.key)
     if tracked and tracked.path != note.path:
         return
     written = blob_id(note.content)
@@ -56,7 +57,7 @@ def _write(folder: Folder, note: Rendered, batch: SyncProgress, forced: bool) ->
     elif tracked and tracked.written == tracked.seen == written:
         return
     lines = b"" if note.key.startswith("memory:") else generated.line_digests(note.content)
-    folder.track(Tracked(note.key, note.path, written, written, lines=lines))
+    folder.state.track(Tracked(note.key, note.path, written, written, lines=lines))
 
 
 def _check_seen(present: bytes, tracked: Tracked | None) -> None:

@@ -5,7 +5,6 @@ import re
 from winnowed.notes import layout, memory_notes
 from winnowed.notes.format import id_in
 from winnowed.store import memories, notes
-from winnowed.store.schema.memories import memories as table
 from winnowed.workspace import Workspace
 
 # These hold none of the user's words, and change as a memory ages.
@@ -21,7 +20,7 @@ class Remains:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         with workspace.read() as tx:
-            self._texts = notes.lookup(tx, table.c.id, table.c.text, notes.distinct(tx, table.c.id))
+            self._texts = notes.memory_texts(tx)
         self._by_suffix = {layout.suffix(f"memory:{id}"): id for id in self._texts}
 
     def allows_path(self, path: str) -> bool:

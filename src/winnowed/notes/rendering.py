@@ -12,8 +12,6 @@ from winnowed.notes import generated, layout, memory_notes
 from winnowed.notes.folder import Folder
 from winnowed.notes.layout import RAW, WIKI
 from winnowed.store import artifacts, documents, episodes, jobs, memories, messages, notes, pages
-from winnowed.store.schema import episodes as tables
-from winnowed.store.schema.upkeep import pages as page_table
 from winnowed.store.transaction import Transaction
 from winnowed.text.inert import fenced
 from winnowed.upkeep.pages import read_page
@@ -43,7 +41,7 @@ def render(tx: Transaction, folder: Folder, keys: Iterable[str]) -> dict[str, Re
 def _memory_path(folder: Folder, memory: Memory) -> str:
     """A note stays where it is, so that links to it and people's own file names last."""
     key = f"memory:{memory.id}"
-    if tracked := folder.by_key(key):
+    if tracked := folder.state.by_key(key):
         return tracked.path
     return layout.note_path(layout.memory_folder(memory.agent_id, memory.project), memory.text, key)
 
@@ -70,13 +68,13 @@ def _sessions(tx: Transaction, folder: Folder, ids: list[str]) -> Iterator[Rende
 
 
 def _episodes(tx: Transaction, folder: Folder, ids: list[str]) -> Iterator[Rendered]:
-    table = tables.episodes
-    for row in episodes.find(tx, table.c.id.in_(ids), table.c.state == "current"):
-        head = {"title": row.title, "summary": row.summary, "sources": [row.session_id]}
-        name = f"{row.started_at.date()} {row.title}"
-        text = account_text(episodes.account_from(row))
+    for episode in episodes.find(tx, ids=ids, state="current"):
+        account = episode.account
+        head = {"title": account.title, "summary": account.summary, "sources": [episode.session_id]}
+        name = f"{episode.started_at.date()} {account.title}"
+        text = account_text(account)
         body = re.sub(r"\n(Discussed|Decided|Open):\n", r"\n\n## \1\n\n", f"# {text}")
-        yield _note(f"episode:{row.id}", f"{WIKI}/episodes", name, head, body)
+        yield _note(f"episode:{episode.id}", f"{WIKI}/episodes", name, head, body)
 
 
 def _artifacts(tx: Transaction, folder: Folder, ids: list[str]) -> Iterator[Rendered]:
@@ -95,7 +93,7 @@ def _artifacts(tx: Transaction, folder: Folder, ids: list[str]) -> Iterator[Rend
 
 
 def _documents(tx: Transaction, folder: Folder, ids: list[str]) -> Iterator[Rendered]:
-    for document in documents.find(tx, tables.documents.c.id.in_(ids)):
+    for document in documents.find(tx, ids=ids):
         if document.name.startswith(OWN_FILE):
             continue
         blocks, section = [], ""
@@ -115,7 +113,7 @@ def _pages(tx: Transaction, folder: Folder, ids: list[str]) -> Iterator[Rendered
         name = re.sub(r"[\[\]|]", "", PurePosixPath(_memory_path(folder, memory)).stem)
         return f"[[{name}|{memory.last_said_at.date()}]]"
 
-    for subject in pages.subjects(tx, page_table.c.id.in_(ids)):
+    for subject in pages.subjects(tx, ids):
         if page := read_page(tx, subject, link):
             head = {
                 "title": page.title,

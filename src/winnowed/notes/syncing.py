@@ -59,8 +59,8 @@ def erase(workspace: Workspace, everything: bool) -> None:
 def _erase_in(workspace: Workspace, registration: notes.Registration, everything: bool) -> None:
     root = Path(registration.path)
     with open_folder(root, workspace.settings.timeout) as folder:
-        is_ours = folder.get("token") in (None, registration.token)
-        is_due = everything or folder.get("erasures") != str(registration.erasures)
+        is_ours = folder.state.get("token") in (None, registration.token)
+        is_due = everything or folder.state.get("erasures") != str(registration.erasures)
     if is_ours and is_due:
         depth: Depth = "erase everything" if everything else "thorough"
         _warn_of(_sync(workspace, root, "forget", depth, git=False))
@@ -87,7 +87,7 @@ def _sync(workspace: Workspace, root: Path, reason: str, depth: Depth, git: bool
     with open_folder(root, workspace.settings.timeout) as folder:
         erasures = str(_claim(workspace, folder).erasures)
         batch = SyncProgress(
-            erasing=folder.get("erasures") != erasures or depth == "erase everything"
+            erasing=folder.state.get("erasures") != erasures or depth == "erase everything"
         )
         if depth != "follow" or batch.erasing or _shows_edits(workspace, folder):
             pull(workspace, folder, batch, adopt=depth != "erase everything")
@@ -99,9 +99,9 @@ def _sync(workspace: Workspace, root: Path, reason: str, depth: Depth, git: bool
             revision, marked = notes.revision(tx), possible_changes(tx)
             batch.outdated |= outdated(tx, folder, thorough=batch.erasing or depth == "thorough")
         push(workspace, folder, batch)
-        folder.put("revision", str(revision))
-        folder.put(MARKED, marked)
-        folder.save()
+        folder.state.put("revision", str(revision))
+        folder.state.put(MARKED, marked)
+        folder.state.save()
 
         commit = None
         must_scrub = batch.erasing and (root / layout.GIT_MARK).exists()
@@ -109,13 +109,13 @@ def _sync(workspace: Workspace, root: Path, reason: str, depth: Depth, git: bool
             by_hand = batch.added or batch.edited or batch.deleted or batch.conflicts
             message = f"{reason}, with edited notes" if by_hand and reason != "sync" else reason
             commit = _record(workspace, folder, message, scrub=must_scrub)
-        folder.put("erasures", erasures)
+        folder.state.put("erasures", erasures)
     return batch.report(str(root), commit)
 
 
 def _claim(workspace: Workspace, folder: Folder) -> notes.Registration:
     """Register the folder before any text is written to it."""
-    path, token = str(folder.root), folder.get("token")
+    path, token = str(folder.root), folder.state.get("token")
     with workspace.read() as tx:
         known = notes.folders(tx)
     if token is not None and token not in {each.token for each in known}:
@@ -127,8 +127,8 @@ def _claim(workspace: Workspace, folder: Folder) -> notes.Registration:
     if registration is None:
         with workspace.write() as tx:
             registration = notes.register(tx, path)
-    folder.put("token", registration.token)
-    folder.save()
+    folder.state.put("token", registration.token)
+    folder.state.save()
     return registration
 
 
@@ -137,24 +137,24 @@ def _shows_edits(workspace: Workspace, folder: Folder) -> bool:
     with workspace.read() as tx:
         keys = outdated(tx, folder, thorough=False)
     if keys:
-        keys |= folder.keys("memory", _SPOT_CHECKS)
-    return any(not folder.is_as_seen(note) for key in keys if (note := folder.by_key(key)))
+        keys |= folder.state.keys("memory", _SPOT_CHECKS)
+    return any(not folder.is_as_seen(note) for key in keys if (note := folder.state.by_key(key)))
 
 
 def _drop_erased_names(workspace: Workspace, folder: Folder) -> None:
     """An edited note keeps its path, which has the words of a version that may now be erased."""
     remains = Remains(workspace)
-    for note in folder.tracked():
+    for note in folder.state.tracked():
         misnamed = note.key.startswith("memory:") and not remains.allows_path(note.path)
         if misnamed and folder.is_as_seen(note):
             folder.remove(note.path)
-            folder.untrack(note.key)
+            folder.state.untrack(note.key)
 
 
 def _record(workspace: Workspace, folder: Folder, reason: str, scrub: bool) -> str | None:
     from winnowed.notes import history
 
-    written = {note.path: note.written for note in folder.tracked() if note.written}
+    written = {note.path: note.written for note in folder.state.tracked() if note.written}
     commit = history.commit(folder.root, written, reason)
     if not scrub:
         return commit

@@ -4,11 +4,10 @@ from collections import Counter
 
 from winnowed.domain.memory import Memory
 from winnowed.nlp.prompts import read_prompt
-from winnowed.store import messages
+from winnowed.store import memories, messages
 from winnowed.text.commands import is_check, is_whole_project, parts_of
 from winnowed.workspace import Workspace
 from winnowed.write.lessons.exchanges import exchanges_in
-from winnowed.write.lessons.learning import lessons_in
 
 _RECENT_CALLS, _MOST_CHECKS = 3_000, 4
 
@@ -18,7 +17,7 @@ _ROUTINE, _TOPICAL = 0.8, 0.3
 def lessons(workspace: Workspace) -> list[Memory]:
     """What agents found out and still holds, the newest first."""
     with workspace.read() as tx:
-        return lessons_in(tx)
+        return memories.active_lessons(tx)
 
 
 def topics(workspace: Workspace, prompt: str) -> list[str]:

@@ -10,9 +10,7 @@ from winnowed.domain.paging import Count
 from winnowed.domain.rivalry import later_first
 from winnowed.domain.where import compile_where
 from winnowed.store import memories as stored
-from winnowed.store.schema.memories import held_at
-from winnowed.store.schema.memories import memories as table
-from winnowed.store.transaction import Condition
+from winnowed.store import memory_lists
 from winnowed.text.sought import sought_words
 from winnowed.workspace import Workspace
 
@@ -26,7 +24,7 @@ def get(workspace: Workspace, id: str) -> Memory:
 def history(workspace: Workspace, id: str) -> list[Memory]:
     """Every version of a memory, oldest first."""
     with workspace.read() as tx:
-        versions = stored.find(tx, table.c.lineage == stored.get(tx, id).lineage)
+        versions = stored.in_lineage(tx, stored.get(tx, id).lineage)
     return sorted(versions, key=lambda v: (v.valid_from, not v.superseded_by, v.last_said_at, v.id))
 
 
@@ -56,29 +54,26 @@ def memories(
     For the next page, pass the id of the last one as `after`. In a list that is not paged, a
     possible change comes just before the memory that it may replace.
     """
-    equal = {"type": type, "category": category, "pinned": pinned}
-    conditions: list[Condition] = [table.c[k] == v for k, v in equal.items() if v is not None]
-    if as_of:
-        conditions.append(held_at(as_of))
-    elif status:
-        conditions.append(table.c.status == status)
-    if flagged is not None:
-        conditions.append(table.c.flag.is_not(None) if flagged else table.c.flag.is_(None))
-    if after is not None:
-        conditions.append(table.c.id < after if newest_first else table.c.id > after)
+    wanted = memory_lists.Selection(
+        status=status,
+        as_of=as_of,
+        type=type,
+        category=category,
+        pinned=pinned,
+        flagged=flagged,
+        session_id=session_id,
+        after=after,
+        newest_first=newest_first,
+    )
     sought = sought_words(contains)
     matches = compile_where(where) if where else None
     with workspace.read() as tx:
-        if session_id is not None:
-            conditions.append(stored.said_in(tx, session_id))
         if sought.words or tags or matches:
             most = None if matches else limit
-            ids = stored.ids_matching(
-                tx, conditions, sought, tags or (), most, newest_first, search_tags
-            )
+            ids = memory_lists.ids_matching(tx, wanted, sought, tags or (), most, search_tags)
             if matches:
-                ids = list(islice(stored.ids_said_under(tx, ids, matches), limit))
+                ids = list(islice(memory_lists.ids_said_under(tx, ids, matches), limit))
             found = stored.by_ids(tx, ids)
         else:
-            found = stored.find(tx, *conditions, limit=limit, newest_first=newest_first)
+            found = memory_lists.selected(tx, wanted, limit)
     return later_first(found) if limit is None and after is None else found

@@ -41,8 +41,8 @@ def profile(
                 for line, earlier in portrait.with_earlier(portrait.lines(limit), _MOST_EARLIER)
             ]
             beside = {line: portrait.rivals_of(line) for line, _ in chosen}
-        rows = memories.rows_by_ids(tx, {id for _, ids in chosen for id in ids})
-        found = {row.id: memories.memory_from(tx, row) for row in rows}
+        stored = memories.as_stored(tx, {id for _, ids in chosen for id in ids})
+        found = {each.memory.id: each.memory for each in stored}
         values = [found[ids[0]] for _, ids in chosen if ids[0] in found]
         found |= {memory.id: memory for memory in memories.with_sources(tx, values)}
     sections = defaultdict(list)

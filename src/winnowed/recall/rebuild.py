@@ -4,12 +4,7 @@ from collections.abc import Mapping
 
 from winnowed.indexing.searchable import index_memories, index_messages
 from winnowed.nlp.runtime.encoder import Encoder, Encoding
-from winnowed.store import entries, memories, messages
-from winnowed.store.consolidation import is_unworked
-from winnowed.store.index.layout import MEMORY, MESSAGE, kind_of
-from winnowed.store.schema import core
-from winnowed.store.schema import memories as memory_tables
-from winnowed.store.schema.entries import entries as entry_table
+from winnowed.store import entries, integrity, memories, messages
 from winnowed.store.transaction import in_chunks
 from winnowed.workspace import Workspace
 from winnowed.write.abridging import texts_to_embed
@@ -23,30 +18,14 @@ def rebuild_entries(workspace: Workspace, *, keep_memory_vectors: bool = False) 
     Returns how many entries were written. Episodes, artifacts and documents are left as they are.
     """
     workspace = workspace.scoped(workspace.scope.whole_user())
-    said, kept = core.messages, memory_tables.memories
     with workspace.read() as tx:
-        keys = [
-            row.key
-            for row in tx.rows(
-                tx.select(said, said.c.key).where(said.c.visibility != "erased", ~is_unworked())
-            )
-        ]
-        ids = [row.id for row in tx.rows(tx.select(kept, kept.c.id))]
+        keys, ids = integrity.indexable_messages(tx), memories.all_ids(tx)
     for batch in in_chunks(keys, _BATCH):
         _rebuild_messages(workspace, batch)
     for batch in in_chunks(ids, _BATCH):
         _rebuild_memories(workspace, batch, keep_memory_vectors)
     with workspace.write() as tx:
-        orphans = tx.select(entry_table, entry_table.c.id, entry_table.c.traits).where(
-            entry_table.c.traits.is_not(None),
-            entry_table.c.id.not_in(
-                tx.select(said, said.c.key).where(said.c.visibility != "erased")
-            ),
-            entry_table.c.id.not_in(tx.select(kept, kept.c.id)),
-        )
-        entries.remove(
-            tx, [id for id, traits in tx.rows(orphans) if kind_of(traits) in (MEMORY, MESSAGE)]
-        )
+        entries.remove(tx, integrity.entries_of_the_erased(tx))
         entries.reset_indexes(tx)
     return len(keys) + len(ids)
 

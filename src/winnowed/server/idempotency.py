@@ -9,10 +9,8 @@ import logging
 import secrets
 from collections.abc import Callable
 from datetime import timedelta
-from typing import Any
 
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
-from sqlalchemy import Row
 
 from winnowed.domain.time import utc_now
 from winnowed.errors import ConflictError, InputError, StoreError
@@ -64,10 +62,10 @@ class IdempotentWrite:
         return reply
 
     def stamp(self, tx: Transaction) -> None:
-        if not receipts.claim(tx.connection, tx.scope, self._id, self._request, self._attempt):
+        if not receipts.claim(tx, self._id, self._request, self._attempt):
             raise StillRunningError(_RUNNING)
 
-    def _replay(self, earlier: Row[Any], resumable: bool) -> Reply | None:
+    def _replay(self, earlier: receipts.StoredReceipt, resumable: bool) -> Reply | None:
         if earlier.request != self._request:
             raise InputError("This Idempotency-Key came with another request. Use a new key.")
         if earlier.reply is not None:

@@ -8,14 +8,12 @@ from prometheus_client import (
     ProcessCollector,
     generate_latest,
 )
-from sqlalchemy import func, select
 
 from winnowed.domain.time import utc_now
+from winnowed.store import jobs
 from winnowed.store.database import Database
-from winnowed.store.schema.core import jobs
 
 _BUCKETS = (0.005, 0.01, 0.02, 0.04, 0.08, 0.15, 0.3, 0.6, 1.5, 5, 20, 60)
-_OPEN_JOBS = select(func.count(), func.min(jobs.c.created_at)).where(jobs.c.due_at.is_not(None))
 
 
 class Metrics:
@@ -44,7 +42,7 @@ class Metrics:
 
     def render(self) -> bytes:
         with self._database.connect() as connection:
-            count, oldest = connection.execute(_OPEN_JOBS).one()
+            count, oldest = jobs.backlog(connection)
         self._open.set(count)
         self._oldest.set((utc_now() - oldest).total_seconds() if oldest else 0)
         return generate_latest(self._registry)

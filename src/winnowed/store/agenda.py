@@ -9,7 +9,7 @@ from winnowed.domain.entities import OWNER
 from winnowed.domain.memory import Memory
 from winnowed.store import memories as stored
 from winnowed.store.schema.memories import memories
-from winnowed.store.transaction import Condition, Transaction
+from winnowed.store.transaction import Condition, Transaction, in_chunks
 
 _column = memories.c
 _LAY_AHEAD = and_(
@@ -35,6 +35,9 @@ def open_ids(tx: Transaction, now: datetime, *, everyone: bool) -> tuple[list[st
 
 def moved_versions(tx: Transaction, lineages: Iterable[str]) -> list[Memory]:
     """Without their sources."""
-    ids = stored.ids_in_lineages(tx, lineages)
-    versions = (stored.memory_from(tx, row) for row in stored.rows_by_ids(tx, ids) if row.ending)
-    return [m for m in versions if m.progress == "moved" and tx.scope.sees(m.agent_id, m.project)]
+    return [
+        version
+        for chunk in in_chunks(lineages)
+        for version in stored.find_bare(tx, _column.lineage.in_(chunk), _column.ending.is_not(None))
+        if version.progress == "moved"
+    ]

@@ -6,12 +6,12 @@ from typing import Any
 
 from sqlalchemy import Row, bindparam, func, select
 
-from winnowed.domain.artifacts import Mention, Version
+from winnowed.domain.artifacts import ArtifactKind, Mention, Version
 from winnowed.domain.time import in_offset, offset_seconds
 from winnowed.store import entries
 from winnowed.store.schema.core import messages
 from winnowed.store.schema.episodes import artifact_keys, artifact_mentions, artifacts
-from winnowed.store.transaction import Condition, Transaction, in_chunks, in_scope
+from winnowed.store.transaction import Condition, Transaction, equal_to, in_chunks, in_scope
 
 _LATEST_MENTIONS = (
     select(artifacts.c.root_id, artifact_mentions.c.position)
@@ -57,7 +57,7 @@ def chains(tx: Transaction, root_ids: Iterable[str]) -> dict[str, list[Version]]
     return found
 
 
-def roots(
+def _roots(
     tx: Transaction, *conditions: Condition, limit: int | None = None, offset: int = 0
 ) -> list[str]:
     """The chains with a visible version that meets the conditions, the last changed first."""
@@ -67,13 +67,24 @@ def roots(
     return [row.root_id for row in tx.rows(query.limit(limit).offset(offset))]
 
 
+def latest_roots(
+    tx: Transaction, kind: ArtifactKind | None, session_id: str | None, limit: int, offset: int
+) -> list[str]:
+    chosen = equal_to(artifacts, kind=kind, session_id=session_id)
+    return _roots(tx, *chosen, limit=limit, offset=offset)
+
+
+def stale_roots(tx: Transaction) -> list[str]:
+    return _roots(tx, artifacts.c.stale.is_(True))
+
+
 def roots_of(tx: Transaction, ids: Iterable[str]) -> list[str]:
-    found = (root for chunk in in_chunks(ids) for root in roots(tx, artifacts.c.id.in_(chunk)))
+    found = (root for chunk in in_chunks(ids) for root in _roots(tx, artifacts.c.id.in_(chunk)))
     return list(dict.fromkeys(found))
 
 
 def roots_of_file(tx: Transaction, path: str, project: str | None) -> list[str]:
-    return roots(tx, artifacts.c.heading == path, artifacts.c.project == project, limit=1)
+    return _roots(tx, artifacts.c.heading == path, artifacts.c.project == project, limit=1)
 
 
 def roots_in_session(tx: Transaction, session_id: str) -> dict[str, int]:
@@ -114,6 +125,16 @@ def unindex(tx: Transaction, root_ids: Sequence[str]) -> None:
     for chunk in in_chunks(root_ids):
         tx.update(artifacts, artifacts.c.root_id.in_(chunk), stale=True)
         tx.delete(artifact_keys, artifact_keys.c.root_id.in_(chunk))
+
+
+def mark_indexed(tx: Transaction, root_ids: Iterable[str]) -> None:
+    for chunk in in_chunks(root_ids):
+        tx.update(artifacts, artifacts.c.root_id.in_(chunk), stale=False)
+
+
+def rewrite(tx: Transaction, version: Version) -> None:
+    """Store what an erasure has left of it."""
+    tx.update(artifacts, artifacts.c.id == version.id, **asdict(version))
 
 
 def erase(tx: Transaction, ids: Iterable[str]) -> None:

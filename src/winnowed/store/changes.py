@@ -11,7 +11,7 @@ from sqlalchemy import and_, bindparam, func, select
 from winnowed.domain.reviews import Change, ChangeKind
 from winnowed.errors import NotFoundError
 from winnowed.store.schema.memories import change_steps, changes, withdrawals
-from winnowed.store.transaction import Condition, Transaction, in_chunks, in_scope
+from winnowed.store.transaction import Transaction, equal_to, in_chunks, in_scope
 
 StepKind = Literal["state", "added", "cited", "lent", "hidden", "queued"]
 
@@ -72,9 +72,22 @@ def _next_position(tx: Transaction, change_id: str) -> int:
     return int(tx.rows(query.where(change_steps.c.change_id == change_id))[0][0] or 0) + 1
 
 
-def find(tx: Transaction, *conditions: Condition, limit: int | None = None) -> list[Change]:
-    """The visible changes that meet the conditions, newest first."""
-    query = tx.select(changes).where(*tx.visible(changes), *conditions)
+def find(
+    tx: Transaction,
+    *,
+    id: str | None = None,
+    kind: ChangeKind | None = None,
+    memory_id: str | None = None,
+    standing_only: bool = False,
+    limit: int | None = None,
+) -> list[Change]:
+    """The visible changes that have all that is given, newest first."""
+    query = tx.select(changes).where(*tx.visible(changes), *equal_to(changes, id=id, kind=kind))
+    if memory_id:
+        steps = tx.select(change_steps, change_steps.c.change_id)
+        query = query.where(changes.c.id.in_(steps.where(change_steps.c.record_id == memory_id)))
+    if standing_only:
+        query = query.where(changes.c.undone_at.is_(None))
     return [
         Change(
             id=row.id,
@@ -92,15 +105,9 @@ def _memory_ids(steps: Iterable[Step]) -> tuple[str, ...]:
 
 
 def get(tx: Transaction, change_id: str) -> Change:
-    for change in find(tx, changes.c.id == change_id):
+    for change in find(tx, id=change_id):
         return change
     raise NotFoundError(f"No change has the id {change_id!r} here. List the changes to find it.")
-
-
-def touching(tx: Transaction, memory_id: str) -> Condition:
-    """The condition that a change has a step on this memory."""
-    steps = tx.select(change_steps, change_steps.c.change_id)
-    return changes.c.id.in_(steps.where(change_steps.c.record_id == memory_id))
 
 
 def on_memories(tx: Transaction, memory_ids: Iterable[str]) -> defaultdict[str, list[Touch]]:

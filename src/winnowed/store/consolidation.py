@@ -1,12 +1,13 @@
 """What consolidation reads, and its record of the memories that it has compared."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from datetime import datetime
-from typing import Any
 
-from sqlalchemy import Row, exists, literal, or_
+from sqlalchemy import exists, literal, or_
 
+from winnowed.store.memories import StoredMemory, stored_from
 from winnowed.store.pages import undone_changes
+from winnowed.store.reviews import waiting
 from winnowed.store.schema.base import Key
 from winnowed.store.schema.core import decisions, jobs, messages
 from winnowed.store.schema.memories import change_steps, changes, memories, reviews
@@ -14,10 +15,11 @@ from winnowed.store.schema.upkeep import examined
 from winnowed.store.transaction import Condition, Transaction, in_chunks
 
 
-def active_rows(tx: Transaction) -> Sequence[Row[Any]]:
+def active(tx: Transaction) -> list[StoredMemory]:
     """The visible, active memories in the order that they were said."""
     query = tx.select(memories).where(*tx.visible(memories), memories.c.status == "active")
-    return tx.rows(query.order_by(memories.c.said_at, memories.c.id))
+    rows = tx.rows(query.order_by(memories.c.said_at, memories.c.id))
+    return [stored_from(tx, row) for row in rows]
 
 
 def examined_ids(tx: Transaction) -> set[str]:
@@ -32,9 +34,14 @@ def mark_examined(tx: Transaction, ids: Iterable[str], change_id: str | None) ->
         memories, *memories.c["tenant", "user_id", "id"], literal(change_id, Key)
     )
     for chunk in in_chunks(ids):
-        tx.delete(examined, examined.c.memory_id.in_(chunk))
+        unmark_examined(tx, chunk)
         rows = still_stored.where(memories.c.id.in_(chunk))
         tx.connection.execute(examined.insert().from_select(list(examined.c), rows))
+
+
+def unmark_examined(tx: Transaction, ids: Iterable[str]) -> None:
+    for chunk in in_chunks(ids):
+        tx.delete(examined, examined.c.memory_id.in_(chunk))
 
 
 def pairs_left_to_people(tx: Transaction) -> set[frozenset[str]]:
@@ -50,8 +57,8 @@ def pairs_left_to_people(tx: Transaction) -> set[frozenset[str]]:
     return {frozenset(pair) for pair in (*reviewed, *restored)}
 
 
-def ids_in_review(tx: Transaction, *waiting: Condition) -> set[str]:
-    query = tx.select(reviews, reviews.c.old_id, reviews.c.new_id).where(*waiting)
+def ids_in_review(tx: Transaction) -> set[str]:
+    query = tx.select(reviews, reviews.c.old_id, reviews.c.new_id).where(*waiting(tx))
     return {side for row in tx.rows(query) for side in row}
 
 

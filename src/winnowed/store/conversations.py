@@ -26,7 +26,7 @@ class Counts:
     job_statuses: frozenset[str]
 
 
-def not_forgotten(tx: Transaction) -> Condition:
+def _not_forgotten(tx: Transaction) -> Condition:
     """The condition that a session still has a message."""
     in_session = messages.c.session_id == sessions.c.id
     return exists().where(*tx.mine(messages), in_session, messages.c.visibility == "visible")
@@ -42,7 +42,7 @@ def find(
     offset: int = 0,
 ) -> list[Session]:
     """The visible sessions, without their titles, the most recently active first."""
-    query = tx.select(sessions).where(*tx.visible(sessions), not_forgotten(tx))
+    query = tx.select(sessions).where(*tx.visible(sessions), _not_forgotten(tx))
     if ids is not None:
         query = query.where(sessions.c.id.in_(ids))
     if since or until:
@@ -53,6 +53,11 @@ def find(
         query = query.where(exists().where(*tx.mine(messages), in_session, *_shown(tx), *within))
     query = query.order_by(sessions.c.ended_at.desc(), sessions.c.id).limit(limit).offset(offset)
     return [stored.session_from(row) for row in tx.rows(query)]
+
+
+def count(tx: Transaction) -> int:
+    """Of the sessions that `find` gives."""
+    return tx.count(sessions, *tx.visible(sessions), _not_forgotten(tx))
 
 
 def texts_holding(

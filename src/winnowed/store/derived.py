@@ -11,7 +11,7 @@ from winnowed.store.transaction import Transaction, in_chunks
 def invalidate(tx: Transaction, message_keys: Iterable[str]) -> None:
     """Take out of recall all that was built on messages whose standing has changed.
 
-    `lifecycle.derived.refresh_derived` puts back what remains, once the transaction is over.
+    `upkeep.refreshing.refresh_derived` puts back what remains, once the transaction is over.
     """
     keys, tx = list(message_keys), whole_user(tx)
     query = tx.select(messages, messages.c.session_id).distinct()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Row, and_
 
@@ -18,11 +18,18 @@ MOST_POINTS = 2_000
 _BELIEVED = memories.c.status.not_in(("retracted", "withdrawn"))
 
 
-def learned_between(tx: Transaction, start: datetime, end: datetime) -> Sequence[Row[Any]]:
-    """The id, session and time of each memory that was first stated then, oldest first."""
+class Learned(NamedTuple):
+    id: str
+    session_id: str | None
+    said_at: datetime
+
+
+def learned_between(tx: Transaction, start: datetime, end: datetime) -> list[Learned]:
+    """The memories that were first stated then, oldest first."""
     column = memories.c
     query = tx.select(memories, column.id, column.session_id, column.said_at)
-    return tx.rows(query.where(*_learned(tx, start, end)).order_by(column.said_at, column.id))
+    query = query.where(*_learned(tx, start, end)).order_by(column.said_at, column.id)
+    return [Learned(*row) for row in tx.rows(query)]
 
 
 def mentions_between(tx: Transaction, start: datetime, end: datetime) -> list[tuple[str, str]]:

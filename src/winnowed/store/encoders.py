@@ -6,12 +6,13 @@ moves them all over at once. Writing an entry's vector, or erasing it, clears th
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from sqlalchemy import Connection, Row, bindparam, func, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from winnowed.domain.scope import Scope
 from winnowed.store import entries as entry_rows
+from winnowed.store.database import stored_encoder
+from winnowed.store.entries import Embedded
 from winnowed.store.index.packing import Packed
 from winnowed.store.schema.core import scopes, store_info
 from winnowed.store.schema.entries import entries
@@ -22,10 +23,6 @@ _UNCONVERTED = (
     entries.c.vector.is_not(None),
     entries.c.traits.is_not(None),
     entries.c.next_vector.is_(None),
-)
-_TO_EMBED = (
-    *entries.c["id", "revision", "text", "traits"],
-    entries.c.words.is_not(None).label("by_word"),
 )
 _STAGE = entries.update().where(
     *in_scope(entries), entries.c.id == bindparam("entry"), entries.c.revision == bindparam("read")
@@ -46,6 +43,14 @@ def recorded(connection: Connection) -> Encoders:
     present = info.get("encoder")
     is_chosen = present is not None and info.get("chosen_encoder") == present
     return Encoders(present, is_chosen, info.get("next_encoder"))
+
+
+def seen_by(tx: Transaction) -> Encoders:
+    return recorded(tx.connection)
+
+
+def in_use(tx: Transaction) -> str | None:
+    return stored_encoder(tx.connection)
 
 
 def record(connection: Connection, encoder: str, *, is_chosen: bool) -> None:
@@ -74,18 +79,24 @@ def unconverted_counts(connection: Connection) -> dict[Scope, int]:
     return {Scope(row.tenant, row.user_id): row[-1] for row in connection.execute(query)}
 
 
-def unconverted(tx: Transaction, after: str, limit: int) -> Sequence[Row[Any]]:
-    query = tx.select(entries, *_TO_EMBED).where(*_UNCONVERTED, entries.c.id > after)
-    return tx.rows(query.order_by(entries.c.id).limit(limit))
+def stragglers(connection: Connection, most: int) -> list[Transaction] | None:
+    """This transaction for each user with unconverted entries, or None if there are over `most`."""
+    counts = unconverted_counts(connection)
+    if sum(counts.values()) > most:
+        return None
+    return [Transaction(connection, scope) for scope in counts]
 
 
-def just_written(tx: Transaction) -> Sequence[Row[Any]]:
+def unconverted(tx: Transaction, after: str, limit: int) -> list[Embedded]:
+    return entry_rows.embedded(tx, *_UNCONVERTED, entries.c.id > after, limit=limit)
+
+
+def just_written(tx: Transaction) -> list[Embedded]:
     """The entries with vectors that this transaction wrote."""
-    query = tx.select(entries, *_TO_EMBED).where(entries.c.vector.is_not(None))
-    return tx.rows(query.where(entries.c.revision == tx.revision))
+    return entry_rows.embedded(tx, entries.c.revision == tx.revision)
 
 
-def stage(tx: Transaction, read: Sequence[Row[Any]], meanings: Mapping[str, Packed]) -> None:
+def stage(tx: Transaction, read: Sequence[Embedded], meanings: Mapping[str, Packed]) -> None:
     """An entry that has changed since it was read is left for later."""
     changes = [
         tx.parameters(

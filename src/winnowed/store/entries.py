@@ -13,11 +13,11 @@ from winnowed.domain.findings import TOPIC_WIDTH
 from winnowed.domain.scope import Scope
 from winnowed.nlp.runtime.encoder import Vector
 from winnowed.store import metadata
-from winnowed.store.index.layout import RESET, STATUSES, TRAITS, unpack_vector
+from winnowed.store.index.layout import RESET, STATUSES, TRAITS, kind_of, unpack_vector
 from winnowed.store.index.packing import Entry, Packed
 from winnowed.store.schema.core import scopes
 from winnowed.store.schema.entries import entries
-from winnowed.store.transaction import Transaction, in_chunks, in_scope
+from winnowed.store.transaction import Condition, Transaction, in_chunks, in_scope
 
 
 class Card(NamedTuple):
@@ -28,6 +28,16 @@ class Card(NamedTuple):
     speaker: str | None
     facets: str | None
     metadata_parts: Mapping[str, metadata.Fields]
+
+
+class Embedded(NamedTuple):
+    """An entry that has a vector, with what it takes to embed it again."""
+
+    id: str
+    revision: int
+    text: str
+    kind: int | None
+    by_word: bool
 
 
 _CONTENT = [
@@ -46,6 +56,17 @@ def meanings_of(tx: Transaction, memory_id: str) -> tuple[Vector, Vector]:
     query = tx.select(entries, entries.c.vector, entries.c.topic).where(entries.c.id == memory_id)
     ((vector, topic),) = tx.rows(query)
     return unpack_vector(vector), unpack_vector(topic or bytes(TOPIC_WIDTH))
+
+
+def embedded(tx: Transaction, *conditions: Condition, limit: int | None = None) -> list[Embedded]:
+    """Given a limit, the first by id. A restore writes vectors ahead of text and kind."""
+    columns = (*entries.c["id", "revision", "text", "traits"], entries.c.words.is_not(None))
+    query = tx.select(entries, *columns).where(entries.c.vector.is_not(None), *conditions)
+    query = query if limit is None else query.order_by(entries.c.id).limit(limit)
+    return [
+        Embedded(id, revision, text or "", kind_of(traits) if traits else None, by_word)
+        for id, revision, text, traits, by_word in tx.rows(query)
+    ]
 
 
 def remove(tx: Transaction, ids: Iterable[str]) -> None:

@@ -1,7 +1,7 @@
 """Episodes."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import asdict
+from collections.abc import Collection, Iterable
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from typing import Any, Literal
 
@@ -12,27 +12,65 @@ from winnowed.errors import NotFoundError
 from winnowed.store import entries
 from winnowed.store.schema.core import sessions
 from winnowed.store.schema.episodes import episodes
-from winnowed.store.transaction import Condition, Transaction, in_chunks
+from winnowed.store.transaction import Transaction, equal_to, in_chunks
+
+State = Literal["current", "stale", "erased"]
 
 
-def save(tx: Transaction, account: Account, fields: Mapping[str, Any]) -> None:
-    tx.delete(episodes, episodes.c.id == fields["id"])
-    tx.insert(episodes, [{**fields, **asdict(account), "state": "current"}])
+@dataclass(frozen=True, slots=True, kw_only=True)
+class StoredEpisode:
+    id: str
+    session_id: str
+    agent_id: str | None
+    project: str | None
+    state: State = "current"
+    account: Account
+    message_keys: list[str]
+    message_count: int
+    """The session's length when it was reflected."""
+    started_at: datetime
+    ended_at: datetime
+    utc_offset: int
+    reflected_at: datetime
 
 
-def get(tx: Transaction, episode_id: str) -> Row[Any]:
-    for row in find(tx, episodes.c.id == episode_id):
-        return row
+_PLAIN_FIELDS = tuple(name for name in StoredEpisode.__slots__ if name != "account")
+
+
+def save(tx: Transaction, episode: StoredEpisode) -> None:
+    plain = {name: getattr(episode, name) for name in _PLAIN_FIELDS}
+    tx.delete(episodes, episodes.c.id == episode.id)
+    tx.insert(episodes, [plain | asdict(episode.account)])
+
+
+def get(tx: Transaction, episode_id: str) -> StoredEpisode:
+    for episode in find(tx, ids=[episode_id]):
+        return episode
     raise NotFoundError(f"No episode has the id {episode_id!r} here. `episodes` lists them.")
 
 
 def find(
-    tx: Transaction, *conditions: Condition, limit: int | None = None, offset: int = 0
-) -> list[Row[Any]]:
-    """The visible episodes that meet the conditions, the latest first."""
+    tx: Transaction,
+    *,
+    ids: Collection[str] | None = None,
+    state: State | None = None,
+    session_id: str | None = None,
+    since: datetime | None = None,
+    until: datetime | None = None,
+    limit: int | None = None,
+    offset: int = 0,
+) -> list[StoredEpisode]:
+    """The visible episodes that have all that is given, the latest first."""
     query = tx.select(episodes).where(*tx.visible(episodes), episodes.c.state != "erased")
-    query = query.where(*conditions).order_by(episodes.c.ended_at.desc(), episodes.c.id)
-    return list(tx.rows(query.limit(limit).offset(offset)))
+    query = query.where(*equal_to(episodes, state=state, session_id=session_id))
+    if ids is not None:
+        query = query.where(episodes.c.id.in_(ids))
+    if since is not None:
+        query = query.where(episodes.c.ended_at >= since)
+    if until is not None:
+        query = query.where(episodes.c.started_at < until)
+    query = query.order_by(episodes.c.ended_at.desc(), episodes.c.id)
+    return [episode_from(row) for row in tx.rows(query.limit(limit).offset(offset))]
 
 
 def ids_in_sessions(tx: Transaction, session_ids: Iterable[str]) -> dict[str, list[str]]:
@@ -66,6 +104,7 @@ def blank(tx: Transaction, ids: Iterable[str], state: Literal["stale", "erased"]
         entries.remove(tx, chunk)
 
 
-def account_from(row: Row[Any]) -> Account:
+def episode_from(row: Row[Any]) -> StoredEpisode:
     lists = {n: tuple(getattr(row, n)) for n in ("discussed", "decided", "open", "quoted_ids")}
-    return Account(title=row.title, summary=row.summary, **lists)
+    account = Account(title=row.title, summary=row.summary, **lists)
+    return StoredEpisode(account=account, **{name: getattr(row, name) for name in _PLAIN_FIELDS})

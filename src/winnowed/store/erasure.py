@@ -9,7 +9,11 @@ from sqlalchemy import Row, Table, Text, cast
 from winnowed.domain.artifacts import Version
 from winnowed.domain.documents import Chunk
 from winnowed.domain.messages import Message
+from winnowed.domain.reports import Fate
 from winnowed.store import artifacts, documents, messages, metadata
+from winnowed.store.decisions import fate_from
+from winnowed.store.episodes import StoredEpisode, episode_from
+from winnowed.store.payloads import StoredPayload, stored_from
 from winnowed.store.schema import core
 from winnowed.store.schema import episodes as built
 from winnowed.store.schema.frameworks import payloads
@@ -70,15 +74,18 @@ def predecessors(tx: Transaction, ids: Iterable[str]) -> list[str]:
     return [row.id for row in _among(tx, memories, "superseded_by", ids, "id")]
 
 
-def tellings(tx: Transaction, memory_ids: Iterable[str]) -> list[Row[Any]]:
-    """The decisions that made or repeated these memories, oldest first, each with its wording."""
-    found = _among(tx, core.decisions, "memory_id", memory_ids)
-    return sorted((row for row in found if row.text), key=lambda row: (row.at, row.id))
+def tellings(tx: Transaction, memory_ids: Iterable[str]) -> dict[str, list[Fate]]:
+    """By memory, the decisions that made or repeated it, oldest first, each with its wording."""
+    worded = (row for row in _among(tx, core.decisions, "memory_id", memory_ids) if row.text)
+    found: dict[str, list[Fate]] = {}
+    for row in sorted(worded, key=lambda row: (row.at, row.id)):
+        found.setdefault(row.memory_id, []).append(fate_from(row))
+    return found
 
 
-def decisions_holding(tx: Transaction, words: Words) -> Iterator[Row[Any]]:
+def decisions_holding(tx: Transaction, words: Words) -> Iterator[Fate]:
     table = core.decisions
-    return _paged(tx, table, *tx.visible(table), holding([table.c.text], words))
+    return map(fate_from, _paged(tx, table, *tx.visible(table), holding([table.c.text], words)))
 
 
 def decisions_on(tx: Transaction, message_keys: Iterable[str]) -> list[str]:
@@ -108,10 +115,10 @@ def versions_holding(tx: Transaction, words: Words) -> list[Version]:
     return [artifacts.version_from(row) for row in _paged(tx, table, *tx.visible(table), likely)]
 
 
-def episodes_holding(tx: Transaction, words: Words) -> Iterator[Row[Any]]:
+def episodes_holding(tx: Transaction, words: Words) -> Iterator[StoredEpisode]:
     table = built.episodes
     likely = holding(table.c["title", "summary", "discussed", "decided", "open"], words)
-    return _paged(tx, table, *tx.visible(table), likely)
+    return map(episode_from, _paged(tx, table, *tx.visible(table), likely))
 
 
 def chunks_holding(tx: Transaction, words: Words) -> list[Chunk]:
@@ -120,12 +127,12 @@ def chunks_holding(tx: Transaction, words: Words) -> list[Chunk]:
     return documents.chunks(tx, seen, holding(table.c["text", "section"], words))
 
 
-def visible_payloads(tx: Transaction, *conditions: Condition) -> Iterator[Row[Any]]:
-    return _paged(tx, payloads, *tx.visible(payloads), *conditions)
+def visible_payloads(tx: Transaction) -> Iterator[StoredPayload]:
+    return map(stored_from, _paged(tx, payloads, *tx.visible(payloads)))
 
 
-def session_items(tx: Transaction, session_ids: Iterable[str]) -> list[Row[Any]]:
-    return _among(tx, payloads, "session_id", session_ids)
+def session_items(tx: Transaction, session_ids: Iterable[str]) -> list[StoredPayload]:
+    return [stored_from(row) for row in _among(tx, payloads, "session_id", session_ids)]
 
 
 def _among(

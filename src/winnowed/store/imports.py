@@ -1,9 +1,9 @@
 """The record of imports, and the changes that undoing or mending one makes to its sessions."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Row, Select, and_, bindparam, exists, func, union
 
@@ -12,11 +12,12 @@ from winnowed.domain.messages import Message
 from winnowed.domain.time import in_offset, offset_seconds
 from winnowed.errors import NotFoundError
 from winnowed.store import entries
+from winnowed.store.jobs import COLUMNS, StoredJob
 from winnowed.store.schema.core import decisions, jobs, messages, sessions, traces
 from winnowed.store.schema.episodes import episodes
 from winnowed.store.schema.imports import imported_memories, imports
 from winnowed.store.schema.memories import memories, memory_sources
-from winnowed.store.transaction import Condition, Transaction, in_chunks, in_scope
+from winnowed.store.transaction import Condition, Transaction, equal_to, in_chunks, in_scope
 
 _VACANT = ""
 """The digest of a row that only keeps the place of a message whose import was undone."""
@@ -30,6 +31,13 @@ _COVERS = and_(
 )
 
 
+class StoredImport(NamedTuple):
+    id: str
+    name: str
+    formats: list[str]
+    created_at: datetime
+
+
 def note(tx: Transaction, origin: Origin, now: datetime, held_until: datetime | None) -> None:
     if not tx.update(imports, imports.c.id == origin.id, held_until=held_until):
         ties = {"agent_id": tx.scope.agent_id, "project": tx.scope.project}
@@ -41,43 +49,50 @@ def hold(tx: Transaction, import_id: str, until: datetime | None) -> None:
 
 
 def find(
-    tx: Transaction, *conditions: Condition, limit: int | None = None, offset: int = 0
-) -> Sequence[Row[Any]]:
-    query = tx.select(imports).where(*tx.visible(imports), *conditions)
+    tx: Transaction, *, id: str | None = None, limit: int | None = None, offset: int = 0
+) -> list[StoredImport]:
+    """The visible ones, the newest first."""
+    query = tx.select(imports, *imports.c[StoredImport._fields])
+    query = query.where(*tx.visible(imports), *equal_to(imports, id=id))
     newest_first = query.order_by(imports.c.created_at.desc(), imports.c.id)
-    return tx.rows(newest_first.limit(limit).offset(offset))
+    return [StoredImport(*row) for row in tx.rows(newest_first.limit(limit).offset(offset))]
 
 
-def get(tx: Transaction, import_id: str) -> Row[Any]:
-    for row in find(tx, imports.c.id == import_id):
-        return row
+def get(tx: Transaction, import_id: str) -> StoredImport:
+    for found in find(tx, id=import_id):
+        return found
     raise NotFoundError(f"No import has the id {import_id!r} here. `imports` lists them.")
 
 
-def jobs_of(tx: Transaction, import_id: str) -> Sequence[Row[Any]]:
+def jobs_of(tx: Transaction, import_id: str) -> list[StoredJob]:
     return _jobs(tx, jobs.c.import_id == import_id)
 
 
-def jobs_in(tx: Transaction, session_id: str) -> Sequence[Row[Any]]:
+def jobs_in(tx: Transaction, session_id: str) -> list[StoredJob]:
     return _jobs(tx, jobs.c.session_id == session_id)
 
 
-def _jobs(tx: Transaction, condition: Condition) -> Sequence[Row[Any]]:
-    query = tx.select(jobs).where(condition, jobs.c.stop > jobs.c.start, *tx.visible(jobs))
-    return tx.rows(query.order_by(jobs.c.session_id, jobs.c.start))
+def _jobs(tx: Transaction, condition: Condition) -> list[StoredJob]:
+    query = tx.select(jobs, *COLUMNS).where(
+        condition, jobs.c.stop > jobs.c.start, *tx.visible(jobs)
+    )
+    return [StoredJob(*row) for row in tx.rows(query.order_by(jobs.c.session_id, jobs.c.start))]
 
 
 def ids_by_session(tx: Transaction, session_ids: Iterable[str]) -> dict[str, set[str]]:
     found: dict[str, set[str]] = {}
     for chunk in in_chunks(set(session_ids)):
         for job in _jobs(tx, jobs.c.session_id.in_(chunk) & jobs.c.import_id.is_not(None)):
-            found.setdefault(job.session_id, set()).add(job.import_id)
+            if job.import_id is not None:
+                found.setdefault(job.session_id, set()).add(job.import_id)
     return found
 
 
-def times_of(job: Row[Any]) -> Timekeeping | None:
-    stored = job.timekeeping
-    return Timekeeping(**stored | {"orders": tuple(stored["orders"])}) if stored else None
+def times_of(job: StoredJob) -> Timekeeping | None:
+    if not job.timekeeping:
+        return None
+    stored = Timekeeping(**job.timekeeping)
+    return replace(stored, orders=tuple(stored.orders))
 
 
 def unread(tx: Transaction, import_ids: Collection[str]) -> int:
@@ -87,7 +102,7 @@ def unread(tx: Transaction, import_ids: Collection[str]) -> int:
     return int(tx.rows(waiting)[0][0] or 0)
 
 
-def describe(tx: Transaction, row: Row[Any]) -> Import:
+def describe(tx: Transaction, row: StoredImport) -> Import:
     work = jobs_of(tx, row.id)
     counted = _said(tx, row.id, messages.c.name, messages.c.owner, func.count())
     named = counted.where(messages.c.role == "user", messages.c.name.is_not(None))

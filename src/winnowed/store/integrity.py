@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Table, Text, and_, cast, exist
 from winnowed.domain.entities import OWNER
 from winnowed.domain.scope import Scope
 from winnowed.store.consolidation import is_unworked
-from winnowed.store.index.layout import RESET
+from winnowed.store.index.layout import MEMORY, MESSAGE, RESET, kind_of
 from winnowed.store.schema import episodes as built
 from winnowed.store.schema.core import jobs, messages, scopes, sessions
 from winnowed.store.schema.entities import entities, entity_aliases, mentions, relations
@@ -34,6 +34,12 @@ class Rule:
     table: Table
     broken: Condition
     repair: Repair | None = None
+
+    def count_broken(self, tx: Transaction) -> int:
+        return tx.count(self.table, self.broken)
+
+    def delete_broken(self, tx: Transaction) -> None:
+        tx.delete(self.table, self.broken)
 
 
 def users(connection: Connection) -> list[Scope]:
@@ -62,6 +68,20 @@ def reindex(connection: Connection) -> None:
 
 def stray_entries(tx: Transaction) -> list[str]:
     return [row.id for row in tx.rows(tx.select(entries, entries.c.id).where(_is_stray()))]
+
+
+def indexable_messages(tx: Transaction) -> list[str]:
+    """The keys of those that hold text, and that a job has been through."""
+    query = tx.select(messages, messages.c.key).where(messages.c.visibility != "erased")
+    return [row.key for row in tx.rows(query.where(~is_unworked()))]
+
+
+def entries_of_the_erased(tx: Transaction) -> list[str]:
+    """The ids of the entries whose message or memory is gone."""
+    said = tx.select(messages, messages.c.key).where(messages.c.visibility != "erased")
+    gone = entries.c.id.not_in(said), entries.c.id.not_in(tx.select(memories, memories.c.id))
+    query = tx.select(entries, entries.c.id, entries.c.traits).where(_LIVE, *gone)
+    return [id for id, traits in tx.rows(query) if kind_of(traits) in (MEMORY, MESSAGE)]
 
 
 def mark_passages_stale(tx: Transaction) -> None:

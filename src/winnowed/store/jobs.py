@@ -2,25 +2,54 @@
 
 from collections.abc import Collection
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, Row, bindparam, exists, func, select
 
+from winnowed.domain.reports import Job, JobStatus
 from winnowed.domain.scope import Scope
 from winnowed.store.schema.core import jobs
 from winnowed.store.schema.imports import imports
-from winnowed.store.transaction import Transaction, in_scope
+from winnowed.store.transaction import Transaction, equal_to, in_scope
 
 OPEN = ("queued", "running")
 
+
+class StoredJob(NamedTuple):
+    """It covers the positions from `start` up to `stop`, and has worked those before `cursor`."""
+
+    tenant: str
+    user_id: str
+    agent_id: str | None
+    project: str | None
+    id: str
+    session_id: str
+    start: int
+    cursor: int
+    stop: int
+    generation: int
+    status: JobStatus
+    attempts: int
+    error: str | None
+    skipped: int
+    masked: list[str]
+    input_tokens: int
+    output_tokens: int
+    created_at: datetime
+    import_id: str | None
+    timekeeping: dict[str, Any] | None
+
+
+COLUMNS = tuple(jobs.c[name] for name in StoredJob._fields)
+_BACKLOG = select(func.count(), func.min(jobs.c.created_at)).where(jobs.c.due_at.is_not(None))
 _THIS = (*in_scope(jobs), jobs.c.id == bindparam("job"))
-_GET = select(jobs).where(*_THIS)
+_GET = select(*COLUMNS).where(*_THIS)
 _CHANGE = jobs.update().where(*_THIS)
 _ADVANCE = _CHANGE.where(
     jobs.c.cursor == bindparam("read_cursor"), jobs.c.generation == bindparam("read_generation")
 )
 _UNFINISHED = (
-    select(jobs)
+    select(*COLUMNS)
     .where(*in_scope(jobs), jobs.c.session_id == bindparam("session"))
     .where(jobs.c.status.in_((*OPEN, "failed")))
     .order_by(jobs.c.start)
@@ -35,7 +64,7 @@ _WAITS_ITS_TURN = exists().where(
     _earlier.c.start < jobs.c.start,
 )
 _NEXT_DUE = (
-    select(jobs)
+    select(*COLUMNS)
     .where(jobs.c.due_at <= bindparam("now"), ~_WAITS_ITS_TURN)
     .order_by(jobs.c.due_at)
     .limit(1)
@@ -51,12 +80,43 @@ _IS_HELD = exists().where(
 _IN_TURN = (_NEXT_DUE.where(jobs.c.import_id.is_(None)), _NEXT_DUE.where(~_IS_HELD))
 
 
-def get(tx: Transaction, job_id: str) -> Row[Any] | None:
-    return next(iter(tx.rows(_GET, job=job_id)), None)
+def add(tx: Transaction, job: Job, positions: range, due: datetime | None) -> None:
+    shared = ("id", "session_id", "status", "attempts", "skipped", "masked", "created_at")
+    row = {name: getattr(job, name) for name in shared} | {
+        "agent_id": tx.scope.agent_id,
+        "project": tx.scope.project,
+        "start": positions.start,
+        "cursor": positions.start,
+        "stop": positions.stop,
+        "generation": 0,
+        "due_at": due,
+        "input_tokens": 0,
+        "output_tokens": 0,
+    }
+    tx.insert(jobs, [row])
 
 
-def unfinished(tx: Transaction, session_id: str) -> list[Row[Any]]:
-    return list(tx.rows(_UNFINISHED, session=session_id))
+def get(tx: Transaction, job_id: str) -> StoredJob | None:
+    return next(map(StoredJob._make, tx.rows(_GET, job=job_id)), None)
+
+
+def unfinished(tx: Transaction, session_id: str) -> list[StoredJob]:
+    return [StoredJob(*row) for row in tx.rows(_UNFINISHED, session=session_id)]
+
+
+def newest(tx: Transaction, status: JobStatus | None, limit: int) -> list[StoredJob]:
+    """Of the visible ones."""
+    query = tx.select(jobs, *COLUMNS).where(*tx.visible(jobs), *equal_to(jobs, status=status))
+    return [StoredJob(*row) for row in tx.rows(query.order_by(jobs.c.id.desc()).limit(limit))]
+
+
+def count(tx: Transaction, statuses: Collection[str]) -> int:
+    """Of the visible ones."""
+    return tx.count(jobs, *tx.visible(jobs), jobs.c.status.in_(statuses))
+
+
+def count_by_status(tx: Transaction) -> dict[str, int]:
+    return tx.tally(jobs, "status")
 
 
 def any_open_outside(tx: Transaction, session_id: str) -> bool:
@@ -74,7 +134,7 @@ def change(tx: Transaction, job_id: str, **values: Any) -> None:
     tx.connection.execute(_CHANGE, tx.parameters(job=job_id, **values))
 
 
-def advance(tx: Transaction, job: Row[Any], **values: Any) -> bool:
+def advance(tx: Transaction, job: StoredJob, **values: Any) -> bool:
     """Move the cursor, unless another worker has. This is what makes a batch happen only once."""
     read = {"read_cursor": job.cursor, "read_generation": job.generation}
     parameters = tx.parameters(job=job.id, **read, **values)
@@ -86,12 +146,24 @@ def restart_open(tx: Transaction) -> None:
     tx.update(jobs, jobs.c.status != "done", generation=jobs.c.generation + 1)
 
 
+def requeue_failed(tx: Transaction, session_id: str | None, now: datetime) -> int:
+    """The visible ones, of one session or of all. Returns how many there were."""
+    failed = *tx.visible(jobs), *equal_to(jobs, status="failed", session_id=session_id)
+    return tx.update(jobs, *failed, status="queued", attempts=0, due_at=now)
+
+
+def backlog(connection: Connection) -> tuple[int, datetime | None]:
+    """How many jobs are open in the whole store, and when the oldest was made."""
+    waiting, oldest = connection.execute(_BACKLOG).one()
+    return waiting, oldest
+
+
 def earliest_due(connection: Connection) -> datetime | None:
     due: datetime | None = connection.execute(select(func.min(jobs.c.due_at))).scalar()
     return due
 
 
-def claim(connection: Connection, now: datetime, until: datetime) -> Row[Any] | None:
+def claim(connection: Connection, now: datetime, until: datetime) -> StoredJob | None:
     """Lease the next due job of any user whose session has no earlier job open."""
     found = (connection.execute(query, {"now": now}).first() for query in _IN_TURN)
     return _leased(connection, next(filter(None, found), None), until)
@@ -99,7 +171,7 @@ def claim(connection: Connection, now: datetime, until: datetime) -> Row[Any] | 
 
 def claim_imported(
     tx: Transaction, import_ids: Collection[str], now: datetime, until: datetime
-) -> Row[Any] | None:
+) -> StoredJob | None:
     """The same among the jobs of these imports, and those that they wait for."""
     own = _NEXT_DUE.where(*tx.mine(jobs), *tx.visible(jobs))
     waiting = jobs.alias("waiting")
@@ -114,14 +186,16 @@ def claim_imported(
     return _leased(tx.connection, next(filter(None, found), None), until)
 
 
-def _leased(connection: Connection, job: Row[Any] | None, until: datetime) -> Row[Any] | None:
-    if job is not None:
-        # Still running means that its last worker died, which counts as a failed attempt.
-        attempts = job.attempts + (job.status == "running")
-        lease = {"status": "running", "due_at": until, "attempts": attempts}
-        change(Transaction(connection, Scope(job.tenant, job.user_id)), job.id, **lease)
+def _leased(connection: Connection, row: Row[Any] | None, until: datetime) -> StoredJob | None:
+    if row is None:
+        return None
+    job = StoredJob._make(row)
+    # Still running means that its last worker died, which counts as a failed attempt.
+    attempts = job.attempts + (job.status == "running")
+    lease = {"status": "running", "due_at": until, "attempts": attempts}
+    change(Transaction(connection, Scope(job.tenant, job.user_id)), job.id, **lease)
     return job
 
 
-def scope_of(job: Row[Any]) -> Scope:
+def scope_of(job: StoredJob) -> Scope:
     return Scope(job.tenant, job.user_id, job.agent_id, job.project)

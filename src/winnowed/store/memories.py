@@ -1,49 +1,70 @@
 """Memories and their sources."""
 
-import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from datetime import datetime, timedelta
-from itertools import islice
-from typing import Any
+from datetime import datetime
+from typing import Any, NamedTuple
 
 from sqlalchemy import (
-    BigInteger,
     Row,
-    Text,
-    and_,
     bindparam,
-    cast,
-    func,
-    literal_column,
     select,
-    type_coerce,
 )
 
-from winnowed.domain.memory import Memory, Source
-from winnowed.domain.time import EPOCH, MICROSECOND, Period, in_offset, offset_seconds
-from winnowed.domain.where import Test
+from winnowed.domain.lessons import AGENT
+from winnowed.domain.memory import Form, Memory, MemoryType, Source, Status
+from winnowed.domain.time import Period, in_offset, offset_seconds
 from winnowed.errors import NotFoundError
 from winnowed.store import metadata, rivals
-from winnowed.store.schema.core import messages
-from winnowed.store.schema.entities import mentions
 from winnowed.store.schema.memories import (
-    ONCE_HELD,
     change_steps,
     memories,
     memory_sources,
     reviews,
 )
-from winnowed.store.transaction import Condition, Transaction, in_chunks, in_scope
-from winnowed.store.word_filters import Sought, holding
+from winnowed.store.transaction import Condition, Transaction, equal_to, in_chunks, in_scope
 
-_HINTS, _HINT_CHARS = 8, 64
+
+class StoredMemory(NamedTuple):
+    memory: Memory
+    """Without its sources."""
+    statement: str | None
+    """The speaker's wording, where that differs."""
+    is_read: bool
+
+
+class Gist(NamedTuple):
+    """What a memory says and how it is filed, which is far quicker to read than all of it."""
+
+    id: str
+    agent_id: str | None
+    project: str | None
+    text: str
+    statement: str | None
+    is_read: bool | None
+    type: MemoryType
+    status: Status
+    category: str
+    tags: list[str]
+    form: Form
+    attribute: str | None
+    subject: str | None
+    speaker: str | None
+    said_at: datetime
+
+    @property
+    def wording(self) -> str:
+        """What the reader and the judge read."""
+        return self.statement or self.text
+
+
 _LINKS = ("message_ids", "sources", "possibly_replaces", "possibly_replaced_by")
 _DERIVED = ("occurred", "progress", "masked", *_LINKS)
 _PLAIN_FIELDS = tuple(name for name in Memory.__slots__ if name not in _DERIVED)
 _IDS = bindparam("ids", expanding=True, type_=memories.c.id.type)
 _BY_IDS = select(memories).where(*in_scope(memories), memories.c.id.in_(_IDS))
+_GISTS = _BY_IDS.with_only_columns(*memories.c[Gist._fields])
 _SOURCES = select(memory_sources).where(
     *in_scope(memory_sources), memory_sources.c.memory_id.in_(_IDS)
 )
@@ -64,6 +85,11 @@ def save(tx: Transaction, changed: Iterable[Memory]) -> None:
     """Write the fields of stored memories. Their sources are left as they are."""
     if rows := [tx.parameters(memory=memory.id, **_row(tx, memory)) for memory in changed]:
         tx.connection.execute(_REWRITE, rows)
+
+
+def drop_statement(tx: Transaction, memory_id: str) -> None:
+    """Lose the speaker's wording, and have the reader see the memory again."""
+    tx.update(memories, memories.c.id == memory_id, statement=None, is_read=None)
 
 
 def add_sources(tx: Transaction, cited: Iterable[tuple[str, Source]]) -> None:
@@ -90,12 +116,28 @@ def get(tx: Transaction, memory_id: str) -> Memory:
 def by_ids(tx: Transaction, ids: Iterable[str]) -> list[Memory]:
     """Those of the memories that exist, in the order asked, whatever their ties and status."""
     wanted = list(dict.fromkeys(ids))
-    found = {row.id: memory_from(tx, row) for row in rows_by_ids(tx, wanted)}
+    found = {each.memory.id: each.memory for each in as_stored(tx, wanted)}
     return _in_full(tx, [found[memory_id] for memory_id in wanted if memory_id in found])
 
 
-def rows_by_ids(tx: Transaction, ids: Iterable[str]) -> list[Row[Any]]:
-    return [row for chunk in in_chunks(ids) for row in tx.rows(_BY_IDS, ids=chunk)]
+def as_stored(tx: Transaction, ids: Iterable[str]) -> list[StoredMemory]:
+    rows = (row for chunk in in_chunks(ids) for row in tx.rows(_BY_IDS, ids=chunk))
+    return [stored_from(tx, row) for row in rows]
+
+
+def gists(tx: Transaction, ids: Iterable[str]) -> list[Gist]:
+    return [Gist(*row) for chunk in in_chunks(ids) for row in tx.rows(_GISTS, ids=chunk)]
+
+
+def all_ids(tx: Transaction, status: Status | None = None) -> list[str]:
+    """Whatever their ties."""
+    query = tx.select(memories, memories.c.id).where(*equal_to(memories, status=status))
+    return [row.id for row in tx.rows(query)]
+
+
+def count_all(tx: Transaction) -> int:
+    """Whatever their ties and status."""
+    return tx.count(memories)
 
 
 def find(
@@ -110,67 +152,21 @@ def find_bare(
 ) -> list[Memory]:
     order = memories.c.id.desc() if newest_first else memories.c.id
     query = tx.select(memories).where(*tx.visible(memories), *conditions)
-    return [memory_from(tx, row) for row in tx.rows(query.order_by(order).limit(limit))]
+    return [_memory_from(tx, row) for row in tx.rows(query.order_by(order).limit(limit))]
 
 
-def naming(tx: Transaction, entity_id: str, *, past: bool, limit: int) -> list[Memory]:
-    """The newest active ones that name an entity or, with `past`, the newest that once held."""
-    named = tx.select(mentions, mentions.c.memory_id).where(mentions.c.entity_id == entity_id)
-    standing = ONCE_HELD if past else memories.c.status == "active"
-    return find(tx, memories.c.id.in_(named), standing, limit=limit, newest_first=True)
+def in_lineage(tx: Transaction, lineage: str) -> list[Memory]:
+    return find(tx, memories.c.lineage == lineage)
 
 
-def ids_matching(
-    tx: Transaction,
-    conditions: Sequence[Condition],
-    sought: Sought,
-    tags: Sequence[str],
-    limit: int | None,
-    newest_first: bool,
-    search_tags: bool = False,
-) -> list[str]:
-    """Of visible memories that have all the tags, and all the words."""
-    text, stored_tags = memories.c.text, cast(memories.c.tags, Text)
-    # SQL only narrows the search: it cannot fold text that is not ASCII, and sees tags as JSON.
-    searched = [text, memories.c.tags] if search_tags else [text]
-    likely = [holding(searched, [word]) for word in sought.words[:_HINTS]]
-    likely += [
-        stored_tags.contains(json.dumps(tag)[:_HINT_CHARS], autoescape=True)
-        for tag in tags[:_HINTS]
-    ]
-    query = tx.select(memories, memories.c.id, text, memories.c.tags)
-    query = query.where(*tx.visible(memories), *conditions, *likely)
-    query = query.order_by(memories.c.id.desc() if newest_first else memories.c.id)
-    with tx.connection.execute(query) as rows:
-        matching = (
-            row.id
-            for row in rows
-            if set(tags) <= set(row.tags)
-            and sought.are_in(" ".join([row.text, *row.tags]) if search_tags else row.text)
-        )
-        return list(islice(matching, limit))
+def active_lessons(tx: Transaction) -> list[Memory]:
+    """The newest first."""
+    chosen = equal_to(memories, status="active", form="lesson", speaker=AGENT)
+    return find(tx, *chosen, newest_first=True)
 
 
-def said_in(tx: Transaction, session_id: str) -> Condition:
-    """First said there, or repeated."""
-    cited = tx.select(memory_sources, memory_sources.c.memory_id)
-    repeated = memories.c.id.in_(cited.where(memory_sources.c.session_id == session_id))
-    return (memories.c.session_id == session_id) | repeated
-
-
-def ids_said_under(tx: Transaction, ids: Sequence[str], matches: Test) -> Iterator[str]:
-    """In order, those whose metadata matches, or that of a message which said them."""
-    own = tx.select(memories, memories.c.id, memories.c.metadata)
-    is_source = and_(*tx.mine(messages), messages.c.key == memory_sources.c.message_key)
-    said = tx.select(memory_sources, memory_sources.c.memory_id, messages.c.metadata)
-    said = said.join(messages, is_source).where(messages.c.visibility == "visible")
-    for chunk in in_chunks(ids):
-        rows = (
-            *tx.rows(own.where(memories.c.id.in_(chunk))),
-            *tx.rows(said.where(*tx.visible(messages), memory_sources.c.memory_id.in_(chunk))),
-        )
-        passing = {id for id, packed in rows if matches(metadata.unpack(tx, packed))}
-        yield from filter(passing.__contains__, chunk)
+def withdrawn_before(tx: Transaction, cutoff: datetime) -> list[Memory]:
+    return find(tx, memories.c.status == "withdrawn", memories.c.changed_at < cutoff)
 
 
 def ids_said_since(tx: Transaction, moment: datetime, limit: int) -> list[str]:
@@ -244,7 +240,11 @@ def in_order(sources: Iterable[Source]) -> tuple[tuple[Source, ...], tuple[str, 
     return tuple(ordered), tuple(dict.fromkeys(source.message_id for source in ordered))
 
 
-def memory_from(tx: Transaction, row: Row[Any]) -> Memory:
+def stored_from(tx: Transaction, row: Row[Any]) -> StoredMemory:
+    return StoredMemory(_memory_from(tx, row), row.statement, bool(row.is_read))
+
+
+def _memory_from(tx: Transaction, row: Row[Any]) -> Memory:
     """A memory without its sources."""
     columns = dict(zip(row._fields, row, strict=True))
     fields = {name: columns[name] for name in _PLAIN_FIELDS}
@@ -271,14 +271,3 @@ def _row(tx: Transaction, memory: Memory) -> dict[str, Any]:
         "utc_offset": offset_seconds(occurred.start if occurred else memory.said_at),
         "metadata": metadata.pack(tx, memory.metadata),
     }
-
-
-def count_by_quarter_hour(tx: Transaction) -> list[tuple[datetime, timedelta, int]]:
-    """When memories were first said, at which offset, and how many. Any day is whole quarters."""
-    quarter = timedelta(minutes=15)
-    # Postgres groups by an expression only if it holds no parameter.
-    micros = literal_column(str(quarter // MICROSECOND), BigInteger)
-    groups = (type_coerce(memories.c.said_at, BigInteger) // micros, memories.c.utc_offset)
-    query = tx.select(memories, *groups, func.count()).where(*tx.visible(memories))
-    rows = tx.rows(query.group_by(*groups))
-    return [(EPOCH + n * quarter, timedelta(seconds=offset), count) for n, offset, count in rows]

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import Row, ScalarSelect, Text, bindparam, cast, select
 
@@ -35,6 +35,14 @@ _FORGOTTEN = select(forgotten.c.digest, forgotten.c.at).where(
     *in_scope(forgotten), forgotten.c.digest.in_(bindparam("digests", expanding=True))
 )
 _ERASED: dict[str, Any] = {"text": "", "name": None, "metadata": {}, "visibility": "erased"}
+
+
+class Digested(NamedTuple):
+    position: int
+    id: str
+    digest: str
+    at: datetime
+    visibility: Visibility
 
 
 def find_session(tx: Transaction, session_id: str) -> Session | None:
@@ -86,13 +94,28 @@ def by_keys(tx: Transaction, keys: Iterable[str]) -> list[Message]:
     ]
 
 
-def with_digests(tx: Transaction, session_id: str, digests: Iterable[str]) -> list[Row[Any]]:
-    """The position, id, digest, time and visibility of the messages that have these digests."""
+def with_digests(tx: Transaction, session_id: str, digests: Iterable[str]) -> list[Digested]:
     return [
-        row
+        Digested(
+            row.position, row.id, row.digest, in_offset(row.at, row.utc_offset), row.visibility
+        )
         for chunk in in_chunks(digests)
         for row in tx.rows(_WITH_DIGESTS, session=session_id, digests=chunk)
     ]
+
+
+def all_keys(tx: Transaction) -> list[str]:
+    """Whatever their ties and visibility."""
+    return [row.key for row in tx.rows(tx.select(messages, messages.c.key))]
+
+
+def count_by_visibility(tx: Transaction) -> dict[str, int]:
+    return tx.tally(messages, "visibility")
+
+
+def count_unerased(tx: Transaction) -> int:
+    """Whatever their ties."""
+    return tx.count(messages, messages.c.visibility != "erased")
 
 
 def set_visibility(tx: Transaction, keys: Iterable[str], visibility: Visibility) -> None:

@@ -1,18 +1,32 @@
 """The folders that mirror a user as notes, and what has changed since one was written."""
 
 import secrets
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
 
-from sqlalchemy import ColumnElement, Row
+from sqlalchemy import ColumnElement
 
 from winnowed.domain.memory import Memory
-from winnowed.store.schema.core import scopes
+from winnowed.store.schema.core import messages, scopes, sessions
 from winnowed.store.schema.entries import entries
+from winnowed.store.schema.episodes import artifacts, document_chunks, documents, episodes
 from winnowed.store.schema.memories import memories
 from winnowed.store.schema.upkeep import imported_notes, note_folders
 from winnowed.store.transaction import Condition, Transaction, in_chunks
+
+_RECORDS = {
+    "session": sessions.c.id,
+    "episode": episodes.c.id,
+    "artifact": artifacts.c.root_id,
+    "document": documents.c.id,
+}
+# The column that holds a search entry's id, and the one that names its record.
+_PARTS = {
+    "session": (messages.c.key, messages.c.session_id),
+    "episode": (episodes.c.id, episodes.c.id),
+    "artifact": (artifacts.c.id, artifacts.c.root_id),
+    "document": (document_chunks.c.id, document_chunks.c.document_id),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,9 +63,9 @@ def revision(tx: Transaction) -> int:
     return int(next((row[0] for row in tx.rows(tx.select(scopes, scopes.c.revision))), 0))
 
 
-def entries_since(tx: Transaction, known: int) -> Sequence[Row[Any]]:
+def entries_since(tx: Transaction, known: int) -> set[str]:
     """The ids of the search entries that were written or removed after a revision."""
-    return tx.rows(tx.select(entries, entries.c.id).where(entries.c.revision > known))
+    return _distinct(tx, entries.c.id, entries.c.revision > known)
 
 
 def had_entry(tx: Transaction, record_id: str) -> bool:
@@ -70,7 +84,27 @@ def predecessors(tx: Transaction, current: Iterable[Memory]) -> dict[str, str]:
     }
 
 
-def lookup(
+def all_noted(tx: Transaction) -> dict[str, set[str]]:
+    """By kind, the ids of all the records that a generated note may show."""
+    return {kind: _distinct(tx, record) for kind, record in _RECORDS.items()}
+
+
+def noted_under(tx: Transaction, kind: str, entry_ids: Iterable[str]) -> dict[str, str]:
+    """For each of the search entries that is part of a record of this kind, that record's id."""
+    return _lookup(tx, *_PARTS[kind], entry_ids)
+
+
+def memory_texts(tx: Transaction) -> dict[str, str]:
+    """By id, whatever their ties and status."""
+    return {row.id: row.text for row in tx.rows(tx.select(memories, *memories.c["id", "text"]))}
+
+
+def memory_ties(tx: Transaction, column: str) -> set[str]:
+    """The agents or the projects that any of the user's memories are tied to."""
+    return _distinct(tx, memories.c[column], memories.c[column].is_not(None))
+
+
+def _lookup(
     tx: Transaction, key: ColumnElement[str], value: ColumnElement[str], keys: Iterable[str]
 ) -> dict[str, str]:
     query = tx.select(key.table, key.label("key"), value)
@@ -79,12 +113,12 @@ def lookup(
     }
 
 
-def distinct(tx: Transaction, column: ColumnElement[str], *conditions: Condition) -> set[str]:
+def _distinct(tx: Transaction, column: ColumnElement[str], *conditions: Condition) -> set[str]:
     return {row[0] for row in tx.rows(tx.select(column.table, column).where(*conditions))}
 
 
 def imported(tx: Transaction) -> set[str]:
-    return distinct(tx, imported_notes.c.digest)
+    return _distinct(tx, imported_notes.c.digest)
 
 
 def mark_imported(tx: Transaction, digest: str) -> None:

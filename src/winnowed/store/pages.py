@@ -32,9 +32,10 @@ def undone_changes(tx: Transaction) -> Select[str]:
     return tx.select(changes, changes.c.id).where(changes.c.undone_at.is_not(None))
 
 
-def subjects(tx: Transaction, *conditions: Condition) -> list[Subject]:
-    """The subjects that have a page."""
-    query = tx.select(pages).where(pages.c.change_id.not_in(undone_changes(tx)), *conditions)
+def subjects(tx: Transaction, page_ids: Collection[str] | None = None) -> list[Subject]:
+    """The subjects that have a page, or one of these pages."""
+    query = tx.select(pages).where(pages.c.change_id.not_in(undone_changes(tx)))
+    query = query if page_ids is None else query.where(pages.c.id.in_(page_ids))
     return sorted(Subject(row.kind, row.subject) for row in tx.rows(query))
 
 

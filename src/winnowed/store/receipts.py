@@ -1,29 +1,35 @@
 """Receipts of writes that came with an idempotency key."""
 
 from datetime import datetime
-from typing import Any
+from typing import Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, Row, select
+from sqlalchemy import ColumnElement, Connection, select
 
-from winnowed.domain.scope import Scope
 from winnowed.domain.time import utc_now
 from winnowed.store.schema.access import receipts
 from winnowed.store.transaction import Transaction
 from winnowed.store.upsert import insert_into
 
 
-def find(connection: Connection, tenant: str, receipt_id: str) -> Row[Any] | None:
-    return connection.execute(select(receipts).where(*_this(tenant, receipt_id))).first()
+class StoredReceipt(NamedTuple):
+    request: str
+    attempt: str
+    state: Literal["started", "answered", "erased"]
+    at: datetime
+    reply: bytes | None
 
 
-def claim(
-    connection: Connection, scope: Scope, receipt_id: str, request: str, attempt: str
-) -> bool:
+def find(connection: Connection, tenant: str, receipt_id: str) -> StoredReceipt | None:
+    query = select(*receipts.c[StoredReceipt._fields]).where(*_this(tenant, receipt_id))
+    return next(map(StoredReceipt._make, connection.execute(query).all()), None)
+
+
+def claim(tx: Transaction, receipt_id: str, request: str, attempt: str) -> bool:
     """Write the receipt or renew it. False if it belongs to another attempt."""
-    now = utc_now()
+    now, scope = utc_now(), tx.scope
     row = {"tenant": scope.tenant, "user_id": scope.user_id, "id": receipt_id, "at": now}
     statement = (
-        insert_into(connection, receipts)
+        insert_into(tx.connection, receipts)
         .values(**row, request=request, attempt=attempt, state="started")
         .on_conflict_do_update(
             index_elements=list(receipts.primary_key),
@@ -32,7 +38,7 @@ def claim(
         )
         .returning(receipts.c.id)
     )
-    return connection.execute(statement).first() is not None
+    return tx.connection.execute(statement).first() is not None
 
 
 def answer(

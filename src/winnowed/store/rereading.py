@@ -1,13 +1,15 @@
 """What `reread` needs of the store: its place, the messages in order, and the old decisions."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from sqlalchemy import Row, and_, func, or_
+from sqlalchemy import and_, func, or_
 
 from winnowed.domain.messages import Message
+from winnowed.domain.reports import Fate
 from winnowed.store import messages as stored
 from winnowed.store.consolidation import is_unworked
+from winnowed.store.decisions import fate_from
 from winnowed.store.schema.core import decisions, messages, sessions
 from winnowed.store.schema.memories import reviews
 from winnowed.store.schema.upkeep import rereadings
@@ -69,9 +71,10 @@ def whole_among(tx: Transaction, said: Sequence[Message]) -> set[str]:
     return {row.key for row in rows if (row.digest, row.at) not in forgotten}
 
 
-def decisions_on(tx: Transaction, session_id: str, keys: Sequence[str]) -> Sequence[Row[Any]]:
+def decisions_on(tx: Transaction, session_id: str, keys: Sequence[str]) -> list[Fate]:
     query = tx.select(decisions).where(decisions.c.session_id == session_id)
-    return tx.rows(query.where(decisions.c.message_key.in_(keys)).order_by(decisions.c.id))
+    query = query.where(decisions.c.message_key.in_(keys)).order_by(decisions.c.id)
+    return [fate_from(row) for row in tx.rows(query)]
 
 
 def ids_with_verdicts(tx: Transaction, memory_ids: Iterable[str]) -> set[str]:

@@ -11,7 +11,7 @@ from winnowed.errors import NotFoundError
 from winnowed.store import memories
 from winnowed.store.schema.memories import memories as memory_table
 from winnowed.store.schema.memories import reviews
-from winnowed.store.transaction import Condition, Transaction, in_chunks
+from winnowed.store.transaction import Condition, Transaction, equal_to, in_chunks
 
 
 def insert(tx: Transaction, new: Iterable[Review]) -> None:
@@ -38,22 +38,33 @@ def waiting(tx: Transaction) -> list[Condition]:
     return [reviews.c.status == "open", *both]
 
 
-def with_status(tx: Transaction, status: ReviewStatus) -> list[Condition]:
+def _with_status(tx: Transaction, status: ReviewStatus) -> list[Condition]:
     if status == "closed":
         return [reviews.c.status == "open", ~and_(*waiting(tx))]
     return waiting(tx) if status == "open" else [reviews.c.status == status]
 
 
+def count_waiting(tx: Transaction) -> int:
+    return tx.count(reviews, *tx.visible(reviews), *waiting(tx))
+
+
 def find(
     tx: Transaction,
-    *conditions: Condition,
+    status: ReviewStatus | None = None,
+    *,
+    id: str | None = None,
+    memory_ids: Sequence[str] | None = None,
     limit: int | None = None,
     offset: int = 0,
-    by_decision: bool = False,
 ) -> list[Review]:
-    """The visible reviews that meet the conditions, newest first."""
-    query = tx.select(reviews).where(*tx.visible(reviews), *conditions)
-    query = query.order_by(reviews.c.decided_at.desc()) if by_decision else query
+    """The visible ones, newest first. Those of one verdict go by when they were decided."""
+    query = tx.select(reviews).where(*tx.visible(reviews), *equal_to(reviews, id=id))
+    if status:
+        query = query.where(*_with_status(tx, status))
+    if memory_ids is not None:
+        query = query.where(reviews.c.old_id.in_(memory_ids) | reviews.c.new_id.in_(memory_ids))
+    if status in ("accepted", "rejected", "kept_both"):
+        query = query.order_by(reviews.c.decided_at.desc())
     rows = tx.rows(query.order_by(reviews.c.id.desc()).limit(limit).offset(offset))
     sides = memories.by_ids(tx, (side for row in rows for side in (row.old_id, row.new_id)))
     by_id = {memory.id: memory for memory in sides}
@@ -71,7 +82,7 @@ def _has_lapsed(review: Review) -> bool:
 
 
 def get(tx: Transaction, review_id: str) -> Review:
-    for review in find(tx, reviews.c.id == review_id):
+    for review in find(tx, id=review_id):
         return review
     raise NotFoundError(f"No review has the id {review_id!r} here. List the reviews to find it.")
 

@@ -66,6 +66,12 @@ class Transaction:
     def count(self, table: Table, *conditions: Condition) -> int:
         return int(self.rows(self.select(table, func.count()).where(*conditions))[0][0])
 
+    def tally(self, table: Table, column: str, *conditions: Condition) -> dict[str, int]:
+        """How many of the visible rows have each value of a column."""
+        query = self.select(table, table.c[column], func.count()).group_by(table.c[column])
+        rows = self.rows(query.where(*self.visible(table), *conditions))
+        return {row[0]: row[1] for row in sorted(rows)}
+
     def insert(self, table: Table, rows: Iterable[Mapping[str, Any]]) -> None:
         owner = {"tenant": self.scope.tenant, "user_id": self.scope.user_id}
         if owned := [{**row, **owner} for row in rows]:
@@ -78,6 +84,19 @@ class Transaction:
     def delete(self, table: Table, *conditions: Condition) -> int:
         statement = table.delete().where(*self.mine(table), *conditions)
         return self.connection.execute(statement).rowcount
+
+    def roll_back(self) -> None:
+        """End it, and keep nothing that it wrote."""
+        self.connection.rollback()
+
+    @property
+    def is_open(self) -> bool:
+        return self.connection.in_transaction()
+
+
+def equal_to(table: Table, **wanted: object) -> list[Condition]:
+    """That columns have these values. None asks for nothing."""
+    return [table.c[name] == value for name, value in wanted.items() if value is not None]
 
 
 def in_chunks(values: Iterable[T], size: int = MAX_PARAMETERS) -> Iterator[list[T]]:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, Row, select
 
 from winnowed.domain.scope import Scope
+from winnowed.store.entries import Embedded, embedded
 from winnowed.store.schema.core import messages
 from winnowed.store.schema.entries import entries
 from winnowed.store.schema.upkeep import waiting
@@ -38,20 +39,13 @@ def users(connection: Connection) -> list[Scope]:
     return [Scope(*row) for row in connection.execute(select(*waiting.c["tenant", "user_id"]))]
 
 
-def entries_since(tx: Transaction, first: int, after: str, limit: int) -> Sequence[Row[Any]]:
+def entries_since(tx: Transaction, first: int, after: str, limit: int) -> list[Embedded]:
     """Those with a vector, in order of id."""
-    columns = (
-        *entries.c["id", "revision", "text", "traits"],
-        entries.c.words.is_not(None).label("by_word"),
-    )
-    embedded = entries.c.vector.is_not(None), entries.c.traits.is_not(None)
-    query = tx.select(entries, *columns).where(
-        *embedded, entries.c.revision >= first, entries.c.id > after
-    )
-    return tx.rows(query.order_by(entries.c.id).limit(limit))
+    since = entries.c.traits.is_not(None), entries.c.revision >= first
+    return embedded(tx, *since, entries.c.id > after, limit=limit)
 
 
-def unchanged(tx: Transaction, read: Sequence[Row[Any]]) -> set[str]:
+def unchanged(tx: Transaction, read: Sequence[Embedded]) -> set[str]:
     query = tx.select(entries, *entries.c["id", "revision"])
     now = {tuple(row) for row in tx.rows(query.where(entries.c.id.in_([each.id for each in read])))}
     return {each.id for each in read if (each.id, each.revision) in now}

@@ -9,7 +9,6 @@ from winnowed.domain.calibration import Calibration, Sample, sweep
 from winnowed.domain.limits import MAX_BATCH_MESSAGES, MAX_STATEMENT_CHARS
 from winnowed.errors import InputError, LimitError
 from winnowed.store import decisions, memories
-from winnowed.store.schema import core
 from winnowed.workspace import Workspace
 from winnowed.write.extraction import score_text
 from winnowed.write.remembering import RESCUED
@@ -50,12 +49,10 @@ def calibrate(
 
 def _from_decisions(workspace: Workspace) -> list[Sample]:
     """A person's rescues and rejections are labels. So, more weakly, is what they let stand."""
-    table = core.decisions
     with workspace.read() as tx:
-        rescued = decisions.find(tx, table.c.reason == RESCUED, limit=_MOST_DECISIONS)
-        refused = decisions.find(tx, table.c.stage == "gate", limit=_MOST_DECISIONS)
-        from_talk = table.c.message_key.is_not(None), table.c.memory_id.is_not(None)
-        stored = decisions.find(tx, *from_talk, limit=_MOST_DECISIONS)
+        rescued = decisions.find(tx, reason=RESCUED, limit=_MOST_DECISIONS)
+        refused = decisions.find(tx, stage="gate", limit=_MOST_DECISIONS)
+        stored = decisions.kept_from_talk(tx, _MOST_DECISIONS)
         by_id = {m.id: m for m in memories.by_ids(tx, (f.memory_id for f in stored if f.memory_id))}
     labels = {fate.text: False for fate in refused}
     labels |= {

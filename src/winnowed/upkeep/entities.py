@@ -72,7 +72,7 @@ def _also_naming(
     """A memory that named both of two merged entities has only one mention left."""
     if not names:
         return []
-    texts = {row.id: row.text for row in memories.rows_by_ids(tx, (m.memory_id for m in named))}
+    texts = {row.id: row.text for row in memories.gists(tx, (m.memory_id for m in named))}
     found = []
     for mention in named:
         rest = possible_keys(texts[mention.memory_id].replace(mention.name, " "))

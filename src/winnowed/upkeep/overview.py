@@ -10,9 +10,7 @@ from pydantic import Field
 from winnowed.domain.memory import Source
 from winnowed.domain.messages import Message
 from winnowed.domain.zones import callers_zone
-from winnowed.store import conversations, jobs, memories, messages, reviews
-from winnowed.store.schema import core
-from winnowed.store.schema import memories as tables
+from winnowed.store import conversations, jobs, memories, memory_lists, messages, reviews
 from winnowed.workspace import Workspace
 
 
@@ -49,7 +47,7 @@ def growth(workspace: Workspace) -> list[DayCount]:
     """
     days: Counter[date] = Counter()
     with workspace.read() as tx:
-        for start, offset, count in memories.count_by_quarter_hour(tx):
+        for start, offset, count in memory_lists.count_by_quarter_hour(tx):
             days[start.astimezone(callers_zone() or timezone(offset)).date()] += count
     return [DayCount(day, count) for day, count in sorted(days.items())]
 
@@ -77,18 +75,13 @@ def evidence(
 def count_reviews(workspace: Workspace) -> int:
     """How many disagreements wait for a decision."""
     with workspace.read() as tx:
-        return tx.count(tables.reviews, *tx.visible(tables.reviews), *reviews.waiting(tx))
+        return reviews.count_waiting(tx)
 
 
 def count_jobs(workspace: Workspace) -> JobCounts:
     """How many jobs have yet to end, and how many were given up."""
-    table = core.jobs
     with workspace.read() as tx:
-        waiting, failed = (
-            tx.count(table, *tx.visible(table), table.c.status.in_(statuses))
-            for statuses in (jobs.OPEN, ["failed"])
-        )
-    return JobCounts(waiting, failed)
+        return JobCounts(jobs.count(tx, jobs.OPEN), jobs.count(tx, ["failed"]))
 
 
 def ties(workspace: Workspace) -> Ties:

@@ -8,7 +8,6 @@ from winnowed.domain.rivalry import later_first, with_rivals
 from winnowed.errors import NotFoundError
 from winnowed.store import entities
 from winnowed.store import pages as stored
-from winnowed.store.schema.upkeep import pages
 from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
 
@@ -31,7 +30,7 @@ def list_pages(workspace: Workspace) -> list[PageSummary]:
 def page(workspace: Workspace, id: str) -> Page:
     """One page, with the memories that are active and visible here at this moment."""
     with workspace.read() as tx:
-        for subject in stored.subjects(tx, pages.c.id == id):
+        for subject in stored.subjects(tx, [id]):
             if found := read_page(tx, subject, lambda memory: memory.id):
                 return found
     raise NotFoundError(f"No page has the id {id!r} here. `pages` lists them.")

@@ -9,8 +9,6 @@ from winnowed.documents.passages import embed_chunks, passage_of
 from winnowed.episodes.writing import rewrite_stale
 from winnowed.indexing.searchable import index_passages
 from winnowed.store import artifacts, documents
-from winnowed.store.schema import episodes as tables
-from winnowed.store.transaction import in_chunks
 from winnowed.workspace import Workspace
 
 P = ParamSpec("P")
@@ -43,9 +41,8 @@ def then_refresh(
 
 
 def _refresh_chains(workspace: Workspace) -> int:
-    is_stale = tables.artifacts.c.stale.is_(True)
     with workspace.read() as tx:
-        roots = artifacts.roots(tx, is_stale)
+        roots = artifacts.stale_roots(tx)
         found = artifacts.chains(tx, roots)
     if not roots:
         return 0
@@ -55,22 +52,20 @@ def _refresh_chains(workspace: Workspace) -> int:
         now = artifacts.chains(tx, roots)
         same = [root for root in roots if now.get(root) == found.get(root)]
         index_chains(tx, [now[root] for root in same if root in now], vectors)
-        for chunk in in_chunks(same):
-            tx.update(tables.artifacts, tables.artifacts.c.root_id.in_(chunk), stale=False)
+        artifacts.mark_indexed(tx, same)
     return len(same)
 
 
 def _refresh_chunks(workspace: Workspace) -> int:
-    table = tables.document_chunks
     with workspace.read() as tx:
-        stale = documents.chunks(tx, table.c.stale.is_(True))
+        stale = documents.stale_chunks(tx)
     if not stale:
         return 0
     vectors = embed_chunks(workspace, stale)
     with workspace.write() as tx:
-        same = set(stale).intersection(documents.chunks(tx, table.c.stale.is_(True)))
+        same = set(stale).intersection(documents.stale_chunks(tx))
         for chunk in same:
             passage = passage_of(documents.get(tx, chunk.document_id), chunk)
             index_passages(tx, [passage], vectors)
-            tx.update(table, table.c.id == chunk.id, stale=False)
+            documents.mark_indexed(tx, chunk.id)
     return len(same)

@@ -16,9 +16,7 @@ from winnowed.errors import ConflictError, NotFoundError
 from winnowed.store import changes as journal
 from winnowed.store import decisions, messages
 from winnowed.store import reviews as queue
-from winnowed.store.schema import core
-from winnowed.store.schema import memories as tables
-from winnowed.store.transaction import MAX_PARAMETERS, Condition, Transaction
+from winnowed.store.transaction import MAX_PARAMETERS, Transaction
 from winnowed.workspace import Workspace
 from winnowed.write.extraction import describe_statement
 from winnowed.write.intake import mask_statement
@@ -39,13 +37,8 @@ def reviews(
 
     Those of one verdict come in the order of their decisions, the latest first.
     """
-    column = tables.reviews.c
     with workspace.read() as tx:
-        chosen = queue.with_status(tx, status) if status else []
-        if memory_ids is not None:
-            chosen.append(column.old_id.in_(memory_ids) | column.new_id.in_(memory_ids))
-        is_verdict = status in ("accepted", "rejected", "kept_both")
-        return queue.find(tx, *chosen, limit=limit, offset=offset, by_decision=is_verdict)
+        return queue.find(tx, status, memory_ids=memory_ids, limit=limit, offset=offset)
 
 
 def accept(workspace: Workspace, review_id: str) -> Review:
@@ -92,10 +85,7 @@ def changes(
 ) -> list[Change]:
     """Supersessions, retractions, withdrawals and decisions, newest first. Each can be undone."""
     with workspace.read() as tx:
-        conditions: list[Condition] = [tables.changes.c.kind == kind] if kind else []
-        if memory_id:
-            conditions.append(journal.touching(tx, memory_id))
-        return journal.find(tx, *conditions, limit=limit)
+        return journal.find(tx, kind=kind, memory_id=memory_id, limit=limit)
 
 
 def undo(workspace: Workspace, id: str) -> Change:
@@ -112,8 +102,7 @@ def _change_meant(tx: Transaction, id: str) -> Change:
             return journal.get(tx, change_id)
         raise ConflictError(f"Review {id} was never decided, so there is nothing to undo.")
     if id.startswith("mem_"):
-        standing = tables.changes.c.undone_at.is_(None)
-        for change in journal.find(tx, journal.touching(tx, id), standing, limit=1):
+        for change in journal.find(tx, memory_id=id, standing_only=True, limit=1):
             return change
         raise NotFoundError(f"No change to memory {id!r} is left to undo here.")
     return journal.get(tx, id)
@@ -125,7 +114,7 @@ def rescue(workspace: Workspace, fate_id: str) -> Memory:
     Words that were not the owner's are kept as their speaker's, and never as an instruction.
     """
     with workspace.read() as tx:
-        fates = decisions.find(tx, core.decisions.c.id == fate_id)
+        fates = decisions.find(tx, id=fate_id)
         said = messages.by_keys(tx, (fate.message_key for fate in fates if fate.message_key))
     if not fates:
         raise NotFoundError(f"No decision has the id {fate_id!r} here. List the rejected ones.")

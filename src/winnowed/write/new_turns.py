@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import partial
 
 from winnowed.domain.messages import Message
-from winnowed.domain.time import in_offset, utc_now
+from winnowed.domain.time import utc_now
 from winnowed.store import jobs, memories, messages, traces
 from winnowed.store.transaction import Transaction
 from winnowed.write.cleaning import QUESTION_REACH, Cleaner, CleanTurn
@@ -86,7 +86,7 @@ def _identify(
                 r.position,
                 r.id,
                 seals.get(r.position, r.digest),
-                in_offset(r.at, r.utc_offset),
+                r.at,
                 r.visibility != "visible",
             )
             for r in rows

@@ -12,7 +12,6 @@ from winnowed.domain.time import local_now, utc_now
 from winnowed.errors import ConflictError, InputError
 from winnowed.store import decisions
 from winnowed.store import memories as stored
-from winnowed.store.schema import core
 from winnowed.workspace import Workspace
 from winnowed.write.extraction import describe
 from winnowed.write.intake import mask_statement
@@ -92,7 +91,7 @@ def admit(
             replace_with(ledger, memory_id, replaces)
             ledger.write()
         if rescues:
-            tx.delete(core.decisions, core.decisions.c.id == rescues)
+            decisions.erase(tx, [rescues], (), {})
             fate = replace(fate, id=rescues, reason=RESCUED)
         decisions.record(tx, [fate])
         return stored.get(tx, memory_id)

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from winnowed.domain.upkeep import Checkup, Fault
 from winnowed.errors import ModelError, WinnowedError
 from winnowed.notes import erase_notes
-from winnowed.store import integrity
+from winnowed.store import integrity, jobs
 from winnowed.store.database import Database
 from winnowed.store.integrity import Rule
-from winnowed.store.schema.core import jobs
 from winnowed.upkeep.reindexing import reindex
 from winnowed.workspace import Workspace
 
@@ -46,7 +45,7 @@ def doctor(workspace: Workspace, *, repair: bool = True, rebuild: bool = False) 
             remedy = None if repaired else _REPAIR if rule.repair and not repair else _RESTORE
             faults.append(_fault(user, rule.message, count, remedy))
         with user.read() as tx:
-            failed_jobs += tx.count(jobs, jobs.c.status == "failed")
+            failed_jobs += jobs.count(tx, ["failed"])
     if repair:
         database.purge(wait=True)
     return Checkup(
@@ -80,14 +79,14 @@ def _fetch_models(workspace: Workspace) -> list[Fault]:
 
 def _broken(workspace: Workspace, rules: Sequence[Rule]) -> list[tuple[Rule, int]]:
     with workspace.read() as tx:
-        return [(rule, count) for rule in rules if (count := tx.count(rule.table, rule.broken))]
+        return [(rule, count) for rule in rules if (count := rule.count_broken(tx))]
 
 
 def _delete_orphans(workspace: Workspace, rules: Sequence[Rule]) -> None:
     if rules:
         with workspace.write() as tx:
             for rule in rules:
-                tx.delete(rule.table, rule.broken)
+                rule.delete_broken(tx)
 
 
 def _finish_erasures(workspace: Workspace) -> list[Fault]:

@@ -2,17 +2,16 @@
 
 import time
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
-from sqlalchemy import Row
 
 from winnowed.domain.paging import PageSize
 from winnowed.domain.reports import Fate, Job, JobStatus, TokenUse
 from winnowed.domain.time import utc_now
 from winnowed.errors import ConflictError, NotFoundError
 from winnowed.store import decisions, jobs, memories
-from winnowed.store.schema import core
+from winnowed.store.jobs import StoredJob
 from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
 
@@ -24,9 +23,9 @@ def job(workspace: Workspace, id: str, *, wait: Annotated[float, Field(ge=0, le=
     deadline = time.monotonic() + wait
     while True:
         with workspace.read() as tx:
-            row = _visible_job(tx, id)
-            if row.status not in jobs.OPEN or time.monotonic() >= deadline:
-                return report(tx, row, decisions.of_job(tx, id))
+            stored = _visible_job(tx, id)
+            if stored.status not in jobs.OPEN or time.monotonic() >= deadline:
+                return report(tx, stored, decisions.of_job(tx, id))
         time.sleep(POLL_SECONDS)
 
 
@@ -37,11 +36,8 @@ def list_jobs(
     limit: PageSize = 100,
 ) -> list[Job]:
     """The newest jobs, without their fates."""
-    table = core.jobs
     with workspace.read() as tx:
-        query = tx.select(table).where(*tx.visible(table)).order_by(table.c.id.desc()).limit(limit)
-        rows = tx.rows(query.where(table.c.status == status) if status else query)
-        return [report(tx, row) for row in rows]
+        return [report(tx, each) for each in jobs.newest(tx, status, limit)]
 
 
 def retry(workspace: Workspace, id: str) -> Job:
@@ -57,35 +53,32 @@ def retry(workspace: Workspace, id: str) -> Job:
 
 def retry_failed(workspace: Workspace, *, session_id: str | None = None) -> int:
     """`retry` every failed job, or those of one session. Returns how many there were."""
-    table = core.jobs
-    chosen = [] if session_id is None else [table.c.session_id == session_id]
     with workspace.write() as tx:
-        failed = (*tx.visible(table), table.c.status == "failed", *chosen)
-        count = tx.update(table, *failed, status="queued", attempts=0, due_at=utc_now())
+        count = jobs.requeue_failed(tx, session_id, utc_now())
     workspace.resources.wake_worker()
     return count
 
 
-def report(tx: Transaction, row: Row[Any], fates: Sequence[Fate] = ()) -> Job:
+def report(tx: Transaction, stored: StoredJob, fates: Sequence[Fate] = ()) -> Job:
     touched = list(dict.fromkeys(fate.memory_id for fate in fates if fate.memory_id))
     return Job(
-        id=row.id,
-        session_id=row.session_id,
-        status=row.status,
-        stored=row.stop - row.start,
-        skipped=row.skipped,
-        masked=tuple(row.masked),
+        id=stored.id,
+        session_id=stored.session_id,
+        status=stored.status,
+        stored=stored.stop - stored.start,
+        skipped=stored.skipped,
+        masked=tuple(stored.masked),
         fates=tuple(fates),
         memories=tuple(m for m in memories.by_ids(tx, touched) if m.status != "withdrawn"),
-        tokens=TokenUse(row.input_tokens, row.output_tokens),
-        attempts=row.attempts,
-        error=row.error,
-        created_at=row.created_at,
+        tokens=TokenUse(stored.input_tokens, stored.output_tokens),
+        attempts=stored.attempts,
+        error=stored.error,
+        created_at=stored.created_at,
     )
 
 
-def _visible_job(tx: Transaction, job_id: str) -> Row[Any]:
-    row = jobs.get(tx, job_id)
-    if row is None or not tx.scope.sees(row.agent_id, row.project):
+def _visible_job(tx: Transaction, job_id: str) -> StoredJob:
+    stored = jobs.get(tx, job_id)
+    if stored is None or not tx.scope.sees(stored.agent_id, stored.project):
         raise NotFoundError(f"There is no job {job_id!r}. `winnowed jobs` lists them.")
-    return row
+    return stored

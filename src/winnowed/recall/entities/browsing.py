@@ -13,7 +13,7 @@ from winnowed.domain.time import utc_now
 from winnowed.errors import ConflictError, NotFoundError
 from winnowed.recall.entities.standing import sorted_by_standing
 from winnowed.store import entities as stored
-from winnowed.store import memories
+from winnowed.store import memory_lists
 from winnowed.store.transaction import Transaction
 from winnowed.text.aliases import alias_key
 from winnowed.workspace import Workspace
@@ -47,7 +47,7 @@ def entity_memories(
     With `past`, those that were changed, ended or archived, in their place.
     """
     with workspace.read() as tx:
-        found = memories.naming(tx, find_entity(tx, entity).id, past=past, limit=limit)
+        found = memory_lists.naming(tx, find_entity(tx, entity).id, past=past, limit=limit)
     return later_first(found)
 
 

@@ -71,7 +71,7 @@ def _named_together(tx: Transaction, ids: list[str]) -> tuple[list[set[str]], li
     sampled = {memory_id for _, memory_id in stored.mentioning(tx, ids, SAMPLED)}
     said_by = {
         row.id: row.speaker
-        for row in memories.rows_by_ids(tx, sampled)
+        for row in memories.gists(tx, sampled)
         if row.status == "active" and tx.scope.sees(row.agent_id, row.project)
         if (row.form, row.speaker) != ("lesson", AGENT)
     }

@@ -10,8 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from winnowed.domain.findings import TOPIC_WIDTH
 from winnowed.errors import InputError
-from winnowed.store import entries
-from winnowed.store.database import stored_encoder
+from winnowed.store import encoders, entries
 from winnowed.store.index.layout import sign_bits
 from winnowed.store.index.packing import Packed
 from winnowed.store.transaction import Transaction
@@ -30,7 +29,7 @@ class _Meaning(BaseModel):
 
 
 def attach_meanings(tx: Transaction, memories: Sequence[Record]) -> None:
-    encoder = stored_encoder(tx.connection)
+    encoder = encoders.in_use(tx)
     found = entries.packed_meanings(tx, [record["row"]["id"] for record in memories])
     for record in memories:
         if packed := found.get(record["row"]["id"]):

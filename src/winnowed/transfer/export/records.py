@@ -15,24 +15,20 @@ from pydantic import (
     create_model,
 )
 from pydantic_core import to_json
-from sqlalchemy import JSON, BigInteger, Column, Integer, Table
 
 from winnowed.domain.memory import Memory
 from winnowed.domain.messages import Message
 from winnowed.domain.scope import check_name
 from winnowed.errors import InputError
-from winnowed.store.schema import user_tables
-from winnowed.store.schema.base import Moment
+from winnowed.store import tables
+from winnowed.store.tables import ColumnShape, PlainRow
 
 FORMAT, VERSION = "winnowed-export", 1
 
 Record = dict[str, Any]
 """`{"table": name, "row": {column: value}}`, in JSON's own types."""
 
-# The lock, the search index that is rebuilt from the rest, and paths on one machine.
-_NOT_EXPORTED = ("scopes", "entries", "note_folders", "rereadings", "waiting")
 _NAMES = ("agent_id", "project")
-_OWNER = ("tenant", "user_id")
 # Text columns that hold one of a few words, and the records that say which.
 _CHOICES: dict[str, tuple[type, tuple[str, ...]]] = {
     "memories": (Memory, ("type", "status", "authority", "form", "ending")),
@@ -40,36 +36,21 @@ _CHOICES: dict[str, tuple[type, tuple[str, ...]]] = {
 }
 
 
-@cache
-def exported_tables() -> dict[str, Table]:
-    """By name. Jobs come last, so that no worker takes one whose messages are yet to come."""
-    tables = sorted(user_tables(), key=lambda table: (table.name == "jobs", table.name))
-    return {table.name: table for table in tables if table.name not in _NOT_EXPORTED}
+def to_record(table: str, row: PlainRow) -> Record:
+    checked = _row_model(table).model_construct(**row)
+    return {"table": table, "row": checked.model_dump(mode="json")}
 
 
-def own_columns(table: Table) -> list[Column[Any]]:
-    return [column for column in table.columns if column.name not in _OWNER]
-
-
-def key_columns(table: Table) -> list[Column[Any]]:
-    return [column for column in own_columns(table) if column.primary_key]
-
-
-def to_record(table: Table, row: Mapping[Any, Any]) -> Record:
-    checked = _row_model(table.name).model_construct(**row)
-    return {"table": table.name, "row": checked.model_dump(mode="json")}
-
-
-def from_record(record: Mapping[str, Any]) -> tuple[Table, dict[str, Any]]:
+def from_record(record: Mapping[str, Any]) -> tuple[str, dict[str, Any]]:
     """Check a record against the schema, and give its values the types that the store takes."""
-    table = exported_tables().get(str(record.get("table")))
-    if table is None:
-        raise InputError(f"there is no table {str(record.get('table'))[:40]!r} to restore.")
+    table = str(record.get("table"))
+    if table not in tables.exported():
+        raise InputError(f"there is no table {table[:40]!r} to restore.")
     try:
-        row = dict(_row_model(table.name).model_validate(record.get("row")))
+        row = dict(_row_model(table).model_validate(record.get("row")))
     except ValidationError as error:
         problem = error.errors()[0]
-        where = ".".join(map(str, (table.name, *problem["loc"])))
+        where = ".".join(map(str, (table, *problem["loc"])))
         raise InputError(f"{where}: {problem['msg']}.") from None
     for name in _NAMES:
         if row.get(name) is not None:
@@ -88,26 +69,26 @@ def export_lines(records: Iterable[Record], user_id: str, now: datetime) -> Iter
 @cache
 def _row_model(name: str) -> type[BaseModel]:
     fields: dict[str, Any] = {
-        column.name: _field_of(column) for column in own_columns(exported_tables()[name])
+        column.name: _field_of(name, column) for column in tables.shapes_of(name)
     }
     config = ConfigDict(extra="forbid", ser_json_bytes="base64", val_json_bytes="base64")
     return create_model(name, __config__=config, **fields)
 
 
-def _field_of(column: Column[Any]) -> tuple[Any, Any]:
+def _field_of(table: str, column: ColumnShape) -> tuple[Any, Any]:
     """An older export lacks the columns that were added since."""
-    if column.nullable:
-        return _type_of(column) | None, None
-    return _type_of(column), getattr(column.server_default, "arg", ...)
+    if column.is_optional:
+        return _type_of(table, column) | None, None
+    return _type_of(table, column), ... if column.default is None else column.default
 
 
-def _type_of(column: Column[Any]) -> Any:
-    record, names = _CHOICES.get(column.table.name, (object, ()))
+def _type_of(table: str, column: ColumnShape) -> Any:
+    record, names = _CHOICES.get(table, (object, ()))
     if column.name in names:
         return get_type_hints(record)[column.name]
-    if isinstance(column.type, Moment):
+    if column.holds is datetime:
         return AwareDatetime
-    if isinstance(column.type, Integer):
-        bound = 2**63 if isinstance(column.type, BigInteger) else 2**31
+    if column.bits:
+        bound = 2 ** (column.bits - 1)
         return Annotated[int, Field(ge=-bound, lt=bound)]
-    return JsonValue if isinstance(column.type, JSON) else column.type.python_type
+    return column.holds or JsonValue

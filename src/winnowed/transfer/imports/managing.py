@@ -17,7 +17,6 @@ from winnowed.domain.zones import zone_named
 from winnowed.errors import ConflictError, InputError
 from winnowed.forget.finishing import finish
 from winnowed.store import imports, jobs
-from winnowed.store.schema.imports import imports as table
 from winnowed.transfer.imports.mending import Correction, mend
 from winnowed.workspace import Workspace
 
@@ -26,9 +25,8 @@ def list_imports(
     workspace: Workspace, *, id: str | None = None, limit: PageSize = 100, offset: Position = 0
 ) -> list[Import]:
     """Imports, the newest first. Given an `id`, that one alone."""
-    conditions = [] if id is None else [table.c.id == id]
     with workspace.read() as tx:
-        found = imports.find(tx, *conditions, limit=limit, offset=offset)
+        found = imports.find(tx, id=id, limit=limit, offset=offset)
         return [imports.describe(tx, row) for row in found]
 
 

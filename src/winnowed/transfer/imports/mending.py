@@ -6,9 +6,6 @@ The stored messages are changed in place, so what was forgotten of them stays fo
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from datetime import UTC, datetime
-from typing import Any
-
-from sqlalchemy import Row
 
 from winnowed.domain.imports import Timekeeping, reordered
 from winnowed.domain.messages import Message
@@ -18,6 +15,7 @@ from winnowed.errors import InputError
 from winnowed.forget.imports import erase_drawn
 from winnowed.indexing.searchable import index_messages
 from winnowed.store import entries, imports, jobs, messages
+from winnowed.store.jobs import StoredJob
 from winnowed.store.transaction import Transaction
 
 
@@ -25,7 +23,7 @@ from winnowed.store.transaction import Transaction
 class Correction:
     """For the messages of one job."""
 
-    job: Row[Any]
+    job: StoredJob
     was: Timekeeping
     now: Timekeeping
     owners: Mapping[str, bool] = field(default_factory=dict)

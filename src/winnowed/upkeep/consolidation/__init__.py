@@ -36,7 +36,7 @@ def compact(workspace: Workspace, now: datetime, *, dry_run: bool) -> Consolidat
             changes.record(tx, [change], [])
             pages.add(tx, new_pages, change_id)
         if dry_run:
-            tx.connection.rollback()
+            tx.roll_back()
         else:
             consolidation.mark_examined(tx, survey.unexamined, change_id)
     counts = Counter(step.kind for step in sweep.steps)

@@ -12,7 +12,7 @@ from winnowed.config import Settings
 from winnowed.domain.memory import Memory
 from winnowed.domain.time import utc_now
 from winnowed.domain.upkeep import Step, StepKind
-from winnowed.store import consolidation, reviews
+from winnowed.store import consolidation
 from winnowed.store.transaction import Transaction
 from winnowed.upkeep.consolidation import ageing
 from winnowed.upkeep.consolidation.survey import Pair, Survey
@@ -32,7 +32,7 @@ class Sweep:
         self._memories = survey.active
         self._successors: dict[str, str] = {}
         self._left_to_people = consolidation.pairs_left_to_people(tx)
-        self._in_review = consolidation.ids_in_review(tx, *reviews.waiting(tx))
+        self._in_review = consolidation.ids_in_review(tx)
         self.steps: list[Step] = []
 
     def run(self, now: datetime) -> None:
@@ -48,7 +48,7 @@ class Sweep:
         for ledger, memory in self._those(ageing.is_durable):
             ledger.amend(memory.id, self._change, session_id=None)
             self._note("promoted", memory, "several sessions have confirmed it")
-        self._in_review = consolidation.ids_in_review(self._tx, *reviews.waiting(self._tx))
+        self._in_review = consolidation.ids_in_review(self._tx)
         for ledger, memory in self._those(lambda memory: self._may_archive(memory, now)):
             ledger.amend(memory.id, self._change, status="archived")
             self._note("archived", memory, f"not mentioned since {memory.last_said_at.date()}")

@@ -53,7 +53,7 @@ def draw(tx: Transaction, index: ScopeIndex, end: datetime, window: timedelta) -
     vectors = index.memory_vectors(list(ids))
     observed = {
         row.id: Observation(recent[row.id], group[row.id], row.text, row.type, vectors[row.id])
-        for row in memories.rows_by_ids(tx, ids)
+        for row in memories.gists(tx, ids)
         if row.id in vectors
     }
     by_entity = {}

@@ -102,7 +102,7 @@ def _read_batch(
         if saves_place:
             rereading.save_place(tx, following)
         if dry_run:
-            tx.connection.rollback()
+            tx.roll_back()
     return len(batch), steps, following
 
 

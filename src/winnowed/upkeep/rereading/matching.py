@@ -6,9 +6,10 @@ from itertools import combinations
 
 from winnowed.domain.findings import Candidate, Directive, Finding, Rejection, Span
 from winnowed.domain.messages import Message
+from winnowed.domain.reports import Fate
 from winnowed.text.redaction import redact
 from winnowed.text.terms import terms
-from winnowed.upkeep.rereading.past import Decision, Past
+from winnowed.upkeep.rereading.past import Past
 from winnowed.workspace import Workspace
 from winnowed.write.intake import conversation_policy
 from winnowed.write.privacy.requests import read_privacy
@@ -78,7 +79,7 @@ def _only_from(past: Past, key: str) -> list[str]:
     return sorted(id for id in past.origins if past.told_in[id] == {key})
 
 
-def _shared(span: Span | None, key: str, start: int, end: int) -> int:
+def _shared(span: Span | None, key: str | None, start: int, end: int) -> int:
     if span is None or span.message.key != key:
         return 0
     return max(0, min(span.end, end) - max(span.start, start))
@@ -128,7 +129,7 @@ def _is_spoken_for(past: Past, candidate: Candidate) -> bool:
 def _was_read_so(past: Past, candidate: Candidate) -> bool:
     """Whether it is a repeat that is counted already, or a memory that cannot be worded anew."""
     for row in past.decisions:
-        memory = past.memories.get(row.memory_id)
+        memory = past.memories.get(row.memory_id or "")
         if memory and _shared(candidate.span, row.message_key, row.start, row.end):
             is_wording = memory.status == "superseded" and memory.valid_to == memory.valid_from
             is_fixed = memory.id not in past.origins and row.text == memory.text and not is_wording
@@ -161,7 +162,7 @@ def _may_be_obeyed(past: Past, directive: Directive) -> bool:
     return directive.reach == "named" or (directive.reach == "last" and not past.by_hand)
 
 
-def _why_junk(past: Past, memory_id: str, origin: Decision, found: Sequence[Finding]) -> str | None:
+def _why_junk(past: Past, memory_id: str, origin: Fate, found: Sequence[Finding]) -> str | None:
     there = [f for f in found if _shared(f.span, origin.message_key, origin.start, origin.end)]
     refusals = list(_sure_refusals(there))
     if len(past.told_in[memory_id]) > 1 or not there or len(refusals) < len(there):

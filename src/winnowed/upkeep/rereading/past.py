@@ -2,19 +2,15 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
-
-from sqlalchemy import Row
 
 from winnowed.domain.lessons import is_lesson
 from winnowed.domain.memory import Memory
 from winnowed.domain.messages import Message
+from winnowed.domain.reports import Fate
 from winnowed.store import changes, erasure, memories, messages, rereading
 from winnowed.store.changes import Touch, Withdrawal
 from winnowed.store.transaction import Transaction
 from winnowed.write.remembering import RESCUED
-
-Decision = Row[Any]
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,14 +18,14 @@ class Past:
     window: Sequence[Message]
     """The messages, after the turns that lead up to them."""
     readable: set[str]
-    decisions: Sequence[Decision]
+    decisions: Sequence[Fate]
     memories: Mapping[str, Memory]
     """Those that cite the messages."""
     statements: Mapping[str, str]
     """Of those memories, and of the ones that replaced them."""
-    origins: Mapping[str, Decision]
+    origins: Mapping[str, Fate]
     """For each memory that may be worded anew, the decision that gave it its words."""
-    told_in: Mapping[str, set[str]]
+    told_in: Mapping[str, set[str | None]]
     """The keys of the messages that said each memory, and did not only explain it."""
     by_hand: set[str]
     judged: set[str]
@@ -40,7 +36,7 @@ class Past:
 def past_of(tx: Transaction, window: Sequence[Message], batch: Sequence[Message]) -> Past:
     readable = rereading.whole_among(tx, batch)
     cited = memories.by_ids(tx, memories.ids_citing(tx, (each.key for each in window)))
-    tellings = _tellings(tx, (each.id for each in cited))
+    tellings = erasure.tellings(tx, (each.id for each in cited))
     touched = by_hand(tx, cited)
     sources = {source.message_key for each in cited for source in each.sources}
     retained = {m.key for m in messages.by_keys(tx, sources) if m.visibility == "visible"}
@@ -58,7 +54,7 @@ def past_of(tx: Transaction, window: Sequence[Message], batch: Sequence[Message]
         readable,
         rereading.decisions_on(tx, batch[0].session_id, [each.key for each in batch]),
         {each.id: each for each in cited},
-        {row.id: row.statement or row.text for row in memories.rows_by_ids(tx, related)},
+        {row.id: row.wording for row in memories.gists(tx, related)},
         origins,
         {id: {each.message_key for each in told} for id, told in tellings.items()},
         touched,
@@ -70,7 +66,7 @@ def past_of(tx: Transaction, window: Sequence[Message], batch: Sequence[Message]
 def by_hand(tx: Transaction, stored: Sequence[Memory]) -> set[str]:
     """The ids of those that somebody stored, pinned, edited, rescued, ended, judged or restored."""
     ids = [each.id for each in stored]
-    tellings, touches = _tellings(tx, ids), changes.on_memories(tx, ids)
+    tellings, touches = erasure.tellings(tx, ids), changes.on_memories(tx, ids)
     return rereading.ids_with_verdicts(tx, ids) | {
         memory.id
         for memory in stored
@@ -104,10 +100,3 @@ def _stands_or_stood(memory: Memory) -> bool:
     """An earlier wording of another memory never held by itself."""
     is_wording = memory.status == "superseded" and memory.valid_to == memory.valid_from
     return memory.status not in ("retracted", "withdrawn") and not is_wording
-
-
-def _tellings(tx: Transaction, ids: Iterable[str]) -> dict[str, list[Decision]]:
-    found: dict[str, list[Decision]] = {}
-    for row in erasure.tellings(tx, ids):
-        found.setdefault(row.memory_id, []).append(row)
-    return found

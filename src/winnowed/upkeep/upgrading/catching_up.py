@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from winnowed.indexing.analysis import packed_meaning
 from winnowed.store import entries, unread, waiting
-from winnowed.store.index.layout import MEMORY, MESSAGE, kind_of
+from winnowed.store.index.layout import MEMORY, MESSAGE
 from winnowed.upkeep.rereading import reread_session
 from winnowed.upkeep.upgrading.describing import describe_memories
 from winnowed.workspace import Workspace
@@ -18,7 +18,7 @@ def catch_up(workspace: Workspace) -> Iterator[int]:
         if (revisions := waiting.revisions(tx)) is None:
             return
     workspace.languages.load()
-    foreign: dict[str, int] = {}
+    foreign: dict[str, int | None] = {}
     after = ""
     while True:
         with workspace.read() as tx:
@@ -34,7 +34,7 @@ def catch_up(workspace: Workspace) -> Iterator[int]:
         with workspace.write() as tx:
             # What was forgotten meanwhile must not get a vector again.
             entries.set_packed(tx, {id: packed[id] for id in waiting.unchanged(tx, own)})
-        foreign |= {row.id: kind_of(row.traits) for row in own}
+        foreign |= {row.id: row.kind for row in own}
         after = rows[-1].id
         yield len(rows)
     memories = [id for id, kind in foreign.items() if kind == MEMORY]

@@ -1,16 +1,14 @@
 """Convert a store's vectors to another encoder, a few at a time, while it stays in use."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
-
-from sqlalchemy import Connection, Row
 
 from winnowed.artifacts.chains import OPENING_CHARS
 from winnowed.domain.memory import Source
 from winnowed.indexing.analysis import packed_meaning
 from winnowed.nlp.runtime.encoder import Encoder
 from winnowed.store import encoders, memories, messages
-from winnowed.store.index.layout import KINDS, MEMORY, kind_of
+from winnowed.store.entries import Embedded
+from winnowed.store.index.layout import KINDS, MEMORY
 from winnowed.store.index.packing import Packed
 from winnowed.store.transaction import Transaction
 from winnowed.text.terms import terms
@@ -30,8 +28,7 @@ def convert(workspace: Workspace, name: str, *, is_chosen: bool) -> Iterator[int
     """Yields how many entries each step embedded. It gives way to a later choice of encoder."""
     database, encoder = workspace.database, workspace.load_encoder(name)
 
-    def is_overtaken(connection: Connection) -> bool:
-        now = encoders.recorded(connection)
+    def is_overtaken(now: encoders.Encoders) -> bool:
         return now.next != name or (now.is_chosen and not is_chosen)
 
     with database.connect(write=True) as connection:
@@ -54,41 +51,33 @@ def convert(workspace: Workspace, name: str, *, is_chosen: bool) -> Iterator[int
                     passages = _passages(tx, rows)
                 meanings, after = _embed(encoder, rows, passages), rows[-1].id
                 with database.write(scope) as tx:
-                    if is_overtaken(tx.connection):
+                    if is_overtaken(encoders.seen_by(tx)):
                         return
                     encoders.stage(tx, rows, meanings)
                 yield len(rows)
         with database.connect(write=True) as connection:
             encoders.hold_writers(connection)
-            if is_overtaken(connection):
+            if is_overtaken(encoders.recorded(connection)):
                 return
-            if not _convert_stragglers(connection, encoder):
+            if (left := encoders.stragglers(connection, _STRAGGLERS)) is None:
                 continue
+            for tx in left:
+                rows = encoders.unconverted(tx, "", _STRAGGLERS)
+                encoders.stage(tx, rows, _embed(encoder, rows, _passages(tx, rows)))
             encoders.switch(connection, name, is_chosen=is_chosen)
         workspace.resources.encoder_name = name
         return
 
 
-def _convert_stragglers(connection: Connection, encoder: Encoder) -> bool:
-    waiting = encoders.unconverted_counts(connection)
-    if sum(waiting.values()) > _STRAGGLERS:
-        return False
-    for scope in waiting:
-        tx = Transaction(connection, scope)
-        rows = encoders.unconverted(tx, "", _STRAGGLERS)
-        encoders.stage(tx, rows, _embed(encoder, rows, _passages(tx, rows)))
-    return True
-
-
-def _passages(tx: Transaction, rows: Sequence[Row[Any]]) -> dict[str, Passage]:
+def _passages(tx: Transaction, rows: Sequence[Embedded]) -> dict[str, Passage]:
     """What each entry was first embedded from: for a memory, its sentence within its message."""
-    ids = [row.id for row in rows if kind_of(row.traits) == MEMORY and not row.by_word]
+    ids = [row.id for row in rows if row.kind == MEMORY and not row.by_word]
     cited = memories.sources_of(tx, ids)
     keys = {source.message_key for each in cited.values() for source in each}
     said = {message.key: message.text for message in messages.by_keys(tx, keys)}
     passages = {}
     for row in rows:
-        text = row.text[:OPENING_CHARS] if kind_of(row.traits) == _ARTIFACT else row.text
+        text = row.text[:OPENING_CHARS] if row.kind == _ARTIFACT else row.text
         whole, start, end = _in_context(text, cited.get(row.id, ()), said) or (text, 0, None)
         passages[row.id] = abridged_text(whole), start, end
     return passages
@@ -108,7 +97,7 @@ def _in_context(text: str, sources: Sequence[Source], said: Mapping[str, str]) -
 
 
 def _embed(
-    encoder: Encoder, rows: Sequence[Row[Any]], passages: Mapping[str, Passage]
+    encoder: Encoder, rows: Sequence[Embedded], passages: Mapping[str, Passage]
 ) -> dict[str, Packed]:
     texts = list(dict.fromkeys(text for text, _, _ in passages.values()))
     encodings = dict(zip(texts, encoder.encode(texts), strict=True))

@@ -2,9 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
-
-from sqlalchemy import Row
 
 from winnowed.domain.entities import OWNER
 from winnowed.domain.findings import Candidate
@@ -45,19 +42,15 @@ def describe_unread(workspace: Workspace, limit: int | None = None) -> Iterator[
 
 def _describe(workspace: Workspace, ids: Sequence[str]) -> None:
     with workspace.read() as tx:
-        said = {row.id: _statement(row) for row in memories.rows_by_ids(tx, ids)}
+        said = {row.id: row.wording for row in memories.gists(tx, ids)}
     described = describe(workspace, list(said.values()), utc_now())
     read = {id: candidate for id, (candidate, _) in zip(said, described, strict=True)}
     with workspace.write() as tx:
         # Read again under the lock: what was forgotten meanwhile must not come back.
-        rows = [r for r in memories.rows_by_ids(tx, said) if _statement(r) == said[r.id]]
+        rows = [r for r in memories.gists(tx, said) if r.wording == said[r.id]]
         _fill_in(tx, [row.id for row in rows if not row.is_read], read)
         topics = {row.id: read[row.id].topic for row in rows}
         index_memories(tx, memories.by_ids(tx, topics), {}, topics)
-
-
-def _statement(row: Row[Any]) -> str:
-    return str(row.statement or row.text)
 
 
 def _fill_in(tx: Transaction, ids: Sequence[str], read: Mapping[str, Candidate]) -> None:

@@ -4,12 +4,9 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 
 from winnowed.domain.findings import Candidate, Finding, Rejection
-from winnowed.domain.lessons import AGENT
 from winnowed.domain.memory import Memory
 from winnowed.domain.messages import Message
 from winnowed.store import memories, messages
-from winnowed.store.schema.memories import memories as table
-from winnowed.store.transaction import Transaction
 from winnowed.text.commands import added_words
 from winnowed.text.tool_calls import is_coding
 from winnowed.workspace import Workspace
@@ -37,7 +34,7 @@ def with_lessons(
     with workspace.read() as tx:
         start = batch[0].position
         before = messages.between(tx, batch[0].session_id, start - _LOOK_BACK, start)
-        known = lessons_in(tx)
+        known = memories.active_lessons(tx)
     talk = [*(each for each in before if each.visibility == "visible"), *batch]
     if is_coding(talk):
         findings = keep_lasting(workspace, findings, talk)
@@ -61,12 +58,6 @@ def _without_relayed(findings: Sequence[Finding], talk: Sequence[Message]) -> li
         else f
         for f in findings
     ]
-
-
-def lessons_in(tx: Transaction) -> list[Memory]:
-    """The active ones, the newest first."""
-    chosen = (table.c.status == "active", table.c.form == "lesson", table.c.speaker == AGENT)
-    return memories.find(tx, *chosen, newest_first=True)
 
 
 def _ended(talk: Sequence[Message], start: int) -> Iterator[Exchange]:

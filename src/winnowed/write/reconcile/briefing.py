@@ -93,8 +93,8 @@ class Briefing:
         }
 
     def _rivals(self, tx: Transaction, topics: dict[str, Vector | None]) -> dict[str, _Rival]:
-        rows = memories.rows_by_ids(tx, (id for id in topics if id not in self._without))
-        statements = {row.id: row.statement or row.text for row in rows}
+        rows = memories.gists(tx, (id for id in topics if id not in self._without))
+        statements = {row.id: row.wording for row in rows}
         self._read_topics([statements[id] for id in statements if topics[id] is None])
         return {
             row.id: _Rival(
@@ -147,7 +147,7 @@ class Briefing:
         topic, workspace = self._read[directive.text], self._workspace
         ids = nominees.stored_named(workspace.index(tx), workspace.scope, directive, topic)
         ids = [id for id in ids if id not in self._without]
-        told: dict[Key, str] = {r.id: r.statement or r.text for r in memories.rows_by_ids(tx, ids)}
+        told: dict[Key, str] = {r.id: r.wording for r in memories.gists(tx, ids)}
         earlier = sorted(
             (place for place in self._places if place < at),
             key=lambda place: -float(self._candidates[place].vector @ directive.vector),

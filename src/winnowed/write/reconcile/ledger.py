@@ -43,12 +43,12 @@ class Ledger:
     def load(self, ids: Iterable[str], *, sources: bool = False) -> None:
         """Fetch memories ahead of their use, in one query."""
         wanted = set(ids)
-        for row in memories.rows_by_ids(self.tx, wanted - self._known.keys()):
-            self._known[row.id] = memories.memory_from(self.tx, row)
-            if not row.is_read:
-                self._unread.add(row.id)
-            if row.statement:
-                self._statements[row.id] = row.statement
+        for memory, statement, is_read in memories.as_stored(self.tx, wanted - self._known.keys()):
+            self._known[memory.id] = memory
+            if not is_read:
+                self._unread.add(memory.id)
+            if statement:
+                self._statements[memory.id] = statement
         if sources and (bare := (wanted & self._known.keys()) - self._with_sources):
             cited = memories.with_sources(self.tx, [self._known[each] for each in bare])
             self._known |= {memory.id: memory for memory in cited}

@@ -30,9 +30,9 @@ class Standing:
 
 def standing(workspace: Workspace, tx: Transaction) -> dict[str, Standing]:
     """The active memories, by id, in the order that they were said."""
-    rows, index = consolidation.active_rows(tx), workspace.index(tx)
-    listed = memories.with_sources(tx, [memories.memory_from(tx, row) for row in rows])
-    statements = {row.id: row.statement or row.text for row in rows}
+    active, index = consolidation.active(tx), workspace.index(tx)
+    listed = memories.with_sources(tx, [each.memory for each in active])
+    statements = {each.memory.id: each.statement or each.memory.text for each in active}
     with index.lock:
         places = {id: row for id in statements if (row := index.row_of.get(id))}
         topics = {

@@ -7,7 +7,6 @@ from pydantic import Field
 
 from winnowed.domain.reviews import Contradiction
 from winnowed.store import reviews
-from winnowed.store.schema.memories import reviews as review_table
 from winnowed.workspace import Workspace
 from winnowed.write.reconcile.likenesses import alike_pairs, standing
 from winnowed.write.reconcile.policy import rule
@@ -24,9 +23,7 @@ def contradictions(
     """
     with workspace.read() as tx:
         active = standing(workspace, tx)
-        kept = {
-            (r.old.id, r.new.id) for r in reviews.find(tx, review_table.c.status == "kept_both")
-        }
+        kept = {(r.old.id, r.new.id) for r in reviews.find(tx, "kept_both")}
     pairs = [
         each for each in alike_pairs(active, set(sorted(active)[-newest:])) if each not in kept
     ]
