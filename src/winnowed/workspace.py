@@ -1,15 +1,17 @@
 """Everything that an operation works with, for one scope."""
 
+import logging
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from winnowed import forks
 from winnowed.config import OWN_ENCODER, Settings
 from winnowed.domain.scope import Scope
-from winnowed.errors import ConflictError
+from winnowed.errors import ConflictError, ModelError
 from winnowed.indexing.analysis import packed_meaning
+from winnowed.locks import ModelUnderLockError
 from winnowed.nlp import checker, judge, teller
 from winnowed.nlp.deberta import load_model, upper_files
 from winnowed.nlp.encoders import encoder_named
@@ -24,8 +26,12 @@ if TYPE_CHECKING:
     from winnowed.nlp.reader import Reader
     from winnowed.store.index import IndexCache, ScopeIndex
 
+R = TypeVar("R")
 
+MOST_TRIES = 12
+"""At a write for which other writers keep raising new questions."""
 _LONGEST_EMBEDDED = 32_000
+log = logging.getLogger(__name__)
 
 
 class EncoderChangedError(ConflictError):
@@ -40,7 +46,7 @@ class Resources:
     database: Database
     indexes: "IndexCache"
     encoder_name: str
-    """The store's, as last seen."""
+    """The store's, as last seen by any thread. It may be stale, so writes and searches check it."""
     wake_worker: Callable[[], None]
     look_for_chores: Callable[[], None]
     erase_notes: "Callable[[Workspace, bool], None]"
@@ -114,12 +120,37 @@ class Workspace:
         with self.database.write(self.scope) as tx:
             stored = encoders.in_use(tx)
             yield tx
-            if stored and stored != self.encoder_name and tx.is_open:
-                self._embed_anew(tx, stored)
+            # The store changed its encoder after this write's vectors were made.
+            is_overtaken = tx.is_open and stored not in (None, self.encoder_name)
+            owes_vectors = is_overtaken and encoders.drop_just_written(tx)
             if self.languages.met_unread and tx.is_open:
                 waiting.mark(tx)
+        if stored and is_overtaken:
+            self.resources.encoder_name = stored
+            if owes_vectors:
+                replace(self, encoder_name=stored).embed_owed()
         if self.languages.met_unread and self.languages.is_at_hand():
             self.languages.look_again()
+
+    def commit(
+        self, work: Callable[[Transaction], R], rehearse: Callable[[Transaction], object]
+    ) -> R:
+        """Do `work` in a write, with answers that the models gave before it.
+
+        Where it needs one more, it is rolled back and tried again, after `rehearse` has asked for
+        what is missing in a transaction that only reads.
+        """
+        for _ in range(MOST_TRIES):
+            try:
+                with self.write() as tx:
+                    return work(tx)
+            except ModelUnderLockError as error:
+                unanswered = error
+            with self.read() as tx:
+                rehearse(tx)
+        raise ConflictError(
+            "Other writers kept changing what this depends on, so nothing was done. Try again."
+        ) from unanswered
 
     def index(self, tx: Transaction | None = None) -> "ScopeIndex":
         """The user's search index, caught up with all that has been committed."""
@@ -137,14 +168,26 @@ class Workspace:
     def renewed(self) -> "Workspace":
         return replace(self, encoder_name=self.resources.encoder_name)
 
-    def _embed_anew(self, tx: Transaction, name: str) -> None:
-        """Mend a write whose vectors were made before the store changed its encoder."""
-        self.resources.encoder_name = name
-        for entry in encoders.just_written(tx):
-            (encoding,) = self.load_encoder(name).encode([entry.text[:_LONGEST_EMBEDDED]])
-            meaning = encoding if entry.by_word else encoding.pool()
-            packed = packed_meaning(entry.text, meaning if entry.text else None)
-            entries.set_packed(tx, {entry.id: packed})
+    def embed_owed(self) -> None:
+        """Give vectors to the entries that lost theirs to a change of encoder.
+
+        Their write is committed, so a missing model does not fail it.
+        """
+        while True:
+            with self.read() as tx:
+                if not (rows := encoders.owed(tx)):
+                    return
+            try:
+                encodings = self.encoder.encode([row.text[:_LONGEST_EMBEDDED] for row in rows])
+            except ModelError as error:
+                log.warning("Until `winnowed doctor`, some text is found only by words. %s", error)
+                return
+            packed = {
+                row.id: packed_meaning(row.text, each if row.by_word else each.pool())
+                for row, each in zip(rows, encodings, strict=True)
+            }
+            with self.write() as tx:
+                entries.set_packed(tx, {id: packed[id] for id in waiting.unchanged(tx, rows)})
 
     def scoped(self, scope: Scope) -> "Workspace":
         return replace(self, scope=scope)

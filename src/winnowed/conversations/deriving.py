@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from winnowed.artifacts import ArtifactRevisions, plan_revisions, record_revisions
 from winnowed.conversations.jobs.retries import lease_end
@@ -64,11 +65,9 @@ def work_job(workspace: Workspace, job_id: str) -> None:
         if analysis.private:
             _withhold(workspace, analysis.private, job_id)
             continue
-        with workspace.write() as tx:
-            if not _advance(workspace, tx, job, stop, analysis.tokens):
-                continue
-            fates = commit(workspace, tx, analysis)
-            decisions.record(tx, fates, job_id)
+        fates = analysis.briefing.commit(partial(_commit, workspace, job, stop, analysis))
+        if fates is None:
+            continue
         if analysis.discarded:
             workspace.database.purge()
         if any(fate.outcome in _TAKING_BACK for fate in fates):
@@ -121,7 +120,18 @@ def _is_unread(found: Finding) -> bool:
     return isinstance(found, Directive) or (isinstance(found, Candidate) and not found.topic.any())
 
 
-def commit(workspace: Workspace, tx: Transaction, analysis: Analysis) -> list[Fate]:
+def _commit(
+    workspace: Workspace, job: StoredJob, stop: int, analysis: Analysis, tx: Transaction
+) -> list[Fate] | None:
+    """None if another worker has committed the batch."""
+    if not _advance(workspace, tx, job, stop, analysis.tokens):
+        return None
+    fates = write_batch(workspace, tx, analysis)
+    decisions.record(tx, fates, job.id)
+    return fates
+
+
+def write_batch(workspace: Workspace, tx: Transaction, analysis: Analysis) -> list[Fate]:
     """Write a batch's entries, artifacts and memories, and return each finding's fate."""
     write_entries(tx, analysis.searchable, analysis.encodings)
     record_revisions(tx, analysis.revisions)

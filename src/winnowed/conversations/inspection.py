@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from winnowed.conversations.deriving import analyse, commit
+from winnowed.conversations.deriving import analyse, write_batch
 from winnowed.conversations.receiving import as_messages
 from winnowed.domain.messages import Message, Session
 from winnowed.domain.paging import PageSize, Position
@@ -13,6 +13,7 @@ from winnowed.domain.reports import Fate, Outcome, Stage
 from winnowed.errors import NotFoundError
 from winnowed.forget.withholding import withheld_fates
 from winnowed.store import conversations, decisions, encoders, jobs, memory_lists, messages
+from winnowed.store.transaction import Transaction
 from winnowed.text.sought import sought_words
 from winnowed.workspace import Workspace
 from winnowed.write.cleaning import Cleaner
@@ -127,8 +128,12 @@ def preview(
     cleaned = Cleaner(workspace, messages, None).clean_all()
     said = as_messages(cleaned, workspace.scope, "preview", 0, at)
     analysis = analyse(workspace, [each for each in said if each.visibility == "visible"], [])
-    with workspace.write() as tx:
-        fates = commit(workspace, tx, analysis) + withheld_fates(said)
+
+    def try_out(tx: Transaction) -> list[Fate]:
+        fates = write_batch(workspace, tx, analysis)
         tx.roll_back()
+        return fates
+
+    fates = analysis.briefing.commit(try_out) + withheld_fates(said)
     fates.sort(key=lambda fate: (fate.message_key or "", fate.start))
     return [replace(fate, memory_id=None) for fate in fates]

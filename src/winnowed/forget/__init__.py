@@ -8,6 +8,7 @@ from winnowed.errors import ConflictError, InputError
 from winnowed.forget.carrying import carry_out, erase_user
 from winnowed.forget.finishing import finish
 from winnowed.forget.names import Naming
+from winnowed.forget.plan import ErasurePlan
 from winnowed.forget.targets import Target
 from winnowed.store import memories, messages, notes
 from winnowed.store.transaction import Transaction
@@ -39,21 +40,26 @@ def forget(
     if everything:
         return _forget_user(workspace, dry_run)
     target = Target(id, session_id, entity and entity.strip(), set(include), Naming(workspace))
-    # Planning reads much and may run the encoder, so it is first tried without the lock.
+    # Planning reads much and may run models, so it is first done without the lock.
     with workspace.read() as tx:
-        plan, revision = target.plan(tx), notes.revision(tx)
+        planned, revision = target.plan(tx), notes.revision(tx)
     if dry_run:
-        return plan.report(dry_run=True)
-    with workspace.write() as tx:
-        if tx.revision != revision + 1:
-            plan = target.plan(tx)
-        done = plan.report(dry_run=False)
-        if confirm is not None and not _is_agreed(tx, target, done, confirm):
+        return planned.report(dry_run=True)
+
+    def agreed_plan(tx: Transaction) -> ErasurePlan:
+        plan = planned if tx.revision == revision + 1 else target.plan(tx)
+        if confirm is not None and not _is_agreed(tx, target, plan.report(dry_run=False), confirm):
             raise ConflictError(
                 "What would be erased has changed since that plan was made, so nothing was. "
                 "Look at the plan again."
             )
-        unembedded = carry_out(tx, plan)
+        return plan
+
+    def erase(tx: Transaction) -> tuple[Erasure, dict[str, str]]:
+        plan = agreed_plan(tx)
+        return plan.report(dry_run=False), carry_out(tx, plan)
+
+    done, unembedded = workspace.commit(erase, agreed_plan)
     finish(workspace, unembedded)
     return done
 

@@ -40,10 +40,12 @@ def erase_due(workspace: Workspace, now: datetime | None, *, dry_run: bool) -> D
         plan, old = plan_withdrawals(tx), _old_messages(workspace, tx, now)
     if dry_run:
         return Due(len(plan.memories), len(old))
-    with workspace.write() as tx:
-        plan = plan_withdrawals(tx) if plan.records else plan
-        unembedded = carry_out(tx, plan) if plan.records else {}
-        expired = payloads.erase_expired(tx, now)
+
+    def erase(tx: Transaction) -> tuple[ErasurePlan, dict[str, str], int]:
+        due = plan_withdrawals(tx) if plan.records else plan
+        return due, carry_out(tx, due) if due.records else {}, payloads.erase_expired(tx, now)
+
+    plan, unembedded, expired = workspace.commit(erase, plan_withdrawals)
     # The memories, episodes and artifacts that were drawn from old messages stay.
     for keys in in_chunks(old):
         with workspace.write() as tx:

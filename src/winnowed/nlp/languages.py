@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
-from winnowed import forks
+from winnowed import forks, locks
 from winnowed.config import OWN_ENCODER, Settings
 from winnowed.errors import ModelError
 from winnowed.nlp import judge, polyglot, polyglot_judge
@@ -36,6 +36,7 @@ class _Supply:
 
     def _lose_thread(self) -> None:
         self._fetching = threading.Lock()
+        """One fetch at a time. `_fetch` releases it, on whichever thread that runs."""
 
     def is_on_disk(self) -> bool:
         base, cache = self._settings.multilingual_base, self._settings.model_cache
@@ -47,6 +48,7 @@ class _Supply:
         self.is_loaded = True
 
     def fetch(self, *, wait: bool, then: Callable[[], None]) -> None:
+        locks.require_none()
         if time.monotonic() < self._not_before or not self._fetching.acquire(blocking=wait):
             return
         if wait:

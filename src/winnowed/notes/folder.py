@@ -12,11 +12,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
 from winnowed import forks
 from winnowed.errors import InputError, LimitError, StoreError
 from winnowed.notes import layout
+from winnowed.notes.locking import FolderLock
 from winnowed.store.folder_state import FolderState, Tracked, open_state
 
 STATE = ".winnowed"
@@ -26,9 +27,17 @@ _SETTLED_NS = 2_000_000_000
 
 
 class Folder:
-    def __init__(self, root: Path, state: FolderState) -> None:
+    def __init__(self, root: Path, state: FolderState, lock: FolderLock) -> None:
         self.root = root
         self.state = state
+        self.lock = lock
+
+    @contextmanager
+    def unlocked(self) -> Iterator[None]:
+        """For work that runs models, by whoever has claimed the edits."""
+        self.state.save()
+        with self.lock.released():
+            yield
 
     def is_as_seen(self, note: Tracked) -> bool:
         try:
@@ -81,11 +90,11 @@ def open_folder(root: Path, timeout: float) -> Iterator[Folder]:
             ignore.write_text("*\n")
         with (
             forks.step(),
-            FileLock(root / STATE / "lock", timeout=timeout),
+            FolderLock(root / STATE, timeout) as lock,
             open_state(root / STATE) as state,
         ):
             (root / STATE / "draft").unlink(missing_ok=True)
-            yield Folder(root, state)
+            yield Folder(root, state, lock)
     except Timeout as error:
         raise StoreError(f"Another process has held the notes in {root} too long.") from error
     except OSError as error:

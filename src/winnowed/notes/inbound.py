@@ -60,7 +60,13 @@ class _Puller:
                 "This is an edited copy of a generated note. Move your text to a note in memory/, "
                 "or delete the `generated` line to keep it as a document."
             )
-        elif self._adopt and files.store_document(self._workspace, OWN_FILE + path, content):
+        elif self._adopt:
+            self._read_document(path, content, known)
+
+    def _read_document(self, path: str, content: bytes, known: Tracked | None) -> None:
+        with self._folder.unlocked():
+            status = files.store_document(self._workspace, OWN_FILE + path, content)
+        if status:
             self._folder.state.track(Tracked(f"file:{path}", path, seen=blob_id(content)))
             (self._batch.edited if known else self._batch.added).append(path)
 
@@ -84,7 +90,8 @@ class _Puller:
             self._folder.state.track(known := Tracked(key, path))
         note = read_note(content)
         if known and memory:
-            outcome = edits.edit_memory(self._workspace, memory, note)
+            with self._folder.unlocked():
+                outcome = edits.edit_memory(self._workspace, memory, note)
             self._accept(known, content)
             if outcome.successor:
                 self._bind(outcome.successor, path, content)
@@ -97,7 +104,8 @@ class _Puller:
                 "A new note cannot be superseded already. Use `winnowed notes import`."
             )
         elif note.body or (note.text("description") and not original):
-            added = edits.add_memory(self._workspace, path, note, dated=original is None)
+            with self._folder.unlocked():
+                added = edits.add_memory(self._workspace, path, note, dated=original is None)
             if added.status != "active":
                 raise InputError("A later memory has replaced this one. Delete the note.")
             self._bind(added.id, path, content)
@@ -109,7 +117,8 @@ class _Puller:
             if self._batch.erasing and found.replaces_ours:
                 raise InputError("Reworded lines were dropped, as they may quote forgotten text.")
             for statement in found.statements:
-                edits.add_statement(self._workspace, statement)
+                with self._folder.unlocked():
+                    edits.add_statement(self._workspace, statement)
             if found.statements:
                 self._batch.edited.append(known.path)
         self._accept(known, content)

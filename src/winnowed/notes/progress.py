@@ -12,6 +12,8 @@ from winnowed.errors import ConflictError, InputError
 class SyncProgress:
     erasing: bool = False
     """Something has been forgotten, which comes before leaving a person's edit alone."""
+    erasures: str = ""
+    """How many there had been when it began."""
     outdated: set[str] = field(default_factory=set)
     added: list[str] = field(default_factory=list)
     edited: list[str] = field(default_factory=list)

@@ -85,14 +85,17 @@ def _warn_of(report: NotesReport) -> None:
 def _sync(workspace: Workspace, root: Path, reason: str, depth: Depth, git: bool) -> NotesReport:
     workspace = workspace.scoped(workspace.scope.whole_user())
     with open_folder(root, workspace.settings.timeout) as folder:
-        erasures = str(_claim(workspace, folder).erasures)
-        batch = SyncProgress(
-            erasing=folder.state.get("erasures") != erasures or depth == "erase everything"
-        )
+        # Whoever is taking in edits writes the notes afterwards, so no write waits for its models.
+        if depth == "follow" and folder.lock.is_claimed():
+            return SyncProgress().report(str(root), None)
+        batch = _begin(workspace, folder, depth)
         if depth != "follow" or batch.erasing or _shows_edits(workspace, folder):
-            pull(workspace, folder, batch, adopt=depth != "erase everything")
-        if batch.deleted or batch.edited:
-            refresh_derived(workspace)
+            with folder.lock.claimed():
+                batch = _begin(workspace, folder, depth)  # Another may have had its turn first.
+                pull(workspace, folder, batch, adopt=depth != "erase everything")
+                if batch.deleted or batch.edited:
+                    with folder.unlocked():
+                        refresh_derived(workspace)
         if batch.erasing:
             _drop_erased_names(workspace, folder)
         with workspace.read() as tx:
@@ -109,11 +112,17 @@ def _sync(workspace: Workspace, root: Path, reason: str, depth: Depth, git: bool
             by_hand = batch.added or batch.edited or batch.deleted or batch.conflicts
             message = f"{reason}, with edited notes" if by_hand and reason != "sync" else reason
             commit = _record(workspace, folder, message, scrub=must_scrub)
-        folder.state.put("erasures", erasures)
+        folder.state.put("erasures", batch.erasures)
     return batch.report(str(root), commit)
 
 
-def _claim(workspace: Workspace, folder: Folder) -> notes.Registration:
+def _begin(workspace: Workspace, folder: Folder, depth: Depth) -> SyncProgress:
+    erasures = str(_register(workspace, folder).erasures)
+    is_erasing = folder.state.get("erasures") != erasures or depth == "erase everything"
+    return SyncProgress(is_erasing, erasures)
+
+
+def _register(workspace: Workspace, folder: Folder) -> notes.Registration:
     """Register the folder before any text is written to it."""
     path, token = str(folder.root), folder.state.get("token")
     with workspace.read() as tx:

@@ -12,7 +12,7 @@ from winnowed.domain.rivalry import later_first
 from winnowed.nlp.prompts import Prompt, read_prompt
 from winnowed.nlp.questions import asks_of
 from winnowed.nlp.runtime.encoder import Encoding
-from winnowed.recall import agent_work, checking, needs, relevance
+from winnowed.recall import agent_work, checking, needs, relevance, rerank
 from winnowed.recall.choosing import adjustments, choose
 from winnowed.recall.hits import hits_of, nominees_of
 from winnowed.recall.plan import Plan, plan_query, with_asks
@@ -20,12 +20,14 @@ from winnowed.recall.possible_changes import with_possible_changes
 from winnowed.recall.present import Choice
 from winnowed.recall.ranking import Ranking, Stopwatch, rank, start_search
 from winnowed.recall.request import Request
-from winnowed.recall.rerank import reranked
 from winnowed.recall.speakers import find_speakers, in_own_words
 from winnowed.store.index import ScopeIndex
+from winnowed.store.index.arrays import Scores
 from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
 
+Scored = tuple[Ranking, dict[str, Scores]]
+"""The candidates, and the parts of their scores."""
 _NO_LONGER_SO, _UNRANKED = 0.3, 0.05
 
 
@@ -130,40 +132,60 @@ def search_scope(
     *,
     explain: bool = False,
 ) -> ScopeResults:
-    # Loading may mean a download, so it comes before any lock.
-    reranker = workspace.reranker if request.effort == "high" else None
     index = reading.index
-    with index.lock:
+
+    def score() -> Scored | None:
         workspace.check_encoder(index)
         started = start_search(workspace, tx, index, request, reading.plan, reading.encoding)
         watch.lap("index")
         if (ranking := rank(started, watch)) is None:
-            return ScopeResults(reading.plan)
+            return None
         parts = ranking.parts | adjustments(ranking)
-        if request.by_use:
-            ranking, parts = needs.gathered(ranking, parts, watch)
-        if reranker:
-            parts["reranker"] = reranked(reranker, ranking, sum(parts.values(), np.zeros(1)))
-            watch.lap("reranker")
-        scores = sum(parts.values(), np.zeros(1))
-        ranked = choose(ranking, scores, request.depth if reading.prompt else needs.depth(request))
-        marks = agent_work.from_work(index, ranked) if reading.prompt else [False] * len(ranked)
-        others = [choice for choice, is_work in zip(ranked, marks, strict=True) if not is_work]
-        known = relevance.beyond_doubt(ranking, others) if others else 0.0
-        rated = needs.needed(ranking, scores) if request.by_use else None
-        worked = agent_work.with_lessons(ranking, list(compress(ranked, marks)))
-        choices = _rated(ranking, scores, others, rated, worked)
-        watch.lap("choose")
-        hits = with_possible_changes(started, [*choices], hits_of(ranking, choices, parts))
-        watch.lap("fetch")
-        return ScopeResults(
-            reading.plan,
-            hits,
-            known or 0.0,
-            relevance.answering(ranking, others) if known is None else None,
-            _bearing(ranking, reading.prompt, worked),
-            nominees=nominees_of(ranking) if explain else {},
-        )
+        return needs.gathered(ranking, parts, watch) if request.by_use else (ranking, parts)
+
+    with index.lock:
+        scored, state = score(), (index.revision, index.caught_up_at)
+        if scored is None or request.effort != "high":
+            return _results(scored, reading, watch, explain)
+        texts = rerank.texts_to_rerank(scored[0], sum(scored[1].values(), np.zeros(1)))
+    added = rerank.opinions(workspace.reranker, reading.plan.text, texts)
+    watch.lap("reranker")
+    with index.lock:
+        # A ranking holds rows of the index, which another thread may have moved meanwhile.
+        if state != (index.revision, index.caught_up_at):
+            scored = score()
+        if scored:
+            scored[1]["reranker"] = rerank.as_part(scored[0], added)
+        return _results(scored, reading, watch, explain)
+
+
+def _results(
+    scored: Scored | None, reading: ReadQuery, watch: Stopwatch, explain: bool
+) -> ScopeResults:
+    """Hold the index's lock."""
+    if scored is None:
+        return ScopeResults(reading.plan)
+    ranking, parts = scored
+    index, request = ranking.search.index, ranking.search.request
+    scores = sum(parts.values(), np.zeros(1))
+    ranked = choose(ranking, scores, request.depth if reading.prompt else needs.depth(request))
+    marks = agent_work.from_work(index, ranked) if reading.prompt else [False] * len(ranked)
+    others = [choice for choice, is_work in zip(ranked, marks, strict=True) if not is_work]
+    known = relevance.beyond_doubt(ranking, others) if others else 0.0
+    rated = needs.needed(ranking, scores) if request.by_use else None
+    worked = agent_work.with_lessons(ranking, list(compress(ranked, marks)))
+    choices = _rated(ranking, scores, others, rated, worked)
+    watch.lap("choose")
+    hits = with_possible_changes(ranking.search, [*choices], hits_of(ranking, choices, parts))
+    watch.lap("fetch")
+    return ScopeResults(
+        reading.plan,
+        hits,
+        known or 0.0,
+        relevance.answering(ranking, others) if known is None else None,
+        _bearing(ranking, reading.prompt, worked),
+        nominees=nominees_of(ranking) if explain else {},
+    )
 
 
 def _rated(

@@ -4,7 +4,7 @@ import secrets
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +12,7 @@ from sqlalchemy import Connection, Engine, select, text
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 
-from winnowed import forks
+from winnowed import forks, locks
 from winnowed.domain.scope import Scope
 from winnowed.errors import StoreError
 from winnowed.store.schema.core import store_info
@@ -69,7 +69,8 @@ class Database(ABC):
         try:
             with forks.step(), self.engine.connect() as connection:
                 self.begin(connection, tenant, write=write)
-                yield connection
+                with locks.holding("a write transaction") if write else nullcontext():
+                    yield connection
                 connection.commit()
         except DBAPIError as error:
             raise StoreError(f"{self.name}: {self.explain(error.orig or error)}") from error

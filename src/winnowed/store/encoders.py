@@ -2,17 +2,19 @@
 
 A conversion fills `next_vector` and `next_words` beside the columns that recall reads, and then
 moves them all over at once. Writing an entry's vector, or erasing it, clears those that wait.
+An entry that the move overtakes is owed a vector: it has none, and an empty `next_vector`.
 """
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, bindparam, case, func, select
 
 from winnowed.domain.scope import Scope
 from winnowed.store import entries as entry_rows
 from winnowed.store.database import stored_encoder
 from winnowed.store.entries import Embedded
+from winnowed.store.index.layout import kind_of
 from winnowed.store.index.packing import Packed
 from winnowed.store.schema.core import scopes, store_info
 from winnowed.store.schema.entries import entries
@@ -24,6 +26,14 @@ _UNCONVERTED = (
     entries.c.traits.is_not(None),
     entries.c.next_vector.is_(None),
 )
+IS_OWED = entries.c.vector.is_(None) & entries.c.next_vector.is_not(None)
+_OWING = {
+    "vector": None,
+    "words": None,
+    # A restore writes vectors ahead of their entries, and sees to those that are missing.
+    "next_vector": case((entries.c.traits.is_not(None), b"")),
+    "next_words": case((entries.c.words.is_not(None), b"")),
+}
 _STAGE = entries.update().where(
     *in_scope(entries), entries.c.id == bindparam("entry"), entries.c.revision == bindparam("read")
 )
@@ -62,7 +72,7 @@ def aim_at(connection: Connection, encoder: str) -> None:
     """Begin to convert, dropping the vectors of an earlier conversion to another."""
     hold_writers(connection)
     if recorded(connection).next != encoder:
-        waiting = entries.update().where(entries.c.next_vector.is_not(None))
+        waiting = entries.update().where(entries.c.next_vector.is_not(None), ~IS_OWED)
         connection.execute(waiting.values(next_vector=None, next_words=None))
         _set(connection, "next_encoder", encoder)
 
@@ -79,21 +89,24 @@ def unconverted_counts(connection: Connection) -> dict[Scope, int]:
     return {Scope(row.tenant, row.user_id): row[-1] for row in connection.execute(query)}
 
 
-def stragglers(connection: Connection, most: int) -> list[Transaction] | None:
-    """This transaction for each user with unconverted entries, or None if there are over `most`."""
-    counts = unconverted_counts(connection)
-    if sum(counts.values()) > most:
-        return None
-    return [Transaction(connection, scope) for scope in counts]
-
-
 def unconverted(tx: Transaction, after: str, limit: int) -> list[Embedded]:
     return entry_rows.embedded(tx, *_UNCONVERTED, entries.c.id > after, limit=limit)
 
 
-def just_written(tx: Transaction) -> list[Embedded]:
-    """The entries with vectors that this transaction wrote."""
-    return entry_rows.embedded(tx, entries.c.revision == tx.revision)
+def drop_just_written(tx: Transaction) -> bool:
+    """Take away the vectors that this transaction wrote, and say whether there were any."""
+    written = entries.c.vector.is_not(None), entries.c.revision == tx.revision
+    return tx.update(entries, *written, **_OWING) > 0
+
+
+def owed(tx: Transaction) -> list[Embedded]:
+    columns = (*entries.c["id", "revision", "text", "traits"], entries.c.next_words.is_not(None))
+    return [
+        Embedded(id, revision, text, kind_of(traits), by_word)
+        for id, revision, text, traits, by_word in tx.rows(
+            tx.select(entries, *columns).where(IS_OWED)
+        )
+    ]
 
 
 def stage(tx: Transaction, read: Sequence[Embedded], meanings: Mapping[str, Packed]) -> None:
@@ -111,7 +124,8 @@ def stage(tx: Transaction, read: Sequence[Embedded], meanings: Mapping[str, Pack
 
 
 def switch(connection: Connection, encoder: str, *, is_chosen: bool) -> None:
-    """Put the waiting vectors in use. The caller holds the writers, and has converted all."""
+    """Put the waiting vectors in use. The caller holds the writers. The unconverted are owed."""
+    connection.execute(entries.update().where(*_UNCONVERTED).values(_OWING))
     moved = {"vector": entries.c.next_vector, "words": entries.c.next_words}
     embedded = entries.update().where(entries.c.vector.is_not(None))
     connection.execute(embedded.values(next_vector=None, next_words=None, **moved))

@@ -11,6 +11,7 @@ from sqlalchemy import Connection, Executable, bindparam, exists, select
 
 from winnowed.domain.findings import TOPIC_WIDTH
 from winnowed.domain.scope import Scope
+from winnowed.errors import ConflictError
 from winnowed.nlp.runtime.encoder import Vector
 from winnowed.store import metadata
 from winnowed.store.index.layout import RESET, STATUSES, TRAITS, kind_of, unpack_vector
@@ -55,6 +56,8 @@ def meanings_of(tx: Transaction, memory_id: str) -> tuple[Vector, Vector]:
     """A memory's vector, and its topic, which is zero if it has none."""
     query = tx.select(entries, entries.c.vector, entries.c.topic).where(entries.c.id == memory_id)
     ((vector, topic),) = tx.rows(query)
+    if vector is None:
+        raise ConflictError(f"{memory_id} has no vector yet. Try again, or run `winnowed doctor`.")
     return unpack_vector(vector), unpack_vector(topic or bytes(TOPIC_WIDTH))
 
 

@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Table, Text, and_, cast, exist
 from winnowed.domain.entities import OWNER
 from winnowed.domain.scope import Scope
 from winnowed.store.consolidation import is_unworked
+from winnowed.store.encoders import IS_OWED
 from winnowed.store.index.layout import MEMORY, MESSAGE, RESET, kind_of
 from winnowed.store.schema import episodes as built
 from winnowed.store.schema.core import jobs, messages, scopes, sessions
@@ -118,6 +119,7 @@ def _search_rules() -> list[Rule]:
     differs = _has(memories.c.id, entries.c.id, _LIVE, entries.c.text != memories.c.text)
     return [
         *missing,
+        Rule("Search entries lack their vectors", entries, IS_OWED, "rebuild"),
         Rule("Search entries have no record", entries, _is_stray(), "rebuild"),
         Rule("Search entries differ from their memories", memories, differs, "rebuild"),
     ]

@@ -13,6 +13,7 @@ from winnowed.domain.time import utc_now
 from winnowed.errors import ConflictError
 from winnowed.recall.listing import get
 from winnowed.store import memories as stored
+from winnowed.store.transaction import Transaction
 from winnowed.upkeep.redating import redate
 from winnowed.workspace import Workspace
 from winnowed.write.extraction import describe_statement
@@ -53,27 +54,27 @@ def update(
     }
     edits: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     reworded = text is not None and wording != old.text
-    candidate = briefing = None
+    candidate = None
     if reworded:
         candidate = _as_edit(describe_statement(workspace, wording, at or old.said_at), old)
-        briefing = brief(workspace, [candidate], without={id})
+    briefing = brief(workspace, [candidate] if candidate else [], without={id})
     dated = (candidate or describe_statement(workspace, wording, at)) if at else None
-    with workspace.write() as tx:
-        if briefing:
-            briefing.catch_up(tx)
-        ledger = Ledger(tx, now)
-        old = stored.get(tx, id)
+
+    def edit(tx: Transaction) -> Memory:
+        ledger, present, latest = Ledger(tx, now), stored.get(tx, id), id
         if candidate is None:
             ledger.amend(id, None, flag=None, **edits)
         else:
-            _require_current(old, "update")
-            id = _add_version(workspace, ledger, old, candidate, edits)
+            _require_current(present, "update")
+            latest = _add_version(workspace, ledger, present, candidate, edits)
         if dated:
-            redate(ledger, id, dated.at, dated.timing)
-        if briefing:
-            Resettling(workspace, ledger, briefing, {0: id}).settle()
+            redate(ledger, latest, dated.at, dated.timing)
+        if candidate:
+            Resettling(workspace, ledger, briefing, {0: latest}).settle()
         ledger.write()
-        return replace(stored.get(tx, id), masked=masked)
+        return replace(stored.get(tx, latest), masked=masked)
+
+    return briefing.commit(edit)
 
 
 def _as_edit(candidate: Candidate, old: Memory) -> Candidate:

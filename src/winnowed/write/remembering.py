@@ -12,6 +12,7 @@ from winnowed.domain.time import local_now, utc_now
 from winnowed.errors import ConflictError, InputError
 from winnowed.store import decisions
 from winnowed.store import memories as stored
+from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
 from winnowed.write.extraction import describe
 from winnowed.write.intake import mask_statement
@@ -60,7 +61,8 @@ def _carry_out(workspace: Workspace, request: Directive) -> Memory:
     if request.action == "private":
         raise InputError("Not stored: the text asks not to be remembered. Leave that request out.")
     briefing = brief(workspace, [request])
-    with workspace.write() as tx:
+
+    def obey(tx: Transaction) -> Memory:
         (fate,) = settle(workspace, tx, briefing, utc_now())
         if fate.target_id is None:
             raise InputError(
@@ -69,6 +71,8 @@ def _carry_out(workspace: Workspace, request: Directive) -> Memory:
             )
         decisions.record(tx, [fate])
         return stored.get(tx, fate.target_id)
+
+    return briefing.commit(obey)
 
 
 def admit(
@@ -79,7 +83,8 @@ def admit(
 ) -> Memory:
     """Reconcile one candidate, record its fate, and return the memory that holds it."""
     briefing = brief(workspace, [candidate])
-    with workspace.write() as tx:
+
+    def store(tx: Transaction) -> Memory:
         for old_id in replaces:
             check_replaceable(stored.get(tx, old_id))
         (fate,) = settle(workspace, tx, briefing, utc_now())
@@ -95,6 +100,8 @@ def admit(
             fate = replace(fate, id=rescues, reason=RESCUED)
         decisions.record(tx, [fate])
         return stored.get(tx, memory_id)
+
+    return briefing.commit(store)
 
 
 def clean_labels(workspace: Workspace, labels: Sequence[str], text: str = "") -> tuple[str, ...]:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
+from winnowed import locks
 from winnowed.config import Settings
 from winnowed.domain.reports import TokenUse
 from winnowed.errors import ConfigError, LLMError, needs_extra
@@ -39,6 +40,7 @@ def consult(
     model: str | None = None,
 ) -> tuple[Reply, TokenUse]:
     """Ask for one structured reply. Failures are retried within bounds, then raise `LLMError`."""
+    locks.require_none()
     name = model or settings.llm or ""
     prompt = json.dumps(data, ensure_ascii=False)
     call = _consult(settings, name, instructions + _DATA_ONLY, prompt, reply)

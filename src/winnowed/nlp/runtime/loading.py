@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
-from winnowed import forks
+from winnowed import forks, locks
 
 Loaded = TypeVar("Loaded")
 
@@ -24,6 +24,7 @@ _shelf = _Shelf()
 
 def once(key: Hashable, load: Callable[[], Loaded]) -> Loaded:
     if key not in _shelf.loaded:
+        locks.require_none()
         with _shelf.locks.setdefault(key, threading.Lock()):
             if key not in _shelf.loaded:
                 _shelf.loaded[key] = load()

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from winnowed import forks
+from winnowed import forks, locks
 from winnowed.errors import ModelError
 
 if TYPE_CHECKING:
@@ -30,9 +30,11 @@ class Threads:
     def __init__(self, count: int | None) -> None:
         self._count = count or min(_usable_cores(), _MOST_THREADS)
         self._all = threading.Lock()
+        """Held by the one text that has all the threads. Nobody waits for it."""
 
     def map(self, work: Callable[[Item, int], Outcome], items: Sequence[Item]) -> Iterator[Outcome]:
         """The outcomes in order, each as soon as it is ready. The rest are worked on meanwhile."""
+        locks.require_none()
         if len(items) == 1 and self._all.acquire(blocking=False):
             try:
                 return iter([work(items[0], min(self._count, _MOST_THREADS_FOR_ONE_TEXT))])
@@ -53,10 +55,12 @@ class Runner:
         self._graph = graph
         self._sessions: dict[int, InferenceSession] = {}
         self._loading = threading.Lock()
+        """Guards additions to `_sessions`. Running a session needs no lock."""
         forks.before_fork(self, Runner._end_threads)
 
     @forks.step(awaited=True)
     def run(self, inputs: Mapping[str, NDArray[Any]], threads: int) -> NDArray[np.float32]:
+        locks.require_none()
         session = self._sessions.get(threads) or self._open(threads)
         output: NDArray[np.float32] = session.run(None, inputs)[0]
         return output

@@ -1,7 +1,6 @@
 """One user's entries in memory, as columns. An entry that changes gets a new row."""
 
 import json
-import threading
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import compress, islice
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from winnowed.domain.scope import Scope
+from winnowed.locks import SharedLock
 from winnowed.nlp.runtime.encoder import Vector
 from winnowed.store import metadata
 from winnowed.store.index.arrays import Codes, Growing, Mask, Rows, best
@@ -44,7 +44,7 @@ class ScopeIndex:
     """Hold `lock` while reading more than one attribute: another thread may be catching it up."""
 
     def __init__(self) -> None:
-        self.lock = threading.RLock()
+        self.lock = SharedLock("the lock of a search index")
         self.revision = 0
         self.mark = ""
         """That of the write which made `revision`."""

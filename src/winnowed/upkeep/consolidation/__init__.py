@@ -27,9 +27,14 @@ def compact(workspace: Workspace, now: datetime, *, dry_run: bool) -> Consolidat
     """All of it is one change, which `undo` takes back."""
     survey = take_survey(workspace)
     change = Change(id=new_id("chg"), kind="consolidate", at=utc_now())
-    with workspace.write() as tx:
+
+    def swept(tx: Transaction) -> Sweep:
         sweep = Sweep(tx, survey, workspace.settings, change.id)
         sweep.run(now)
+        return sweep
+
+    def write(tx: Transaction) -> tuple[Sweep, set[Subject], str | None]:
+        sweep = swept(tx)
         new_pages = _missing_pages(tx)
         change_id = change.id if (sweep.steps or new_pages) and not dry_run else None
         if change_id:
@@ -39,6 +44,9 @@ def compact(workspace: Workspace, now: datetime, *, dry_run: bool) -> Consolidat
             tx.roll_back()
         else:
             consolidation.mark_examined(tx, survey.unexamined, change_id)
+        return sweep, new_pages, change_id
+
+    sweep, new_pages, change_id = workspace.commit(write, swept)
     counts = Counter(step.kind for step in sweep.steps)
     if counts["superseded"] and not dry_run:
         refresh_derived(workspace)

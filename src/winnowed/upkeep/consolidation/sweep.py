@@ -1,7 +1,9 @@
 """The short half of consolidation, under the user's lock.
 
 The survey only says where to look. Each decision is made on the memory as it now stands, so a
-write that landed during the survey is never overruled.
+write that landed during the survey is never overruled. A memory that takes another's place meets
+that one's rivals, which the judge may not have seen. A sweep in a read is a rehearsal: it writes
+nothing, and has those pairs judged.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -31,6 +33,7 @@ class Sweep:
         self._tx, self._survey, self._settings, self._change = tx, survey, settings, change_id
         self._memories = survey.active
         self._successors: dict[str, str] = {}
+        self._unwritten: dict[str, Memory] = {}
         self._left_to_people = consolidation.pairs_left_to_people(tx)
         self._in_review = consolidation.ids_in_review(tx)
         self.steps: list[Step] = []
@@ -72,11 +75,19 @@ class Sweep:
 
     @contextmanager
     def _ledger(self, ids: Sequence[str]) -> Iterator[Ledger]:
-        ledger = Ledger(self._tx, utc_now())
+        is_rehearsal = not self._tx.revision
+        ledger = Ledger(self._tx, utc_now(), self._as_edited(ids) if is_rehearsal else ())
         ledger.load(ids, sources=True)
         yield ledger
         self._memories.update((m.id, m) for m in ledger.edited() if m.id in self._memories)
-        ledger.write()
+        if is_rehearsal:
+            self._unwritten.update((memory.id, memory) for memory in ledger.edited())
+        else:
+            ledger.write()
+
+    def _as_edited(self, ids: Sequence[str]) -> list[Memory]:
+        needed = {*ids, *map(self._standing_for, ids)}
+        return [self._unwritten[each] for each in needed if each in self._unwritten]
 
     def _settle(self, ledger: Ledger, pair: Pair) -> None:
         ids = {self._standing_for(each) for each in pair}

@@ -93,7 +93,8 @@ def _read_batch(
     workspace = workspace.scoped(tied)
     matching = match(workspace, past, _findings(workspace, past, batch))
     briefing = brief(workspace, matching.findings, without=set(matching.held.values()))
-    with workspace.write() as tx:
+
+    def mend(tx: Transaction) -> tuple[int, list[Reread], Place | None] | None:
         # Something may have been forgotten, pinned or edited while the models ran.
         if tx.revision != revision + 1 and _load(tx, place, len(batch)) != (batch, past):
             return None
@@ -103,7 +104,9 @@ def _read_batch(
             rereading.save_place(tx, following)
         if dry_run:
             tx.roll_back()
-    return len(batch), steps, following
+        return len(batch), steps, following
+
+    return briefing.commit(mend)
 
 
 def _load(tx: Transaction, place: Place, room: int) -> tuple[list[Message], Past | None]:

@@ -29,7 +29,6 @@ _READ_AGAIN = "read again"
 def apply(
     workspace: Workspace, tx: Transaction, past: Past, matching: Matching, briefing: Briefing
 ) -> list[Reread]:
-    briefing.catch_up(tx)
     ledger = Ledger(tx, utc_now())
     for memory_id in sorted(matching.wrongly_replaced):
         _restore(ledger, memory_id)

@@ -1,6 +1,7 @@
 """Convert a store's vectors to another encoder, a few at a time, while it stays in use."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import count
 
 from winnowed.artifacts.chains import OPENING_CHARS
 from winnowed.domain.memory import Source
@@ -16,8 +17,8 @@ from winnowed.workspace import Workspace
 from winnowed.write.abridging import abridged_text
 
 _BATCH = 16
-_STRAGGLERS = 200
-"""So many entries are embedded under the last lock, or a busy store would never be done."""
+_PATIENT_PASSES, _STRAGGLERS = 3, 200
+"""After so many passes, so many entries may be embedded late, or a busy store would never end."""
 _ARTIFACT = KINDS.index("artifact")
 
 Passage = tuple[str, int, int | None]
@@ -39,7 +40,7 @@ def convert(workspace: Workspace, name: str, *, is_chosen: bool) -> Iterator[int
         if is_chosen and before.present:
             encoders.record(connection, before.present, is_chosen=True)
         encoders.aim_at(connection, name)
-    while True:
+    for passes in count(1):
         with database.connect() as connection:
             waiting = encoders.unconverted_counts(connection)
         for scope in waiting:
@@ -59,13 +60,13 @@ def convert(workspace: Workspace, name: str, *, is_chosen: bool) -> Iterator[int
             encoders.hold_writers(connection)
             if is_overtaken(encoders.recorded(connection)):
                 return
-            if (left := encoders.stragglers(connection, _STRAGGLERS)) is None:
+            late = encoders.unconverted_counts(connection)
+            if late and (passes <= _PATIENT_PASSES or sum(late.values()) > _STRAGGLERS):
                 continue
-            for tx in left:
-                rows = encoders.unconverted(tx, "", _STRAGGLERS)
-                encoders.stage(tx, rows, _embed(encoder, rows, _passages(tx, rows)))
             encoders.switch(connection, name, is_chosen=is_chosen)
         workspace.resources.encoder_name = name
+        for scope in late:
+            workspace.scoped(scope).renewed().embed_owed()
         return
 
 

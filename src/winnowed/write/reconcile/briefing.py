@@ -1,23 +1,26 @@
 """The slow half of reconciling, which needs no lock: nominate, and ask the judge."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import TypeVar
 
 import numpy as np
 
 from winnowed.domain.findings import Candidate, Directive, Finding, Vector
 from winnowed.domain.time import utc_now
+from winnowed.locks import ModelUnderLockError
 from winnowed.store import changes, memories
 from winnowed.store.index.arrays import best
 from winnowed.store.transaction import Transaction
-from winnowed.workspace import Workspace
+from winnowed.workspace import MOST_TRIES, Workspace
 from winnowed.write.extraction import describe
 from winnowed.write.reconcile import nominees
 from winnowed.write.reconcile.named_turns import named_turns
 from winnowed.write.reconcile.odds import Claim, Claims, worth_judging
-from winnowed.write.reconcile.verdicts import Comparer, Verdict, same_words
+from winnowed.write.reconcile.verdicts import SAME, Comparer, Verdict, same_words
 
+R = TypeVar("R")
 Key = str | int
 """A stored memory's id, or the place of an earlier candidate among the findings."""
 _NAMED, _MAY_TELL_OF_A_CHANGE = 0.5, 0.5
@@ -43,7 +46,9 @@ class Briefing:
         self.verdicts: dict[int, dict[Key, Verdict]] = {}
         self.named: dict[int, list[Key]] = {}
         self.turns: dict[int, list[str]] = {}
-        self._workspace = workspace
+        self.unjudged: dict[int, list[str]] = {}
+        """Memories that other writers stored too late for the judge."""
+        self._workspace, self._rehearsals = workspace, 0
         self._comparer = Comparer(workspace)
         self._candidates = {at: f for at, f in enumerate(findings) if isinstance(f, Candidate)}
         self._directives = {
@@ -55,24 +60,59 @@ class Briefing:
         self._places = list(self._candidates)
         self._topics = np.array([each.topic for each in self._candidates.values()])
         self._read: dict[str, Vector] = {}
+        self._weighed: set[str] = set()
         self._seen: tuple[object, int] | None = None
 
-    def catch_up(self, tx: Transaction) -> None:
-        """Under the lock this is free, unless another writer has just stored something related."""
+    def commit(self, work: Callable[[Transaction], R]) -> R:
+        """Do `work` in a write that begins with the verdicts up to date."""
+
+        def checked(tx: Transaction) -> R:
+            try:
+                self._catch_up(tx)
+            except ModelUnderLockError:
+                if self._rehearsals < MOST_TRIES:
+                    raise
+                self._leave_unjudged(tx)
+            return work(tx)
+
+        return self._workspace.commit(checked, self.rehearse)
+
+    def rehearse(self, tx: Transaction) -> None:
+        self._rehearsals += 1
+        self._catch_up(tx)
+
+    def _catch_up(self, tx: Transaction) -> None:
+        """This asks the models nothing new, unless another writer has stored something related."""
         if self._candidates or self._directives:
             topics = self._workspace.index(tx).topics
-            if self._seen != (topics, len(topics.rows)):
-                self._seen = topics, len(topics.rows)
+            if self._seen != (present := (topics, len(topics.rows))):
                 self._weigh(tx)
+                self._seen = present
 
-    def _weigh(self, tx: Transaction) -> None:
+    def _leave_unjudged(self, tx: Transaction) -> None:
+        """The verdicts so far stand. Of the later memories, only a repeat can be told."""
+        for at, near in self._near(tx).items():
+            late = memories.gists(tx, near.keys() - self._weighed)
+            for row in late:
+                candidate = self._candidates[at]
+                if row.id in self._without or not nominees.may_meet(row, candidate):
+                    continue
+                if same_words(row.wording, candidate.statement):
+                    self.verdicts[at][row.id] = SAME
+                else:
+                    self.unjudged.setdefault(at, []).append(row.id)
+
+    def _near(self, tx: Transaction) -> dict[int, dict[str, Vector | None]]:
         index, scope = self._workspace.index(tx), self._workspace.scope
         earliest = min((each.at for each in self._candidates.values()), default=None)
         withdrawn = bool(earliest and changes.withdrawals_since(tx, earliest))
-        near = {
+        return {
             at: nominees.stored_near(index, scope, each, withdrawn)
             for at, each in self._candidates.items()
         }
+
+    def _weigh(self, tx: Transaction) -> None:
+        near = self._near(tx)
         stored = self._rivals(
             tx, {id: topic for each in near.values() for id, topic in each.items()}
         )
@@ -81,10 +121,9 @@ class Briefing:
             for at, ids in near.items()
             for rival in self._chosen(at, [stored[id] for id in ids if id in stored])
         }
-        self.verdicts = {at: {} for at in self._candidates}
-        for (at, key), verdict in zip(
-            pairs, self._comparer.verdicts(list(pairs.values())), strict=True
-        ):
+        verdicts = self._comparer.verdicts(list(pairs.values()))
+        self.verdicts, self._weighed = {at: {} for at in self._candidates}, set(stored)
+        for (at, key), verdict in zip(pairs, verdicts, strict=True):
             self.verdicts[at][key] = verdict
         self.named = {at: self._named_by(tx, at, each) for at, each in self._directives.items()}
         self.turns = {
@@ -170,5 +209,5 @@ def brief(
 ) -> Briefing:
     briefing = Briefing(workspace, findings, without)
     with workspace.read() as tx:
-        briefing.catch_up(tx)
+        briefing.rehearse(tx)
     return briefing

@@ -23,15 +23,16 @@ _OUT_OF_RECALL = ("retracted", "withdrawn")
 class Ledger:
     """Reads see earlier edits. An edit that is given a `change` is journalled and can be undone."""
 
-    def __init__(self, tx: Transaction, now: datetime) -> None:
+    def __init__(self, tx: Transaction, now: datetime, unwritten: Iterable[Memory] = ()) -> None:
+        """`unwritten` stand in for the stored memories, in a rehearsal that writes nothing."""
         self.tx = tx
         self.now = now
         self.withdrawals: list[Withdrawal] = []
         self.hidden: dict[str, str] = {}
         """The change that hides each message."""
-        self._known: dict[str, Memory] = {}
+        self._known = {memory.id: memory for memory in unwritten}
         self._statements: dict[str, str] = {}
-        self._with_sources: set[str] = set()
+        self._with_sources = set(self._known)
         self._added: dict[str, Vector | Encoding] = {}
         self._stated: dict[str, Candidate] = {}
         self._as_stored: dict[str, Memory] = {}

@@ -28,7 +28,8 @@ from winnowed.write.reconcile.withdrawing import (
 )
 
 KEPT_OUT = "the speaker later asked to forget this"
-_UNJUDGED = Verdict("unrelated", 0.0, "nothing in common")
+_UNRELATED = Verdict("unrelated", 0.0, "nothing in common")
+_STORED_AT_ONCE = "stored at the same moment by another writer, and not compared"
 
 
 def settle(
@@ -40,9 +41,9 @@ def settle(
 ) -> list[Fate]:
     """Write what the findings change, and return the fate of each, in their order.
 
+    Call it within `briefing.commit`.
     `messages` are the ones that the findings came from, with the replies among them.
     """
-    briefing.catch_up(tx)
     ledger = Ledger(tx, now)
     hide_late_replies(ledger, messages)
     results = Batch(workspace, ledger, briefing).settle()
@@ -75,7 +76,18 @@ class Batch:
                 by_message[finding.span.message.key if finding.span else at][at] = finding
         for findings in by_message.values():
             self._settle_message(findings)
+        for at, late in self.briefing.unjudged.items():
+            self._queue_unjudged(at, late)
         return self.results
+
+    def _queue_unjudged(self, at: int, late: Sequence[str]) -> None:
+        """Both stay, whatever the setting for conflicts, and a person is asked."""
+        held = {key: self.ledger.peek(id) for key, id in self._held_by([at, *late]).items()}
+        if own := held.pop(at, None):
+            for other in held.values():
+                if own.status == other.status == "active" and own.id != other.id:
+                    old, new = sorted((other, own), key=lambda each: each.said_at)
+                    self.ledger.queue(old.id, new.id, _STORED_AT_ONCE, 0.5)
 
     def _settle_message(self, findings: dict[int, Candidate | Directive]) -> None:
         """A retraction waits for what follows it, which may show which memory was wrong."""
@@ -114,7 +126,7 @@ class Batch:
         workspace = self.workspace
         memory = as_memory(candidate, workspace.scope, workspace.settings, self.ledger.now)
         arrival = Arrival(candidate, memory)
-        resolved: dict[Key, Verdict] = {each.memory_id: _UNJUDGED for each in candidate.resolves}
+        resolved: dict[Key, Verdict] = {each.memory_id: _UNRELATED for each in candidate.resolves}
         verdicts = {**resolved, **self.briefing.verdicts[at]}
         held = sorted(
             self._held_by(verdicts).items(), key=lambda e: verdicts[e[0]].relation != "unrelated"
