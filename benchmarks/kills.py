@@ -1,145 +1,129 @@
-"""Kill writers at random moments, and check that the store holds each acknowledged write once.
+"""Kill writers and upgrades from format 1 with SIGKILL, on each database, and look for losses.
 
-python -m benchmarks.kills [--kills 200] [--processes 4] [--store POSTGRES_URL]
+python -m benchmarks.kills [--kills 1000] [--postgres URL]
 """
 
 import argparse
-import itertools
-import json
-import multiprocessing
-import os
 import random
+import secrets
 import tempfile
 import time
 from collections import Counter
+from contextlib import contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 
-from winnowed import Brain
+from sqlalchemy import make_url
 
-USERS = ("ana", "bo")
-TASKS = ("extract", "queue", "import", "forget", "consolidate", "notes")
-WEIGHTS = (4, 2, 2, 2, 1, 1)
-LONGEST_LIFE_SECONDS = 1.2
+from benchmarks import killed_upgrades, killed_writers
 
-
-def conversation(token):
-    return [
-        {"role": "user", "content": f"Our service {token} runs on its own host in Frankfurt."},
-        {"role": "assistant", "content": "Understood."},
-    ]
+KILLS_IN_A_STORE = 175
+"""Writers then get a new one, since a task takes longer as the notes' history grows."""
 
 
-def write_until_killed(store, folder, life, ready):
-    """Log each task before it starts and after it returns, with one unbuffered write each."""
-    chance = random.Random(life)
-    log = os.open(folder / f"{life}.log", os.O_WRONLY | os.O_CREAT | os.O_APPEND)
+class Sqlite:
+    name = "SQLite"
 
-    def note(event):
-        os.write(log, f"{event} {task} {user} {token}\n".encode())
+    def empty(self, folder):
+        return nullcontext(str(folder / "brain"))
 
-    with Brain(store, notes=folder / "notes", notes_git=True) as root:
-        root.recall("anything")
-        root.preview(conversation("warm"))
-        ready.set()
-        for step in itertools.count():
-            (task,) = chance.choices(TASKS, WEIGHTS)
-            user, token = chance.choice(USERS), f"svc{life}x{step}z"
-            note("began")
-            perform(root.scoped(user_id=user), task, token, folder)
-            note("done")
+    def format_1(self, archive, folder):
+        return nullcontext(lambda: nullcontext(killed_upgrades.unpack(archive, folder / "brain")))
 
 
-def perform(brain, task, token, folder):
-    if task == "consolidate":
-        brain.consolidate()
-    elif task == "notes":
-        brain.sync_notes()
-    elif task == "import":
-        file = folder / f"{token}.json"
-        file.write_text(json.dumps(conversation(token)))
-        brain.import_file(file)
-    else:
-        brain.extract(conversation(token), session_id=token, wait=task != "queue")
-        if task == "forget":
-            brain.forget(session_id=token)
+class Postgres:
+    name = "Postgres"
+
+    def __init__(self, url):
+        self._url = url
+
+    def empty(self, folder):
+        return self._database()
+
+    @contextmanager
+    def format_1(self, archive, folder):
+        with self._database() as template:
+            source = killed_upgrades.unpack(archive, folder / "brain")
+            killed_upgrades.load_into_postgres(source, template)
+            yield partial(self._database, f"TEMPLATE {make_url(template).database}")
+
+    @contextmanager
+    def _database(self, options=""):
+        name = f"winnowed_kills_{secrets.token_hex(6)}"
+        self._administer(f"CREATE DATABASE {name} {options}")
+        try:
+            yield make_url(self._url).set(database=name).render_as_string(hide_password=False)
+        finally:
+            self._administer(f"DROP DATABASE {name} WITH (FORCE)")
+
+    def _administer(self, statement):
+        import psycopg
+
+        with psycopg.connect(self._url, autocommit=True) as connection:
+            connection.execute(statement)
 
 
-def kill_repeatedly(store, folder, kills, processes, seed):
-    context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["winnowed.brain"])
-    chance, lives, running, killed = random.Random(seed), itertools.count(), {}, 0
-    try:
-        while killed < kills:
-            while len(running) < processes:
-                ready = context.Event()
-                arguments = (store, folder, next(lives), ready)
-                process = context.Process(target=write_until_killed, args=arguments)
-                process.start()
-                running[process] = (ready, None)
-            for process, (ready, due) in list(running.items()):
-                assert process.is_alive(), "a writer failed by itself"
-                if due is None and ready.is_set():
-                    due = time.monotonic() + chance.uniform(0, LONGEST_LIFE_SECONDS)
-                    running[process] = (ready, due)
-                if due is not None and due <= time.monotonic() and killed < kills:
-                    process.kill()
-                    process.join()
-                    del running[process]
-                    killed += 1
-            time.sleep(0.003)
-    finally:
-        for process in running:
-            process.kill()
-            process.join()
+@contextmanager
+def new_folder():
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder)
 
 
-def audit(store, folder):
-    """The faults found, how many tasks were acknowledged, and which ones the kills interrupted."""
-    events = [line.split() for log in folder.glob("*.log") for line in log.read_text().splitlines()]
-    done = {token for event, _, _, token in events if event == "done"}
-    tasks = {token: (task, user) for _, task, user, token in events}
-    faults = []
-    with Brain(store, notes=folder / "notes", notes_git=True, background=False) as root:
-        root.backend.worker.run(until_idle=True)
-        held = {user: holdings(root.scoped(user_id=user)) for user in USERS}
-        faults += [f"doctor: {fault.message}" for fault in root.doctor().faults]
-    for token, (task, user) in tasks.items():
-        found = held[user][token, "message"], held[user][token, "memory"]
-        wanted = (1, 1) if task in ("extract", "queue", "import") else (0, 0)
-        if found not in ([wanted] if token in done else [(0, 0), (1, 1)]):
-            faults.append(f"{task} {token}: {found[0]} messages and {found[1]} memories")
-    interrupted = Counter(task for token, (task, _) in tasks.items() if token not in done)
-    return faults, len(done), interrupted
+def shares(total, count):
+    """At most `count` whole parts, as even as can be, and none empty."""
+    return [part for each in range(count) if (part := (total + each) // count)]
 
 
-def holdings(brain):
-    counts = Counter()
-    for memory in brain.memories(status=None):
-        counts[memory.text.split()[2], "memory"] += 1 + memory.repetitions
-    for session in brain.sessions(limit=10_000):
-        for message in brain.transcript(session.id):
-            if message.role == "user":
-                counts[message.text.split()[2], "message"] += 1
-    return counts
+def kill_writers(database, kills, processes, chance):
+    for part in shares(kills, -(-kills // KILLS_IN_A_STORE)):
+        with new_folder() as folder, database.empty(folder) as store:
+            yield killed_writers.run(store, folder, part, processes, chance)
 
 
-def run(folder, store=None, kills=200, processes=4, seed=0):
-    store = store or str(folder / "brain")
-    kill_repeatedly(store, folder, kills, processes, seed)
-    return audit(store, folder)
+def kill_upgrades(database, kills, chance):
+    archives = killed_upgrades.ARCHIVES
+    for archive, part in zip(archives, shares(kills, len(archives)), strict=False):
+        with new_folder() as folder, database.format_1(archive, folder) as fresh_copy:
+            yield killed_upgrades.run(fresh_copy, part, chance)
+
+
+def report(title, checked_what, rounds):
+    """Returns how many kills and faults there were."""
+    began, fell, faults, checked = time.monotonic(), Counter(), [], 0
+    for where, found, count in rounds:
+        fell, faults, checked = fell + where, faults + found, checked + count
+    places = ", ".join(f"{place} {count}" for place, count in fell.most_common())
+    print(
+        f"{title}: {fell.total()} kills in {time.monotonic() - began:.0f} s ({places}). "
+        f"{checked} {checked_what}, {len(faults)} faults.",
+        *faults,
+        sep="\n  ",
+        flush=True,
+    )
+    return Counter(kills=fell.total(), faults=len(faults))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kills", type=int, default=200)
-    parser.add_argument("--processes", type=int, default=4)
+    parser.add_argument("--kills", type=int, default=1000, help="in all")
+    parser.add_argument("--upgrading", type=float, default=0.3, help="their share in upgrades")
+    parser.add_argument("--processes", type=int, default=4, help="writers at a time")
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--store", help="an empty Postgres database; default: a new folder")
-    with tempfile.TemporaryDirectory() as folder:
-        faults, acknowledged, interrupted = run(Path(folder), **vars(parser.parse_args()))
-    print(f"{acknowledged} tasks acknowledged. Interrupted: {dict(interrupted)}.")
-    print(*faults, f"{len(faults)} faults.", sep="\n")
-    raise SystemExit(bool(faults))
+    parser.add_argument("--postgres", help="a server on which to make databases for half the kills")
+    given = parser.parse_args()
+    databases = [Sqlite(), *([Postgres(given.postgres)] if given.postgres else [])]
+    for module in (killed_writers, killed_upgrades):
+        with new_folder() as folder:
+            module.warm_up(folder)
+    chance, total = random.Random(given.seed), Counter()
+    for database, kills in zip(databases, shares(given.kills, len(databases)), strict=False):
+        upgrading = round(kills * given.upgrading)
+        writers = kill_writers(database, kills - upgrading, given.processes, chance)
+        total += report(f"{database.name}, writers", "tasks acknowledged", writers)
+        upgrades = kill_upgrades(database, upgrading, chance)
+        total += report(f"{database.name}, upgrades", "stores compared", upgrades)
+    print(f"{total['kills']} kills, {total['faults']} faults.")
+    raise SystemExit(bool(total["faults"]))
 
 
 if __name__ == "__main__":
