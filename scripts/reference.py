@@ -93,7 +93,7 @@ def operations_page():
     sections = []
     for area in AREAS:
         rows = [
-            (signature(each), each.__doc__.split("\n\n")[0] + (" Local." if each.local else ""))
+            (signature(each), each.doc.split("\n\n")[0] + (" Local." if each.local else ""))
             for each in operations_of(area).values()
         ]
         sections += [

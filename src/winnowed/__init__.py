@@ -4,6 +4,7 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from winnowed.collector import collector_paused
 from winnowed.errors import (
     AccessError,
     ConfigError,
@@ -72,4 +73,5 @@ __all__ = [
 def __getattr__(name: str) -> Any:
     if name not in _LAZY:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
+    with collector_paused():
+        return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)

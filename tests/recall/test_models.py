@@ -146,9 +146,12 @@ def test_cut_weights_are_named_and_leave_no_trace(model, tmp_path):
     assert load_encoder(model, cache=tmp_path).dimensions == WIDTH
 
 
-def test_a_damaged_cache_says_what_to_delete(model, tmp_path):
+@pytest.mark.parametrize("part", ["onnx", "weights"])
+def test_a_damaged_cache_says_what_to_delete(model, tmp_path, part):
     load_encoder(model, cache=tmp_path, threads=1)
-    next(tmp_path.glob("models/*/stage-0.onnx")).write_bytes(b"cut")
+    cut = tmp_path / "cut"
+    cut.write_bytes(b"cut")
+    cut.replace(next(tmp_path.glob(f"models/*/stage-0.{part}")))
     with pytest.raises(WinnowedError, match="Delete that folder"):
         load_encoder(model, cache=tmp_path, threads=2).encode(["a"])
 

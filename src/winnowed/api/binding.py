@@ -7,6 +7,7 @@ from functools import partial
 from pkgutil import resolve_name
 from typing import Any
 
+from winnowed import forks
 from winnowed.api.accepted import accepted_signature
 from winnowed.api.arguments import callers_signature, named
 from winnowed.api.handle import Handle
@@ -29,6 +30,7 @@ class _Deferred:
     def __init__(self, owner: type, name: str, make: Callable[[], Method]) -> None:
         self._owner, self._name, self._make = owner, name, make
 
+    @forks.operation()
     def __get__(self, instance: object, kind: type | None = None) -> Any:
         method = self._make()
         method.__name__, method.__module__ = self._name, self._owner.__module__
@@ -37,21 +39,21 @@ class _Deferred:
         return method.__get__(instance, kind)
 
 
-def blocking(name: str, operation: Operation[..., Any]) -> Method:
+def blocking(name: str, operation: Operation) -> Method:
     def method(self: Handle, /, *args: Any, **kwargs: Any) -> Any:
         with calling_from(self.settings.timezone):
             return self.backend.call(operation, self.scope, operation.bind(args, kwargs))
 
-    return _described(method, operation.signature, operation.__doc__)
+    return _described(method, operation.signature, operation.doc)
 
 
-def awaitable(name: str, operation: Operation[..., Any]) -> Method:
+def awaitable(name: str, operation: Operation) -> Method:
     async def method(self: Handle, /, *args: Any, **kwargs: Any) -> Any:
         with calling_from(self.settings.timezone):
             arguments = operation.bind(args, kwargs)
             return await asyncio.to_thread(self.backend.call, operation, self.scope, arguments)
 
-    return _described(method, operation.signature, operation.__doc__)
+    return _described(method, operation.signature, operation.doc)
 
 
 def blocking_client(name: str, address: str, client: type[Handle]) -> Method:

@@ -4,10 +4,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from winnowed import config, forks
-from winnowed.api.operation import Operation, R
+from winnowed.api.operation import Operation
 from winnowed.blas import single_threaded_blas
 from winnowed.config import Settings
-from winnowed.conversations.deriving import work_job
 from winnowed.conversations.jobs.worker import Worker
 from winnowed.domain.scope import Scope
 from winnowed.errors import ConfigError, StoreError
@@ -54,15 +53,13 @@ class Engine:
         languages = Languages(self.settings, self._look_for_chores)
         return Workspace(self.resources, scope, self.resources.encoder_name, languages)
 
-    def call(self, operation: Operation[..., R], scope: Scope, arguments: Mapping[str, Any]) -> R:
+    def call(self, operation: Operation, scope: Scope, arguments: Mapping[str, Any]) -> Any:
         """Run an operation on arguments that it has checked."""
         return self.run(operation, self.workspace(scope), arguments)
 
     @forks.operation()
     @single_threaded_blas()
-    def run(
-        self, operation: Operation[..., R], workspace: Workspace, arguments: Mapping[str, Any]
-    ) -> R:
+    def run(self, operation: Operation, workspace: Workspace, arguments: Mapping[str, Any]) -> Any:
         if self._closed:
             raise StoreError("This brain is closed. Open a new one.")
         if self.worker.lost_thread:
@@ -75,15 +72,13 @@ class Engine:
                 raise
             return self._run(operation, workspace.renewed(), arguments)
 
-    def _run(
-        self, operation: Operation[..., R], workspace: Workspace, arguments: Mapping[str, Any]
-    ) -> R:
+    def _run(self, operation: Operation, workspace: Workspace, arguments: Mapping[str, Any]) -> Any:
         if operation.syncs_notes or not self.settings.notes:
-            return operation.function(workspace, **arguments)
+            return _perform(operation, workspace, arguments)
         if (user := workspace.scope.whole_user()) not in self._notes_read:
             self._notes_read.add(user)
             self._update_notes(workspace, "open", first=True)
-        result = operation.function(workspace, **arguments)
+        result = _perform(operation, workspace, arguments)
         if operation.has_written(result):
             self._update_notes(workspace, operation.name)
         return result
@@ -95,6 +90,8 @@ class Engine:
 
     @single_threaded_blas()
     def _work(self, scope: Scope, job_id: str) -> None:
+        from winnowed.conversations.deriving import work_job
+
         work_job(self.workspace(scope), job_id)
         self._update_notes(self.workspace(scope), "extract")
 
@@ -117,6 +114,15 @@ class Engine:
     def _wake_worker(self) -> None:
         if self.settings.background:
             self.worker.wake()
+
+
+def _perform(operation: Operation, workspace: Workspace, arguments: Mapping[str, Any]) -> Any:
+    result = operation.function(workspace, **arguments)
+    if operation.refreshes:
+        from winnowed.upkeep.refreshing import refresh_derived
+
+        refresh_derived(workspace)
+    return result
 
 
 def _agree_on_encoder(database: Database, asked: str | None) -> str:

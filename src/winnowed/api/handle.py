@@ -7,7 +7,7 @@ from typing import Any, Protocol, Self
 
 from winnowed import scratch
 from winnowed.api.embedded import Engine
-from winnowed.api.operation import Operation, R
+from winnowed.api.operation import Operation
 from winnowed.config import Settings, load_settings
 from winnowed.domain.scope import DEFAULT_TENANT, DEFAULT_USER, SPACE_PREFIX, Scope
 from winnowed.errors import ConfigError, InputError
@@ -20,9 +20,7 @@ class Backend(Protocol):
 
     settings: Settings
 
-    def call(
-        self, operation: Operation[..., R], scope: Scope, arguments: Mapping[str, Any]
-    ) -> R: ...
+    def call(self, operation: Operation, scope: Scope, arguments: Mapping[str, Any]) -> Any: ...
 
     def close(self) -> None: ...
 

@@ -39,7 +39,7 @@ from winnowed.transfer.export.backup import Backup
 from winnowed.transfer.export.operations import ExportPage, Overlap
 from winnowed.transfer.report import ImportReport
 from winnowed.upkeep.overview import DayCount, Evidence, JobCounts, Ties
-from winnowed.upkeep.upgrading import Reembedding, Upgrade
+from winnowed.upkeep.upgrading.steps import Reembedding, Upgrade
 
 class AnyRecord(Any):  # type: ignore[misc]
     """One of `Memory`, `Artifact`, `Episode`, `Document`, `Chunk`. It has the fields of that one alone."""
@@ -212,7 +212,7 @@ class Methods(Handle):
 
     def preview(
         self,
-        messages: Sequence[Mapping[str, Any] | BaseModel],
+        messages: Sequence[Mapping[str, Any] | BaseModel] | Mapping[str, Any] | str,
         *,
         at: datetime | date | str | None = None,
     ) -> list[Fate]:
@@ -958,7 +958,7 @@ class AsyncMethods(Handle):
 
     async def preview(
         self,
-        messages: Sequence[Mapping[str, Any] | BaseModel],
+        messages: Sequence[Mapping[str, Any] | BaseModel] | Mapping[str, Any] | str,
         *,
         at: datetime | date | str | None = None,
     ) -> list[Fate]:

@@ -3,7 +3,8 @@
 import inspect
 from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, get_type_hints
+from pkgutil import resolve_name
+from typing import Any, get_type_hints
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
@@ -17,34 +18,45 @@ from winnowed.api.arguments import (
     plain,
     with_offset,
 )
+from winnowed.collector import collector_paused
 from winnowed.domain.reports import Job
 from winnowed.errors import InputError
-from winnowed.workspace import Workspace
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 
-class Operation(Generic[P, R]):
+class Operation:
     name: str
 
     def __init__(
         self,
-        function: Callable[Concatenate[Workspace, P], R],
+        address: str,
         *,
         writes: bool,
+        refreshes: bool = False,
         local: bool = False,
         syncs_notes: bool = False,
     ) -> None:
-        self.function = function
+        self._address = address
         self.writes = writes
+        self.refreshes = refreshes
+        """It may withdraw, retract or restore something that other records were derived from."""
         self.local = local
+        """It works on the machine's files or on the whole store, so no server offers it."""
         self.syncs_notes = syncs_notes
         """It sees to the folder of notes itself, so the engine leaves that alone."""
-        self.__doc__ = function.__doc__
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
+
+    @cached_property
+    def function(self) -> Callable[..., Any]:
+        """It takes a `Workspace`, and then the caller's arguments."""
+        with collector_paused():
+            function: Callable[..., Any] = resolve_name(f"winnowed.{self._address}")
+        return function
+
+    @property
+    def doc(self) -> str:
+        return self.function.__doc__ or ""
 
     @cached_property
     def signature(self) -> inspect.Signature:
@@ -55,10 +67,10 @@ class Operation(Generic[P, R]):
         return model_of(self.signature, self.name.title().replace("_", "") + "Arguments")
 
     @cached_property
-    def result(self) -> TypeAdapter[R]:
+    def result(self) -> TypeAdapter[Any]:
         return TypeAdapter(get_type_hints(self.function)["return"])
 
-    def has_written(self, result: R) -> bool:
+    def has_written(self, result: object) -> bool:
         """Whether the call that gave this result changed the memory. A queued job has yet to."""
         return self.writes and not (isinstance(result, Job) and result.status == "queued")
 
@@ -75,18 +87,3 @@ class Operation(Generic[P, R]):
             problem = first_problem(self.arguments, error)
             raise InputError(f"{self.name}: bad argument {problem}") from None
         return {name: with_offset(name, getattr(checked, name)) for name in given}
-
-
-def reads(function: Callable[Concatenate[Workspace, P], R]) -> Operation[P, R]:
-    return Operation(function, writes=False)
-
-
-def writes(function: Callable[Concatenate[Workspace, P], R]) -> Operation[P, R]:
-    return Operation(function, writes=True)
-
-
-def local(
-    function: Callable[Concatenate[Workspace, P], R], *, syncs_notes: bool = False
-) -> Operation[P, R]:
-    """An operation on the machine's files or on the whole store. No server offers it."""
-    return Operation(function, writes=True, local=True, syncs_notes=syncs_notes)

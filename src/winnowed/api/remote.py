@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from pydantic_core import PydanticSerializationError, to_json
 
 from winnowed import errors, forks
-from winnowed.api.operation import Operation, R
+from winnowed.api.operation import Operation
 from winnowed.config import Settings
 from winnowed.domain.scope import Scope
 from winnowed.domain.zones import ZONE_HEADER
@@ -64,7 +64,7 @@ class Remote:
         if not self._client.is_closed:
             self._client = self._connect()
 
-    def call(self, operation: Operation[..., R], scope: Scope, arguments: Mapping[str, Any]) -> R:
+    def call(self, operation: Operation, scope: Scope, arguments: Mapping[str, Any]) -> Any:
         if operation.local:
             raise AccessError(
                 f"`{operation.name}` works on the store's own machine, so no server offers it. "

@@ -1,11 +1,10 @@
 """Read what was said, what was decided about it, and how much there is."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
-from typing import Any
 
 from winnowed.conversations.deriving import analyse, write_batch
+from winnowed.conversations.message_forms import Said, listed
 from winnowed.conversations.receiving import as_messages
 from winnowed.domain.messages import Message, Session
 from winnowed.domain.paging import PageSize, Position
@@ -121,11 +120,9 @@ def funnel(workspace: Workspace) -> list[FunnelRow]:
     return sorted((FunnelRow(*key, n) for key, n in counts.items()), key=lambda row: -row.count)
 
 
-def preview(
-    workspace: Workspace, messages: Sequence[Mapping[str, Any]], *, at: datetime | None = None
-) -> list[Fate]:
+def preview(workspace: Workspace, messages: Said, *, at: datetime | None = None) -> list[Fate]:
     """What `extract` would decide about these messages. Nothing is stored."""
-    cleaned = Cleaner(workspace, messages, None).clean_all()
+    cleaned = Cleaner(workspace, listed(messages), None).clean_all()
     said = as_messages(cleaned, workspace.scope, "preview", 0, at)
     analysis = analyse(workspace, [each for each in said if each.visibility == "visible"], [])
 

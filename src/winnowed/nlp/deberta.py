@@ -132,7 +132,7 @@ def adapted(base: dict[str, Matrix], trained: dict[str, Matrix]) -> dict[str, Ma
 def _write_graph(files: ModelFiles, weights: dict[str, Matrix], layers: range) -> None:
     from winnowed.nlp.graphs import deberta_graph
 
-    files.graph().write_bytes(deberta_graph(weights, layers, LONGEST).SerializeToString())
+    files.write_graph(deberta_graph(weights, layers, LONGEST))
 
 
 def load_lower(settings: Settings) -> LowerHalf:

@@ -48,7 +48,7 @@ def load_model(settings: Settings, trained: Path = WEIGHTS) -> SplitModel:
         config = json.loads((source_folder(base) / "config.json").read_bytes())
         weights = adapted(polyglot.base_weights(base), load_weights(trained, layers=True))
         graph = bert_graph(config, weights, range(polyglot.FROZEN_LAYERS, polyglot.ALL_LAYERS))
-        files.graph().write_bytes(graph.SerializeToString())
+        files.write_graph(graph)
 
     def load() -> SplitModel:
         upper = Runner(cached(base, settings.model_cache, make, version_of(trained)).graph())

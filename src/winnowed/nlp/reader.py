@@ -74,7 +74,7 @@ def _load(cache: Path, trained: Path) -> Layers:
         from winnowed.nlp.graphs import reader_graph
 
         graph = reader_graph(load_weights(trained, layers=True))
-        files.graph().write_bytes(graph.SerializeToString())
+        files.write_graph(graph)
 
     runner = Runner(cached("reader", cache, make, version_of(trained)).graph())
     return Layers(runner, load_weights(trained, layers=False))

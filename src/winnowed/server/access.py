@@ -83,7 +83,7 @@ def check_reach(grant: Grant, scope: Scope) -> None:
 
 
 def check_call(
-    grant: Grant, operation: Operation[..., Any], scope: Scope, arguments: Mapping[str, Any]
+    grant: Grant, operation: Operation, scope: Scope, arguments: Mapping[str, Any]
 ) -> None:
     if operation.local:
         raise AccessError(f"`{operation.name}` works on the store's own machine. Run it there.")

@@ -94,9 +94,9 @@ class Endpoint(ABC):
 class OperationEndpoint(Endpoint):
     """An operation, with its own arguments and result."""
 
-    def __init__(self, method: str, path: str, operation: Operation[..., Any], name: str) -> None:
+    def __init__(self, method: str, path: str, operation: Operation, name: str) -> None:
         self.method, self.path, self.operation, self.name = method, path, operation, name
-        self.description = operation.__doc__ or ""
+        self.description = operation.doc or ""
         self.writes = operation.writes
         self.is_public = operation.name in PUBLIC
         self.slow = operation.name not in _QUICK

@@ -47,7 +47,7 @@ def decode_cursor(cursor: str) -> str:
 class Paged(OperationEndpoint):
     """An operation that lists, and takes a `limit` and a place to continue from."""
 
-    def __init__(self, path: str, operation: Operation[..., Any], name: str) -> None:
+    def __init__(self, path: str, operation: Operation, name: str) -> None:
         super().__init__("GET", path, operation, name)
         parameters = operation.signature.parameters
         self._from = next(name for name in (*_BY_ID, *_BY_COUNT) if name in parameters)

@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from starlette.requests import Request
 
 from winnowed.api.embedded import Engine
-from winnowed.api.operation import Operation, R
+from winnowed.api.operation import Operation
 from winnowed.brain import Brain
 from winnowed.config import Settings
 from winnowed.domain.reports import Job
@@ -111,7 +111,7 @@ class Visit:
     def __post_init__(self) -> None:
         self.settings = self.service.engine.settings
 
-    def call(self, operation: Operation[..., R], scope: Scope, arguments: Mapping[str, Any]) -> R:
+    def call(self, operation: Operation, scope: Scope, arguments: Mapping[str, Any]) -> Any:
         try:
             check_call(self.principal.grant, operation, scope, arguments)
             self._charge(operation)
@@ -130,7 +130,7 @@ class Visit:
     def close(self) -> None:
         """The engine is the server's, and stays open."""
 
-    def _run(self, operation: Operation[..., R], scope: Scope, arguments: Mapping[str, Any]) -> R:
+    def _run(self, operation: Operation, scope: Scope, arguments: Mapping[str, Any]) -> Any:
         engine = self.service.engine
         workspace = Confined(
             engine.resources,
@@ -151,7 +151,7 @@ class Visit:
             if ended or step < WAIT_STEP_SECONDS or self.service.closing:
                 return job
 
-    def _charge(self, operation: Operation[..., Any]) -> None:
+    def _charge(self, operation: Operation) -> None:
         tenant, meter = self.principal.grant.tenant, self.service.meter
         size = self.size if operation.writes else 0
         self.size -= size
@@ -160,9 +160,7 @@ class Visit:
             meter.check(tenant, self.principal.quota, size)
         meter.count(tenant, operation.name, size)
 
-    def _audit(
-        self, operation: Operation[..., Any], scope: Scope, record: object, outcome: str
-    ) -> None:
+    def _audit(self, operation: Operation, scope: Scope, record: object, outcome: str) -> None:
         tenant = self.principal.grant.tenant
         # A caller can put anything in an id, and the trail must never hold their text.
         record_id = record if isinstance(record, str) and _RECORD_ID.fullmatch(record) else None

@@ -1,18 +1,11 @@
 """Rebuild the episodes, artifacts and chunks that a withdrawal or an erasure touched."""
 
-from collections.abc import Callable
-from functools import wraps
-from typing import Concatenate, ParamSpec, TypeVar
-
 from winnowed.artifacts.revisions import embed_chains, index_chains
 from winnowed.documents.passages import embed_chunks, passage_of
 from winnowed.episodes.writing import rewrite_stale
 from winnowed.indexing.searchable import index_passages
 from winnowed.store import artifacts, documents
 from winnowed.workspace import Workspace
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 
 def owns_id(record_id: str) -> bool:
@@ -24,20 +17,6 @@ def refresh_derived(workspace: Workspace) -> int:
     """Put back into recall what is left of the records that a withdrawal or erasure touched."""
     workspace = workspace.scoped(workspace.scope.whole_user())
     return _refresh_chains(workspace) + _refresh_chunks(workspace) + rewrite_stale(workspace)
-
-
-def then_refresh(
-    operation: Callable[Concatenate[Workspace, P], R],
-) -> Callable[Concatenate[Workspace, P], R]:
-    """Wrap an operation that may withdraw, retract or restore something."""
-
-    @wraps(operation)
-    def refreshing(workspace: Workspace, /, *args: P.args, **kwargs: P.kwargs) -> R:
-        result = operation(workspace, *args, **kwargs)
-        refresh_derived(workspace)
-        return result
-
-    return refreshing
 
 
 def _refresh_chains(workspace: Workspace) -> int:

@@ -10,7 +10,7 @@ from winnowed.recall.rebuild import rebuild_entries
 from winnowed.store import entries, integrity, payloads
 from winnowed.store.transaction import Transaction, in_chunks
 from winnowed.upkeep.refreshing import refresh_derived
-from winnowed.upkeep.upgrading import describe_all
+from winnowed.upkeep.upgrading.describing import describe_all
 from winnowed.workspace import Workspace
 
 _BATCH = 64

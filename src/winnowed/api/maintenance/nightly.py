@@ -14,7 +14,7 @@ from winnowed.domain.upkeep import Maintenance, UserUpkeep
 from winnowed.errors import WinnowedError
 from winnowed.store import integrity
 from winnowed.upkeep.drift.checks import drift
-from winnowed.upkeep.upgrading import upgrade
+from winnowed.upkeep.upgrading.steps import upgrade
 from winnowed.workspace import Workspace
 
 T = TypeVar("T")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,9 @@ from numpy.typing import NDArray
 from winnowed.config import DEFAULT_ENCODER, ENCODER_BASE
 from winnowed.errors import ModelError
 from winnowed.nlp.runtime.hub import POOLING_FILE, source_folder
+
+if TYPE_CHECKING:
+    import onnx
 
 TRUNK_LAYERS = 6
 """The first layers of the base, on which our encoder and the reader both build."""
@@ -29,6 +32,14 @@ class ModelFiles:
 
     def graph(self, stage: int = 0) -> Path:
         return self.folder / f"stage-{stage}.onnx"
+
+    def write_graph(self, graph: "onnx.ModelProto", stage: int = 0) -> None:
+        """Weights in a file of their own are mapped, so only those in use take time and memory."""
+        import onnx
+
+        path, weights = self.graph(stage), self.graph(stage).with_suffix(".weights")
+        onnx.save(graph, path, save_as_external_data=True, location=weights.name)
+        shutil.copymode(path, weights)  # It is made private, but a cache may be shared.
 
     @property
     def tokenizer(self) -> Path:
@@ -96,7 +107,8 @@ def cached(
         with FileLock(f"{files.folder}.lock"):
             if not files.folder.is_dir():
                 draft = Path(f"{files.folder}.draft")
-                draft.mkdir(exist_ok=True)
+                shutil.rmtree(draft, ignore_errors=True)
+                draft.mkdir()
                 make(ModelFiles(draft))
                 draft.rename(files.folder)
     except OSError as error:
@@ -148,7 +160,7 @@ def _convert(
             config["num_hidden_layers"] = 1 + max(int(key.split(".")[2]) for key in trained)
         for stage, layers in enumerate(pairwise([0, *trunk, config["num_hidden_layers"]])):
             graph = bert_graph(config, weights, range(*layers))
-            target.graph(stage).write_bytes(graph.SerializeToString())
+            target.write_graph(graph, stage)
     except (ValueError, KeyError, TypeError) as error:
         raise _not_a_bert(name, source, error) from error
     shutil.copyfile(source / "tokenizer.json", target.tokenizer)

@@ -11,6 +11,10 @@ from winnowed.store.schema.base import metadata
 def whole_schema() -> MetaData:
     for module in pkgutil.iter_modules(__path__):
         importlib.import_module(f"{__name__}.{module.name}")
+    # Set only here, since to name Postgres's option imports its dialect, which delays every start.
+    for index in (index for table in metadata.tables.values() for index in table.indexes):
+        if (where := index.dialect_options["sqlite"]["where"]) is not None:
+            index.dialect_options["postgresql"]["where"] = where
     return metadata
 
 

@@ -46,7 +46,7 @@ memories = user_table(
     Column("hedged", Boolean),
     # Null until the reader has seen it, as in a store from before there was one.
     Column("is_read", Boolean),
-    user_index("memories_unread", "id", sqlite_where=_UNREAD, postgresql_where=_UNREAD),
+    user_index("memories_unread", "id", sqlite_where=_UNREAD),
     user_index("memories_by_status", "status", "id"),
     user_index("memories_by_lineage", "lineage"),
     user_index("memories_by_session", "session_id"),

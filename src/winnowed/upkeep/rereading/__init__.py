@@ -17,7 +17,7 @@ from winnowed.upkeep.refreshing import refresh_derived
 from winnowed.upkeep.rereading.applying import apply
 from winnowed.upkeep.rereading.matching import match
 from winnowed.upkeep.rereading.past import Past, past_of
-from winnowed.upkeep.upgrading import describe_unread
+from winnowed.upkeep.upgrading.describing import describe_unread
 from winnowed.workspace import Workspace
 from winnowed.write.abridging import abridged, texts_to_embed
 from winnowed.write.extraction import CONTEXT_MESSAGES, extract_findings

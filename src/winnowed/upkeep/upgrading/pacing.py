@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from winnowed import forks
 from winnowed.domain.scope import Scope
 from winnowed.errors import WinnowedError
-from winnowed.upkeep import upgrading
+from winnowed.upkeep.upgrading.due import is_due
 from winnowed.workspace import Workspace
 
 AT_FIRST_CALL = 96
@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 class Upgrader:
     def __init__(self, workspace: Callable[[], Workspace]) -> None:
         self._workspace = workspace
-        self.is_due = upgrading.is_due(workspace())
+        self.is_due = is_due(workspace())
         self._greeted: set[Scope] = set()
         self._not_before = 0.0
         self._start_afresh()
@@ -31,9 +31,11 @@ class Upgrader:
     def before_call(self, scope: Scope) -> None:
         """The profile of most users is then whole from the start."""
         if self.is_due and (user := scope.whole_user()) not in self._greeted:
+            from winnowed.upkeep.upgrading.describing import describe_unread
+
             self._greeted.add(user)
             try:
-                sum(upgrading.describe_unread(self._workspace().scoped(user), AT_FIRST_CALL))
+                sum(describe_unread(self._workspace().scoped(user), AT_FIRST_CALL))
             except WinnowedError as error:
                 log.warning("The store's upgrade is put off. %s", error)
 
@@ -43,11 +45,13 @@ class Upgrader:
             return False
         try:
             if self._steps is None:
+                from winnowed.upkeep.upgrading.steps import steps
+
                 log.info("Upgrading the store in the background.")
-                self._steps = upgrading.steps(self._workspace())
+                self._steps = steps(self._workspace())
             if next(self._steps, None) is None:
                 self._start_afresh()
-                self.is_due = upgrading.is_due(self._workspace())
+                self.is_due = is_due(self._workspace())
         except Exception as error:
             unexpected = not isinstance(error, WinnowedError)
             log.warning("The store's upgrade is put off. %s", error, exc_info=unexpected)
