@@ -23,7 +23,6 @@ _REFUSALS = [at for at, label in enumerate(LABELS) if label not in (Label.KEEP, 
 _ACTION = 0.15
 _GAP, _GAP_IF_DEPENDENT = 0.4, 0.08
 _MOST_REFERENCES = 4
-_LABEL_WORDS = 3
 _EDGE_MARKS = " ,;:?-–—，、；：？"
 
 
@@ -66,7 +65,7 @@ class Decoder:
                 None if "\n\n" in self._turn.text[spoke_until : segment.start + 1] else speaker
             )
             spoke_until = segment.start
-            if segment.label is Label.SPEAKER or self._heads_a_quoted_line(segment):
+            if segment.label is Label.SPEAKER:
                 label = self._turn.text[segment.start : segment.end].strip("[]<>()*@:- ")
                 speaker = label.partition(" (")[0] or None
             elif segment.label is Label.KEEP:
@@ -86,13 +85,6 @@ class Decoder:
             foreign,
             self._turn.language == "foreign",
         )
-
-    def _heads_a_quoted_line(self, segment: Segment) -> bool:
-        """If "Radek:" is not the speaker's own, neither is the rest of its line."""
-        text, start, end = self._turn.text, segment.start, segment.end
-        is_label = text[start:end].endswith(":") and len(text[start:end].split()) <= _LABEL_WORDS
-        opens_line = text[start - 1 : start] in ("", "\n") and text[end : end + 1] == " "
-        return segment.label is Label.QUOTED and is_label and opens_line
 
     def whole(self) -> Doc:
         """The message as one statement, with any requests in it beside that."""
