@@ -27,9 +27,17 @@ class Span:
     start: int
     end: int
 
+    @classmethod
+    def whole(cls, message: Message) -> "Span":
+        return cls(message, 0, len(message.text))
+
     @property
     def text(self) -> str:
         return self.message.text[self.start : self.end]
+
+    def overlaps(self, other: "Span | None") -> bool:
+        """For spans of one message."""
+        return other is not None and self.start < other.end and other.start < self.end
 
     def as_source(self) -> Source:
         said = self.message

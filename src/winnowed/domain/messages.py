@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, Literal
 
+UNNAMED_SPEAKER = "Another speaker"
+
 Role = Literal["user", "assistant", "tool", "system"]
 Visibility = Literal["visible", "withdrawn", "erased"]
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
 
 from winnowed.nlp.deberta import LowerHalf, SplitModel
 from winnowed.nlp.weights import FOLDER
@@ -23,8 +22,5 @@ class Checker:
 
 
 def tokenise(lower: LowerHalf, query: str, text: str) -> list[int]:
-    said, asked = (
-        list(chain.from_iterable(word[:_WORD] for word in lower.words(each)))
-        for each in (text, query)
-    )
+    said, asked = lower.abridged_ids(text, _WORD), lower.abridged_ids(query, _WORD)
     return [lower.first, *said[:_TEXT], lower.separator, *asked[-_QUERY:], lower.separator]

@@ -40,6 +40,9 @@ class LowerHalf:
         words = text.encode(errors="replace").decode().split(maxsplit=LONGEST)[:LONGEST]
         return [self.pieces(word[:_LONGEST_WORD]) for word in words]
 
+    def abridged_ids(self, text: str, per_word: int) -> list[int]:
+        return [piece for word in self.words(text) for piece in word[:per_word]]
+
     def states(self, ids: Sequence[int], threads: int) -> Matrix:
         states: Matrix = self._runner.run(self.given(ids), threads)[0]
         return states

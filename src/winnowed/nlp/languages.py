@@ -12,7 +12,7 @@ from winnowed.errors import ModelError
 from winnowed.nlp import judge, polyglot, polyglot_judge
 from winnowed.nlp.deberta import load_model
 from winnowed.nlp.encoders import encoder_named
-from winnowed.nlp.inference import Inference
+from winnowed.nlp.inference import entailment
 from winnowed.nlp.judge import Judge, Judgement
 from winnowed.nlp.runtime.encoder import Encoder, Encoding
 from winnowed.nlp.runtime.files import files_of, variant_of
@@ -156,4 +156,4 @@ class Languages:
         """The model of inference knows only English, so in another language nothing follows."""
         if self.is_foreign(evidence) or self.is_foreign(claim):
             return 0.0
-        return Inference(load_model(self._settings, None)).follows([(evidence, claim)])[0]
+        return entailment(load_model(self._settings, None), evidence, claim)

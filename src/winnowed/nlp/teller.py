@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import chain
 from typing import Literal, get_args
 
 import numpy as np
@@ -75,7 +74,7 @@ def windows(
     """Whole sentences under their headings. A later window opens with the end of the one before."""
 
     def ids_of(text: str, most: int) -> list[int]:
-        return list(chain.from_iterable(word[:_WORD] for word in lower.words(text)))[:most]
+        return lower.abridged_ids(text, _WORD)[:most]
 
     opening = [lower.first, *ids_of(part, _WORD)]
     window, heading, lead = SentenceWindow([*opening]), "", list[int]()

@@ -8,7 +8,7 @@ from pydantic import Field
 from winnowed.domain.entities import OWNER
 from winnowed.domain.findings import Candidate, Span
 from winnowed.domain.memory import Memory
-from winnowed.domain.messages import Message
+from winnowed.domain.messages import UNNAMED_SPEAKER, Message
 from winnowed.domain.paging import Count
 from winnowed.domain.reviews import Change, ChangeKind, Review, ReviewStatus
 from winnowed.domain.time import utc_now
@@ -138,7 +138,7 @@ def rescue(workspace: Workspace, fate_id: str) -> Memory:
 
 def _as_reported(candidate: Candidate, message: Message) -> Candidate:
     is_person = message.role == "user"
-    speaker = message.name or ("Another speaker" if is_person else message.role.capitalize())
+    speaker = message.name or (UNNAMED_SPEAKER if is_person else message.role.capitalize())
     is_rule = candidate.form == "rule" or candidate.category == "instruction"
     said = replace(
         candidate,

@@ -11,7 +11,7 @@ from winnowed.domain.messages import Message
 from winnowed.text.redaction import KnownValues, Redacted, redact, redact_value
 from winnowed.text.redaction.masking import with_masks
 from winnowed.text.redaction.repeats import is_plain_word
-from winnowed.text.redaction.spans import MaskSpan, mask_of
+from winnowed.text.redaction.spans import mask_of
 from winnowed.text.redaction.tags import PRIVATE_TAG, find_private_tags
 from winnowed.workspace import Workspace
 from winnowed.write.intake import (
@@ -79,9 +79,6 @@ class Cleaner:
     def digest(self, turn: IncomingTurn) -> str:
         """Only the digest of a clean turn may be stored: a PIN is soon found from its hash."""
         return digest_of(turn, self._workspace.scope.agent_id, self._workspace.scope.project)
-
-    def seal(self, turn: IncomingTurn) -> str:
-        return self.key.tag(self.digest(turn))
 
     def digest_alone(self, number: int, before: Sequence[Message]) -> str:
         """The digest of a turn that is masked by itself, as format 1 has it."""
@@ -165,7 +162,7 @@ class Cleaner:
             return None
         return Trace(
             key=key.id,
-            seal=self.seal(turn) if is_altered else "",
+            seal=key.tag(self.digest(turn)) if is_altered else "",
             digest=self.digest(stored) if is_altered else "",
             values=new,
             private=sorted(private),
@@ -192,10 +189,11 @@ class Cleaner:
         private = [turn.text[start:end] for start, end, _ in tagged]
         text = with_masks(turn.text, tagged)
         request = read_privacy(self._workspace, text) if is_person else Privacy()
-        private += [text[start:end] for start, end in request.spans]
-        text = with_masks(text, [MaskSpan(*span, "private") for span in request.spans])
+        if request.this_turn:
+            private.append(text)
+            text = _PRIVATE
         redacted = redact(text, self._policy, question=question)
-        remark = "\n".join(map(_untagged, private))
+        remark = "\n".join(PRIVATE_TAG.sub(" ", each) for each in private)
         secrets = secrets_to_follow(redacted, turn.role)
         if private:
             redacted = replace(redacted, masked=(*redacted.masked, "private"))
@@ -223,10 +221,6 @@ def digest_of(said: IncomingTurn | Message, agent_id: str | None, project: str |
 
 def is_all_private(text: str) -> bool:
     return _PRIVATE in text and not any(map(str.isalnum, text.replace(_PRIVATE, "")))
-
-
-def _untagged(text: str) -> str:
-    return PRIVATE_TAG.sub(" ", text)
 
 
 def speaker_of(turn: IncomingTurn | Message) -> str:

@@ -42,7 +42,7 @@ def match(workspace: Workspace, past: Past, found: Sequence[Finding]) -> Matchin
         if isinstance(each, Directive) and each.action == "private" and each.span
     }
     spoken = (each for each in past.window if each.role == "user" and each.key in past.readable)
-    private |= {each.key for each in spoken if read_privacy(workspace, each.text).spans}
+    private |= {each.key for each in spoken if read_privacy(workspace, each.text).this_turn}
     usable = [each for each in found if each.span and each.span.message.key not in private]
     findings: list[Candidate | Directive] = []
     held: dict[int, str] = {}

@@ -6,7 +6,7 @@ from itertools import groupby
 from typing import Literal
 
 from winnowed.domain.findings import Candidate, Directive, Finding, Rejection, Span
-from winnowed.domain.messages import Message
+from winnowed.domain.messages import UNNAMED_SPEAKER, Message
 from winnowed.nlp.doc import ForgetRequest, Statement
 from winnowed.nlp.labels import Label
 from winnowed.nlp.runtime.encoder import Encoding
@@ -40,7 +40,7 @@ _REASONS = {
     Label.GENERAL: "a general remark",
 }
 _VAGUE = "too vague to be of use"
-_UNNAMED, _ASSISTANT = "Another speaker", "Assistant"
+_ASSISTANT = "Assistant"
 _SURELY_PRIVATE = 0.92
 _MOST_ITEMISED = 100
 _TERMS_BESIDE_A_MASK = 4
@@ -67,7 +67,7 @@ def extract_findings(
             encoding = encodings.get(message.key) or workspace.encoder.encode([message.text])[0]
             found += _Extractor(reading, encoding, owners, has_assistant).findings()
         if message.role != "user" and not found:
-            found = [Rejection(Span(message, 0, len(message.text)), "screen", _ROLES[message.role])]
+            found = [Rejection(Span.whole(message), "screen", _ROLES[message.role])]
         found.sort(key=lambda each: each.span.start if each.span else 0)
         yield from found if len(found) <= _MOST_ITEMISED else _summarised(found)
 
@@ -100,7 +100,7 @@ class _Extractor:
         if label and not (self.message.owner and label.casefold() in self.owners):
             return label
         is_own = self.message.owner or self.message.role == "assistant"
-        return None if is_own else self.message.name or _UNNAMED
+        return None if is_own else self.message.name or UNNAMED_SPEAKER
 
     def _of_request(self, request: ForgetRequest) -> Directive | Rejection:
         span = Span(self.message, request.start, request.end)

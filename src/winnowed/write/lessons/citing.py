@@ -48,9 +48,9 @@ def errors_of(failures: Sequence[ToolStep]) -> tuple[str, ...]:
 
 def spans_of(failures: Sequence[ToolStep]) -> Iterator[Span]:
     for step in failures:
-        yield Span(step.message, 0, len(step.message.text))
+        yield Span.whole(step.message)
         if step.result:
-            yield Span(step.result, 0, len(step.result.text))
+            yield Span.whole(step.result)
 
 
 def _shared(step: ToolStep, words: set[str]) -> int:

@@ -117,7 +117,7 @@ def _with_convention(
     workspace: Workspace, found: list[Finding], span: Span, chance: float
 ) -> list[Finding]:
     """In the user's whole words: the reader may have dropped what to do instead."""
-    inside = [f for f in found if f.span and f.span.start < span.end and f.span.end > span.start]
+    inside = [f for f in found if span.overlaps(f.span)]
     for each in inside:
         if isinstance(each, Candidate):
             is_whole = each.span and len(each.span.text) >= _WHOLE * len(span.text)

@@ -78,7 +78,7 @@ def _draft(failure: ToolStep, success: ToolStep, outcome: str) -> LessonDraft:
         text=f"`{failed}` failed{f' ({name[0]})' if name else ''}{outcome}",
         kind="build",
         chance=0.8,
-        spans=(Span(success.message, 0, len(success.message.text)), *spans_of([failure])),
+        spans=(Span.whole(success.message), *spans_of([failure])),
         cites=Citations(
             commands=(failed, _command(success)),
             errors=errors,

@@ -1,7 +1,6 @@
 """Extraction by a language model, which reads turns in their conversation and is not trusted."""
 
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 from winnowed.domain.findings import Candidate, Finding, Rejection, Span
 from winnowed.domain.messages import Message
@@ -18,10 +17,9 @@ def rewrite_findings(
     workspace: Workspace, findings: Sequence[Finding], talk: Sequence[Message]
 ) -> tuple[list[Finding], TokenUse]:
     """The model's statements replace the local ones. `talk` holds the turns before too."""
-    groups = groupby(findings, lambda each: each.span.message.key if each.span else "")
     found: dict[str, list[Finding]] = {}
-    for key, own in groups:
-        found.setdefault(key, []).extend(own)
+    for finding in findings:
+        found.setdefault(finding.span.message.key if finding.span else "", []).append(finding)
     exchanges = [each for each in exchanges_in(talk) if each.steps and each.closing]
     closed_by = {each.closing.key: each for each in exchanges if each.closing}
     tokens, rewritten = TokenUse(), dict(found)
@@ -40,11 +38,11 @@ def rewrite_findings(
                 key = batch[at].message.key
                 proposals = [each for each in reply.memories if each.turn == number]
                 local = [each for each in found[key] if isinstance(each, Candidate)]
-                setting = TurnContext(
+                context = TurnContext(
                     workspace, batch[at], batch[:at], known, local, closed_by.get(key)
                 )
                 if proposals or not is_misnumbered:
-                    rewritten[key] = _merged(found[key], list(guard_proposals(setting, proposals)))
+                    rewritten[key] = _merged(found[key], list(guard_proposals(context, proposals)))
     return [each for own in rewritten.values() for each in own], tokens
 
 
@@ -66,7 +64,7 @@ def _merged(local: Sequence[Finding], proposed: Sequence[Candidate | Rejection])
     taken = [each.span for each in proposed if isinstance(each, Candidate) and each.span]
 
     def is_taken(span: Span | None) -> bool:
-        return span is not None and any(t.start < span.end and t.end > span.start for t in taken)
+        return any(each.overlaps(span) for each in taken)
 
     rest: list[Finding] = []
     for each in local:

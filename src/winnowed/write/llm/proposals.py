@@ -9,7 +9,7 @@ from winnowed.domain.entities import OWNER
 from winnowed.domain.findings import Candidate, Rejection, Resolves, Span
 from winnowed.domain.lessons import AGENT, LONGEST_LESSON
 from winnowed.domain.memory import Form, Memory, MemoryType
-from winnowed.domain.messages import Message
+from winnowed.domain.messages import UNNAMED_SPEAKER, Message
 from winnowed.domain.time import Period, Timing
 from winnowed.nlp.wording import as_sentence
 from winnowed.text.redaction import redact
@@ -47,48 +47,46 @@ class TurnContext:
 
 
 def guard_proposals(
-    setting: TurnContext, proposals: Sequence[Proposal]
+    context: TurnContext, proposals: Sequence[Proposal]
 ) -> Iterator[Candidate | Rejection]:
     """A refusal must not cost a true statement: the speaker's own words stand in for it."""
-    said, kept = setting.turn.message, dict[str, Candidate]()
+    said, kept = context.turn.message, dict[str, Candidate]()
     for proposal in proposals:
-        if (span := _quoted(setting.turn, proposal.quote)) is None:
-            yield Rejection(Span(said, 0, len(said.text)), "ground", "it quotes what was not said")
-            kept |= {each.text: each for each in setting.local if each.text not in kept}
+        if (span := _quoted(context.turn, proposal.quote)) is None:
+            yield Rejection(Span.whole(said), "ground", "it quotes what was not said")
+            kept |= {each.text: each for each in context.local if each.text not in kept}
             continue
-        policy = conversation_policy(setting.workspace.settings)
+        policy = conversation_policy(context.workspace.settings)
         content = redact(" ".join(proposal.content.split()), policy).text
-        drawn_on = _drawn_on(content, span, setting.before)
-        candidate = _candidate(setting, proposal, content, span, drawn_on)
-        refusal = ground_rewording(setting.workspace, candidate, span)
-        if isinstance(refusal, Rejection) and not _carries_on(setting, proposal, span):
+        drawn_on = _drawn_on(content, span, context.before)
+        candidate = _candidate(context, proposal, content, span, drawn_on)
+        refusal = ground_rewording(context.workspace, candidate, span)
+        if isinstance(refusal, Rejection) and not _carries_on(context, proposal, span):
             yield refusal
             drawn_on = [each for each in drawn_on if each.message.name == said.name]
             own = " ".join(as_sentence(each.text) for each in (*drawn_on, span))
-            candidate = _candidate(setting, proposal, own, span, drawn_on)
+            candidate = _candidate(context, proposal, own, span, drawn_on)
         if said.role != "user":
-            if (lesson := _lesson(setting, candidate)) is None:
+            if (lesson := _lesson(context, candidate)) is None:
                 continue
             candidate = lesson
-        resolves = tuple(_resolves(setting, proposal, candidate))
+        resolves = tuple(_resolves(context, proposal, candidate))
         earlier = kept[candidate.text].resolves if candidate.text in kept else ()
-        weighed = frozenset(each.id for each in setting.known)
+        weighed = frozenset(each.id for each in context.known)
         kept[candidate.text] = replace(candidate, resolves=(*earlier, *resolves), weighed=weighed)
     # Words that stand in for one refused fact may hold another that was accepted.
     for each in kept.values():
-        others = (
-            other for other in kept.values() if other is not each and other.span and each.span
-        )
+        others = (other for other in kept.values() if other is not each)
         if each.resolves or not any(_says_more(other, each) for other in others):
             yield each
 
 
-def _carries_on(setting: TurnContext, proposal: Proposal, span: Span) -> bool:
+def _carries_on(context: TurnContext, proposal: Proposal, span: Span) -> bool:
     """Whether it is the fact that it changes, with the speaker's new words in place of some."""
     changed = (
-        e.fact for e in proposal.replaces if e.how == "changes" and 0 < e.fact <= len(setting.known)
+        e.fact for e in proposal.replaces if e.how == "changes" and 0 < e.fact <= len(context.known)
     )
-    old = " ".join(setting.known[number - 1].text for number in changed)
+    old = " ".join(context.known[number - 1].text for number in changed)
     said, before, claimed = (set(terms(each)) for each in (span.text, old, proposal.content))
     claimed = {term for term in claimed if term.isalpha() or term.isdigit()}
     keeps_a_number = any(term.isdigit() for term in claimed - said)
@@ -143,31 +141,20 @@ def _drawn_on(content: str, span: Span, before: Sequence[Shown]) -> list[Span]:
 
 
 def _candidate(
-    setting: TurnContext, proposal: Proposal, text: str, span: Span, drawn_on: Sequence[Span]
+    context: TurnContext, proposal: Proposal, text: str, span: Span, drawn_on: Sequence[Span]
 ) -> Candidate:
     said = span.message
-    read = describe_statement(setting.workspace, text, said.at)
-    overlapping = (
-        c for c in setting.local if c.span and c.span.start < span.end and c.span.end > span.start
-    )
-    local = next(overlapping, None)
-    speaker = local.speaker if local else None if said.owner else said.name or "Another speaker"
+    read = describe_statement(context.workspace, text, said.at)
+    local = next((each for each in context.local if span.overlaps(each.span)), None)
+    speaker = local.speaker if local else None if said.owner else said.name or UNNAMED_SPEAKER
     form = _form(proposal.form, may_instruct=said.owner and speaker is None)
-    is_rule = form == "rule"
+    category = "other" if read.category == "instruction" else read.category
     return replace(
         read,
         text=f"{speaker}: {text}" if speaker and said.role == "user" else text,
         form=form,
-        type="event"
-        if form in ("event", "plan")
-        else "preference"
-        if is_rule
-        else _lasting_type(read),
-        category="instruction"
-        if is_rule
-        else "other"
-        if read.category == "instruction"
-        else read.category,
+        type=_type_of(form, read.type),
+        category="instruction" if form == "rule" else category,
         subject=speaker if speaker and read.subject == OWNER else read.subject,
         timing=_timing(proposal.date, form, (local or read).timing, said),
         changes=max(read.changes, local.changes if local else 0),
@@ -185,8 +172,12 @@ def _form(given: Form, *, may_instruct: bool) -> Form:
     return "state" if given == "lesson" or (given == "rule" and not may_instruct) else given
 
 
-def _lasting_type(read: Candidate) -> MemoryType:
-    return "fact" if read.type == "event" else read.type
+def _type_of(form: Form, as_read: MemoryType) -> MemoryType:
+    if form in ("event", "plan"):
+        return "event"
+    if form == "rule":
+        return "preference"
+    return "fact" if as_read == "event" else as_read
 
 
 def _timing(given: str | None, form: Form, local: Timing, said: Message) -> Timing:
@@ -202,23 +193,23 @@ def _timing(given: str | None, form: Form, local: Timing, said: Message) -> Timi
     return Timing(Period(day, day + timedelta(days=1)), begins, local.valid_to)
 
 
-def _lesson(setting: TurnContext, candidate: Candidate) -> Candidate | None:
-    exchange, span, text = setting.exchange, candidate.span, candidate.text
+def _lesson(context: TurnContext, candidate: Candidate) -> Candidate | None:
+    exchange, span, text = context.exchange, candidate.span, candidate.text
     if exchange is None or span is None or len(f"{AGENT}: {text}") > LONGEST_LESSON:
         return None
     if is_relayed(span.text, relayed_in(exchange)):
         return None
     draft = LessonDraft(
-        text=text, kind=kind_of(setting.workspace, text), chance=_QUALITY, spans=(span,)
+        text=text, kind=kind_of(context.workspace, text), chance=_QUALITY, spans=(span,)
     )
-    return as_candidate(setting.workspace, cited(draft, exchange), span.message.at)
+    return as_candidate(context.workspace, cited(draft, exchange), span.message.at)
 
 
-def _resolves(setting: TurnContext, proposal: Proposal, new: Candidate) -> Iterator[Resolves]:
+def _resolves(context: TurnContext, proposal: Proposal, new: Candidate) -> Iterator[Resolves]:
     """A change that makes no sense to the local models goes to review."""
-    workspace = setting.workspace
-    for each in (each for each in proposal.replaces if 0 < each.fact <= len(setting.known)):
-        old = setting.known[each.fact - 1]
+    workspace = context.workspace
+    for each in (each for each in proposal.replaces if 0 < each.fact <= len(context.known)):
+        old = context.known[each.fact - 1]
         statement = old.text.removeprefix(f"{old.speaker}: ")
         (judged,) = workspace.languages.judge([(statement, new.statement)])
         topic = describe_statement(workspace, statement, new.at).topic

@@ -13,8 +13,7 @@ _SURE = 0.5
 
 @dataclass(frozen=True, slots=True)
 class Privacy:
-    spans: tuple[tuple[int, int], ...] = ()
-    """The half-open ranges of characters that are not to be kept."""
+    this_turn: bool = False
     next_turn: bool = False
     """Whether all of the speaker's next turn is private too."""
 
@@ -31,5 +30,4 @@ def read_privacy(workspace: Workspace, text: str) -> Privacy:
     asked = {each.label for each in doc.requests if each.chance >= _SURE}
     # Beside a statement, a request that seems to point ahead may as well mean that statement.
     is_private = Label.PRIVATE in asked or (Label.PRIVATE_NEXT in asked and doc.statements)
-    spans = ((0, len(text)),) if is_private else ()
-    return Privacy(spans, next_turn=Label.PRIVATE_NEXT in asked)
+    return Privacy(this_turn=bool(is_private), next_turn=Label.PRIVATE_NEXT in asked)
