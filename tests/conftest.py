@@ -3,7 +3,7 @@ import os
 import subprocess
 import sys
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 import pytest
 from hypothesis import settings
@@ -45,11 +45,15 @@ def brain(store):
 
 @pytest.fixture
 def wait_days(monkeypatch):
-    """Move the clock by which erasures fall due, which no argument can."""
+    """Set the package's one clock ahead, which no argument can."""
 
     def move(days):
-        moment = datetime.now(UTC) + timedelta(days=days)
-        monkeypatch.setattr("winnowed.forget.due.utc_now", lambda: moment)
+        class Ahead(datetime):
+            @classmethod
+            def now(cls, tz=None):
+                return datetime.now(tz) + timedelta(days=days)
+
+        monkeypatch.setattr("winnowed.domain.time.datetime", Ahead)
 
     return move
 

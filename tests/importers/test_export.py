@@ -34,10 +34,9 @@ def test_importing_an_export_gives_an_equal_store(any_brain, tmp_path):
     assert copy.import_file(tmp_path / "ana.jsonl").restored == 0
 
 
-def test_an_interrupted_restore_resumes(brain, tmp_path, monkeypatch):
-    monkeypatch.setattr("winnowed.transfer.export.restoring.PAGE_RECORDS", 5)
-    monkeypatch.setattr("winnowed.transfer.export.operations.PAGE_RECORDS", 5)
+def test_an_interrupted_restore_resumes(brain, tmp_path):
     fill(brain)
+    brain.extract([assistant(f"Step {n}.") for n in range(260)], session_id="more than a page")
     exported, copy = records(brain, tmp_path / "ana.jsonl"), brain.scoped(user_id="copy")
 
     def interrupt(stage, done, total):
@@ -46,7 +45,7 @@ def test_an_interrupted_restore_resumes(brain, tmp_path, monkeypatch):
 
     with pytest.raises(KeyboardInterrupt):
         copy.import_file(tmp_path / "ana.jsonl", progress=interrupt)
-    copy.import_file(tmp_path / "ana.jsonl")
+    assert 0 < copy.import_file(tmp_path / "ana.jsonl").restored < len(exported) - 1
     assert records(copy, tmp_path / "copy.jsonl") == exported
 
 

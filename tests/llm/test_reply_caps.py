@@ -1,13 +1,6 @@
 import pytest
-from pydantic import BaseModel
 
 from winnowed import LLMError
-from winnowed.config import Settings
-from winnowed.nlp.runtime.llm import consult
-
-
-class Reply(BaseModel):
-    ok: bool
 
 
 def cap_of(request):
@@ -26,9 +19,15 @@ def small_context(request):
     return None
 
 
-def ask(provider, model, **settings):
-    provider.replies = [{"json": {"ok": True}}]
-    return consult(Settings(llm=f"openai:{model}", llm_url=provider.url, **settings), "", {}, Reply)
+@pytest.fixture
+def ask(provider, open_with_llm):
+    def asking(model, **settings):
+        provider.replies = [{"json": {"answer": "You keep bees.", "evidence": []}}]
+        with open_with_llm(llm=f"openai:{model}", **settings) as brain:
+            brain.remember("I keep bees.")
+            return brain.ask("Do I keep bees?")
+
+    return asking
 
 
 @pytest.mark.parametrize(
@@ -41,22 +40,22 @@ def ask(provider, model, **settings):
         (small_context, 900, {"max_tokens": 900}),
     ],
 )
-def test_the_cap_that_a_server_takes_is_found_once(provider, server, chosen, cap):
+def test_the_cap_that_a_server_takes_is_found_once(provider, ask, server, chosen, cap):
     provider.refuses = server
-    assert ask(provider, server.__name__, llm_max_tokens=chosen)[0].ok
+    ask(server.__name__, llm_max_tokens=chosen)
     provider.requests.clear()
-    assert ask(provider, server.__name__, llm_max_tokens=chosen)[0].ok
+    ask(server.__name__, llm_max_tokens=chosen)
     assert list(map(cap_of, provider.requests)) == [cap]
 
 
-def test_a_cap_that_the_user_chose_is_never_dropped(provider):
+def test_a_cap_that_the_user_chose_is_never_dropped(provider, ask):
     provider.refuses = small_context
     with pytest.raises(LLMError, match="llm_max_tokens"):
-        ask(provider, "small", llm_max_tokens=2000)
+        ask("small", llm_max_tokens=2000)
 
 
-def test_another_refusal_is_not_tried_again(provider):
+def test_another_refusal_is_not_tried_again(provider, ask):
     provider.refuses = lambda request: "Unknown field: response_format"
     with pytest.raises(LLMError, match="HTTP 400"):
-        ask(provider, "strict")
+        ask("strict")
     assert len(provider.requests) == 1

@@ -11,7 +11,6 @@ from tests.helpers import files_holding, texts, user
 from winnowed import Brain
 from winnowed.domain.passages import Passage
 from winnowed.indexing.searchable import index_passages
-from winnowed.recall.rebuild import rebuild_entries
 from winnowed.recall.retrievers.keyword import K1, B
 from winnowed.store import entries
 from winnowed.store.index import vectors
@@ -110,7 +109,7 @@ def test_rebuilding_restores_lost_entries(brain):
     with workspace_of(brain).write() as tx:
         entries.clear(tx)
     assert brain.recall("bees") == []
-    rebuild_entries(workspace_of(brain))
+    brain.doctor(rebuild=True)
     assert before[0] == brain.recall("bees")[0].id
 
 

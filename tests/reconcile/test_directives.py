@@ -1,12 +1,8 @@
-from datetime import timedelta
-
 import pytest
 
 from tests.helpers import assistant, texts, user
 from tests.wordings import holds_for_most, newcomer
-from winnowed.domain.time import utc_now
 from winnowed.errors import ConflictError
-from winnowed.upkeep import reviews
 
 KNOWN = ("I live in Coimbra.", "My brother lives in Osaka.", "I'm allergic to kiwi.")
 
@@ -101,9 +97,9 @@ def test_forgetting_an_attribute_takes_its_earlier_values(brain, chat, day):
     assert not brain.recall("Coimbra", as_of=day(1))
 
 
-def test_a_withdrawal_is_final_after_seven_days(brain, monkeypatch):
+def test_a_withdrawal_is_final_after_seven_days(brain, wait_days):
     memory = brain.withdraw(brain.remember("I have gout.").id)
-    monkeypatch.setattr(reviews, "utc_now", lambda: utc_now() + timedelta(days=8))
+    wait_days(8)
     with pytest.raises(ConflictError, match="final"):
         brain.undo(memory.id)
 

@@ -5,7 +5,6 @@ from sqlalchemy import select
 
 from tests.backends import serving
 from tests.helpers import user
-from winnowed.server import idempotency
 from winnowed.store.schema.access import receipts
 
 REMEMBER = "/v1/operations/remember"
@@ -48,14 +47,14 @@ def test_a_key_belongs_to_one_request_of_one_caller(server, api):
     assert (other.status_code, other.headers.get("Idempotency-Replayed")) == (200, None)
 
 
-def test_a_write_whose_answer_was_lost_is_not_done_again(server, api, monkeypatch):
+def test_a_write_whose_answer_was_lost_is_not_done_again(server, api, wait_days):
     chat = {"json": {"messages": [user("ok")]}, "headers": {"Idempotency-Key": "two"}}
     api.post(REMEMBER, **BEES)
     api.post("/v1/operations/extract", **chat)
     lose_the_answers(server.database)
     assert api.post(REMEMBER, **BEES).headers["Retry-After"]
 
-    monkeypatch.setattr(idempotency, "PRESUMED_DEAD_AFTER", timedelta(0))
+    wait_days(timedelta(minutes=1) / timedelta(days=1))
     assert "was applied" in api.post(REMEMBER, **BEES).json()["detail"]
     assert api.post("/v1/operations/extract", **chat).json()["skipped"] == 1
     assert repetitions(api) == [0]
