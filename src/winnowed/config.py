@@ -118,6 +118,9 @@ class Settings(BaseSettings):
     index_entries: int = Field(
         2_000_000, ge=1, description="Entries held in memory, over all users."
     )
+    snapshot_entries: int = Field(
+        20_000, ge=0, description="New entries after which a user's index is saved. 0: never."
+    )
 
     llm: str | None = Field(None, description="`openai:MODEL` or `anthropic:MODEL`.")
     llm_url: str | None = Field(None, description="The base URL of an OpenAI-compatible server.")

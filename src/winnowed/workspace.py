@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, TypeVar
 
@@ -24,7 +24,7 @@ from winnowed.store.transaction import Transaction
 
 if TYPE_CHECKING:
     from winnowed.nlp.reader import Reader
-    from winnowed.store.index import IndexCache, ScopeIndex
+    from winnowed.store.index import IndexCache, Keeper, ScopeIndex
 
 R = TypeVar("R")
 
@@ -45,6 +45,7 @@ class Resources:
     settings: Settings
     database: Database
     indexes: "IndexCache"
+    keeper: "Keeper"
     encoder_name: str
     """The store's, as last seen by any thread. It may be stale, so writes and searches check it."""
     wake_worker: Callable[[], None]
@@ -125,6 +126,9 @@ class Workspace:
             owes_vectors = is_overtaken and encoders.drop_just_written(tx)
             if self.languages.met_unread and tx.is_open:
                 waiting.mark(tx)
+            has_grown = tx.is_open and self.resources.keeper.note_write(tx)
+        if has_grown:
+            self.resources.keeper.request(self.scope)
         if stored and is_overtaken:
             self.resources.encoder_name = stored
             if owes_vectors:
@@ -154,10 +158,17 @@ class Workspace:
 
     def index(self, tx: Transaction | None = None) -> "ScopeIndex":
         """The user's search index, caught up with all that has been committed."""
-        if tx is not None:
-            return self.resources.indexes.current(tx)
-        with self.read() as reading:
-            return self.resources.indexes.current(reading)
+        with nullcontext(tx) if tx else self.read() as reading:
+            index = self.resources.indexes.current(reading)
+        self.resources.keeper.note_search(self.scope, index)
+        return index
+
+    def purge(self, *, wait: bool = False) -> None:
+        """After an erasure, clear it out of the store's files."""
+        try:
+            self.resources.keeper.purge(self.scope)
+        finally:
+            self.database.purge(wait=wait)
 
     def check_encoder(self, index: "ScopeIndex") -> None:
         """Before a query's vector meets the index. Hold its lock."""

@@ -65,14 +65,15 @@ def test_catching_up_inside_writes_loads_each_entry_once(brain):
         with workspace.write() as tx:
             put(tx, **{f"p{number}": "walrus"})
             workspace.index(tx)
-    assert workspace.index().ids == ["", "p0", "p1", "p2", "p3", "p4"]
+    assert list(workspace.index().ids) == ["", "p0", "p1", "p2", "p3", "p4"]
 
 
 def test_a_removed_entry_leaves_only_its_id(brain, store):
     workspace = workspace_of(brain)
     passage = Passage(id="a", kind="document", text="Zanzibar", at=AT, tags=("zanzibar",))
+    [encoding] = workspace.encoder.encode(["Zanzibar"])
     with workspace.write() as tx:
-        index_passages(tx, [passage], {"a": workspace.encoder.encode(["Zanzibar"])[0]})
+        index_passages(tx, [passage], {"a": encoding})
     with workspace.write() as tx:
         entries.remove(tx, ["a"])
         [row] = tx.rows(tx.select(entry_table))

@@ -14,7 +14,7 @@ from winnowed.nlp.languages import Languages
 from winnowed.notes import erase_notes, keep_in_step
 from winnowed.store import encoders
 from winnowed.store.database import Database
-from winnowed.store.index import IndexCache
+from winnowed.store.index import IndexCache, Keeper
 from winnowed.store.opening import open_database
 from winnowed.upkeep.upgrading.pacing import Upgrader
 from winnowed.workspace import EncoderChangedError, Resources, Workspace
@@ -33,11 +33,12 @@ class Engine:
             database.close()
             raise
         self.worker = Worker(database, settings, self._work, self._upgrade_a_little)
-        indexes = IndexCache(settings.index_entries)
+        indexes = IndexCache(settings.index_entries, database.folder)
         self.resources = Resources(
             settings,
             database,
             indexes,
+            Keeper(database, indexes, settings.snapshot_entries),
             encoder_name,
             self._wake_worker,
             self._look_for_chores,
@@ -86,6 +87,7 @@ class Engine:
     def close(self) -> None:
         self._closed = True
         self.worker.stop()
+        self.resources.keeper.close()
         self.resources.database.close()
 
     @single_threaded_blas()

@@ -14,7 +14,7 @@ from winnowed.forget.finishing import finish
 from winnowed.forget.withholding import withheld_fates, withhold
 from winnowed.indexing.searchable import message_entries, write_entries
 from winnowed.nlp.runtime.encoder import Encoding
-from winnowed.store import decisions, entries, jobs, messages
+from winnowed.store import decisions, entries, jobs, messages, snapshots
 from winnowed.store.index.packing import Entry
 from winnowed.store.jobs import StoredJob
 from winnowed.store.transaction import Transaction
@@ -69,7 +69,7 @@ def work_job(workspace: Workspace, job_id: str) -> None:
         if fates is None:
             continue
         if analysis.discarded:
-            workspace.database.purge()
+            workspace.purge()
         if any(fate.outcome in _TAKING_BACK for fate in fates):
             refresh_derived(workspace)
         if stop == job.stop:
@@ -138,6 +138,8 @@ def write_batch(workspace: Workspace, tx: Transaction, analysis: Analysis) -> li
     fates = settle(workspace, tx, analysis.briefing, utc_now(), messages=analysis.on_record)
     messages.set_visibility(tx, analysis.discarded, "erased")
     entries.remove(tx, analysis.discarded)  # An import's messages are indexed before they are read.
+    if analysis.discarded:
+        snapshots.spoil(tx)
     return [
         replace(fate, text="")
         if fate.message_key in analysis.discarded and not fate.memory_id

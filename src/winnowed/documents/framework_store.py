@@ -19,6 +19,7 @@ from winnowed.errors import ConflictError, InputError, LimitError
 from winnowed.indexing.searchable import index_passages
 from winnowed.nlp.runtime.encoder import Vector
 from winnowed.store import payloads as stored
+from winnowed.store import snapshots
 from winnowed.store.payloads import StoredPayload
 from winnowed.store.transaction import Transaction
 from winnowed.text.redaction import KnownValues, Policy, redact
@@ -77,6 +78,8 @@ def put_payloads(
             if write.value is not None
         ]
         stored.erase(tx, held)
+        if any(latest[id].value is None for id in held):
+            snapshots.spoil(tx)
         stored.insert(tx, new)
         index_passages(tx, [p for each in new for p in stored.passages_of(each)], vectors)
 

@@ -29,6 +29,7 @@ from winnowed.store import (
     pages,
     payloads,
     receipts,
+    snapshots,
     tables,
 )
 from winnowed.store.derived import invalidate, whole_user
@@ -57,9 +58,10 @@ def carry_out(tx: Transaction, plan: ErasurePlan) -> dict[str, str]:
 
 
 def clear_copies(tx: Transaction) -> None:
-    """Drop kept replies, and mark the folders of notes, so that a later sync can finish them."""
+    """Drop kept replies, and mark notes and snapshots, so that another process can finish them."""
     receipts.erase_replies(tx)
     notes.count_erasure(tx)
+    snapshots.spoil(tx)
 
 
 def erase_user(tx: Transaction) -> None:

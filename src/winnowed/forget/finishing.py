@@ -26,7 +26,7 @@ def finish(
         finally:
             workspace.resources.erase_notes(workspace, everything)
     finally:
-        workspace.database.purge(wait=True)
+        workspace.purge(wait=True)
 
 
 def _embed(workspace: Workspace, texts: Mapping[str, str]) -> None:

@@ -13,7 +13,7 @@ from winnowed.forget.carrying import carry_out
 from winnowed.forget.plan import ErasurePlan
 from winnowed.forget.spans import Span
 from winnowed.indexing.searchable import index_messages
-from winnowed.store import decisions, entries, memories, messages, traces
+from winnowed.store import decisions, entries, memories, messages, snapshots, traces
 from winnowed.store.derived import invalidate
 from winnowed.store.transaction import Transaction
 from winnowed.text.redaction import KnownValues
@@ -68,6 +68,7 @@ def store_masked(
     _rewrite(tx, masked, key)
     messages.set_visibility(tx, erasing, "erased")
     entries.remove(tx, indexed)
+    snapshots.spoil(tx)
     index_messages(tx, searchable, {})
     entries.set_hidden(tx, [m.key for m in searchable if m.visibility != "visible"], True)
     invalidate(tx, keys)

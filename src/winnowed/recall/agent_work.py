@@ -42,7 +42,7 @@ def _coding(index: ScopeIndex) -> Mask:
 
 def _lessons(index: ScopeIndex) -> Mask:
     tagged = index.with_facets("lesson", lambda f: LESSON_TAG in f.tags and "lesson" in f.metadata)
-    lessons: Mask = tagged & (index["kind"] == MEMORY)
+    lessons: Mask = tagged & (index["kind"] == MEMORY) if tagged.any() else tagged
     return lessons
 
 

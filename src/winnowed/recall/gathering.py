@@ -3,10 +3,11 @@
 import numpy as np
 
 from winnowed.domain.time import to_micros
-from winnowed.nlp.runtime.encoder import unit
+from winnowed.nlp.runtime.encoder import Vector, unit
 from winnowed.recall.pool import Matches, Pool
 from winnowed.recall.search import Search
-from winnowed.store.index.arrays import Rows, Scores, best, top
+from winnowed.store.index import ScopeIndex
+from winnowed.store.index.arrays import Mask, Rows, Scores, best, distinct, top
 from winnowed.store.index.layout import Flag
 
 GATHERING = frozenset({"every", "advice", "timeline"})
@@ -46,7 +47,7 @@ class Leaders:
         topic[self._memories] = self._topics @ self.topic
         return pool.with_keys(meaning)[pool.own], pool.with_keys(topic)[pool.own]
 
-    def followers(self, on_topic: Scores, count: int) -> Rows:
+    def followers(self, asked: Vector | None, count: int) -> Rows:
         """About `count` rows like them, and as many again from a period that the query names."""
         search, index = self._search, self._search.index
         if index.vectors is None:
@@ -56,10 +57,19 @@ class Leaders:
         for period in search.plan.periods:
             start, end = to_micros(period.start), to_micros(period.end)
             masks.append(said & (index["start"] < end) & (index["end"] >= start))
-        found, memories = [], index.topics.rows
-        topical = np.maximum(index.topics.cosines(self.topic), on_topic[memories])
+        found = []
+        topics = [self.topic] if asked is None else [self.topic, asked]
         for allowed in masks:
             rows, cosines = index.vectors.nearest(self.meaning, allowed)
             found.append(rows[top(cosines, count)])
-            found.append(memories[top(topical * allowed[memories], count // 2, _NEAR_TOPIC)])
+            rows = distinct(
+                np.concatenate([_nearest(index, each, allowed, count) for each in topics])
+            )
+            topical = (index.topics.of(rows) @ np.transpose(topics)).max(axis=1)
+            found.append(rows[top(topical, count // 2, _NEAR_TOPIC)])
         return np.concatenate(found)
+
+
+def _nearest(index: ScopeIndex, topic: Vector, allowed: Mask, count: int) -> Rows:
+    rows, cosines = index.topics.near(topic, allowed)
+    return rows[top(cosines, count)]

@@ -52,7 +52,7 @@ class Pool:
         citing, cited = index.citations
 
         # Whichever of a memory and its message was nominated stands for both.
-        pairs = np.flatnonzero(chosen[citing] | chosen[cited])
+        pairs = index.links.touching(nominated, chosen)
         memories, messages = citing[pairs], cited[pairs]
         returnable = wanted[messages]
         hosted = chosen[memories] & returnable
@@ -61,23 +61,17 @@ class Pool:
         chosen[memories[returnable]] = False
         candidates = distinct(found[chosen[found]])
 
-        turn_of = np.zeros(len(index), np.int32)
-        turn_of[candidates] = candidates
-        borrowing = seen[messages] & chosen[memories]
-        turn_of[memories[borrowing]] = messages[borrowing]
-        turns = turn_of[candidates]
+        turns, borrowing = candidates.copy(), seen[messages] & chosen[memories]
+        turns[candidates.searchsorted(memories[borrowing])] = messages[borrowing]
         before, after = index.neighbours
         around = np.array([before[before[turns]], before[turns], after[turns]])
         around *= seen[around]
-        keyed = np.flatnonzero(chosen[cited])
-        keyed = keyed[seen[citing[keyed]]]
+        keyed = index.links.touching(candidates, chosen)
+        keyed = keyed[chosen[cited[keyed]] & seen[citing[keyed]]]
 
         self.rows: Rows = distinct(
             np.concatenate([[NOWHERE], candidates, turns, around.ravel(), citing[keyed]])
         )
-        self.place_of = turn_of
-        """For every row of the index; 0 where the row is not in the pool."""
-        self.place_of[self.rows] = np.arange(len(self.rows))
         self.own: Rows = self.rows.searchsorted(candidates)
         self.turn: Rows = self.rows.searchsorted(turns)
         self.before2, self.before, self.after = self.rows.searchsorted(around)
@@ -92,6 +86,11 @@ class Pool:
 
     def __len__(self) -> int:
         return len(self.candidates)
+
+    def places_of(self, rows: Rows) -> Rows:
+        """0 for a row that is not in the pool."""
+        nearest = self.rows[:-1].searchsorted(rows)
+        return np.where(self.rows[nearest] == rows, nearest, 0)
 
     def column(self, name: str) -> NDArray[Any]:
         values: NDArray[Any] = self._index[name][self.rows]

@@ -85,7 +85,7 @@ def newest_first(ranking: Ranking, choices: list[Choice]) -> list[Choice]:
     if len(leaders) < 2 or leaders[0] is not choices[0] or search.plan.asks & {"past", "when"}:
         return choices
     rows = np.array([each.memory for each in leaders])
-    places = pool.place_of[rows]
+    places = pool.places_of(rows)
     vectors, held = (
         ranking.matches.vectors[places],
         ranking.matches.own_terms[places] > 0,

@@ -58,7 +58,7 @@ class Ranking:
     parts: dict[str, Scores]
     """What each retriever adds to each candidate's score."""
     retrievers: Mapping[str, Retriever]
-    on_topic: Scores
+    typed: TypedRetriever
 
     def leaders(self, scores: Scores) -> Leaders:
         return Leaders(self.search, self.pool, self.matches, self.semantic.centre, scores)
@@ -73,7 +73,7 @@ def start_search(
     encoding: Encoding,
 ) -> Search:
     seen = seen_rows(index, tx.scope, request.as_of)
-    size = int(np.count_nonzero(seen))
+    wanted, size = wanted_rows(index, request, seen), int(np.count_nonzero(seen))
     speakers = find_speakers(index, plan)
     return Search(
         database=workspace.database,
@@ -86,7 +86,8 @@ def start_search(
         readable=_is_readable(workspace, plan.text, encoding),
         established=size / (size + _HALF_ESTABLISHED),
         seen=seen,
-        wanted=wanted_rows(index, request, seen),
+        wanted=wanted,
+        reachable=_reachable(index, seen, wanted),
         speakers=speakers.named,
         among_people=bool(speakers.terms),
         ignored=speakers.terms,
@@ -112,14 +113,12 @@ def rank(search: Search, watch: Stopwatch) -> Ranking | None:
         "type": typed,
     }
     retrievers = {name: each for name, each in every.items() if name not in request.without}
-    reachable = _reachable(search)
-    rough: Scores = np.full(len(search.index), 1e-3, np.float32)
+    rough = keyword.scores * (_KEYWORD_WEIGHT * ("keyword" in retrievers))
+    rough += 1e-3
     if "semantic" in retrievers:
-        rows, nearness = semantic.scan(reachable)
+        rows, nearness = semantic.scan(search.reachable)
         rough[rows] += np.maximum(nearness + _ORDINARY, 0)
-    if "keyword" in retrievers:
-        rough += _KEYWORD_WEIGHT * keyword.scores
-    np.putmask(rough, ~reachable, -1)
+    rough[np.flatnonzero(~search.reachable)] = -1
     watch.lap("semantic")
 
     count = max(_NOMINEES, request.depth // 2)
@@ -128,14 +127,14 @@ def rank(search: Search, watch: Stopwatch) -> Ranking | None:
         nominated.append(retriever.nominate(rough, count))
         watch.lap(name)
     rows = np.concatenate(nominated)
-    return _scored(search, rows, keyword, semantic, retrievers, typed.on_topic, watch)
+    return _scored(search, rows, keyword, semantic, retrievers, typed, watch)
 
 
 def widened(ranking: Ranking, scores: Scores, count: int, watch: Stopwatch) -> Ranking:
     """With about `count` more candidates, which are like the best."""
-    more = ranking.leaders(scores).followers(ranking.on_topic, count)
+    more = ranking.leaders(scores).followers(ranking.typed.topic, count)
     rows = np.concatenate([ranking.pool.candidates, more])
-    given = ranking.keyword, ranking.semantic, ranking.retrievers, ranking.on_topic
+    given = ranking.keyword, ranking.semantic, ranking.retrievers, ranking.typed
     return _scored(ranking.search, rows, *given, watch) or ranking
 
 
@@ -145,7 +144,7 @@ def _scored(
     keyword: KeywordRetriever,
     semantic: SemanticRetriever,
     retrievers: Mapping[str, Retriever],
-    on_topic: Scores,
+    typed: TypedRetriever,
     watch: Stopwatch,
 ) -> Ranking | None:
     request = search.request
@@ -170,7 +169,7 @@ def _scored(
         }
         features, parts = features | hop, parts | fuse(hop, request.fusion)
     watch.lap("fusion")
-    return Ranking(search, pool, keyword, semantic, matches, features, parts, retrievers, on_topic)
+    return Ranking(search, pool, keyword, semantic, matches, features, parts, retrievers, typed)
 
 
 def _is_readable(workspace: Workspace, text: str, encoding: Encoding) -> bool:
@@ -188,14 +187,13 @@ def _in_another_script(text: str) -> bool:
     )
 
 
-def _reachable(search: Search) -> Mask:
-    """The wanted rows, and the memories that are keys to wanted messages."""
-    if np.array_equal(search.seen, search.wanted):
-        return search.wanted
-    citing, cited = search.index.citations
-    reachable = search.wanted.copy()
-    reachable[citing[search.wanted[cited]]] = True
-    return reachable & search.seen
+def _reachable(index: ScopeIndex, seen: Mask, wanted: Mask) -> Mask:
+    if np.array_equal(seen, wanted):
+        return wanted
+    citing, cited = index.citations
+    reachable = wanted.copy()
+    reachable[citing[wanted[cited]]] = True
+    return reachable & seen
 
 
 def _likely(search: Search, rough: Scores, count: int) -> Rows:
@@ -211,5 +209,5 @@ def _likely(search: Search, rough: Scores, count: int) -> Rows:
     scores += _SPEAKER_WEIGHT * search.speakers[index["speaker"][rows]]
     chosen = rows[top(np.where(own < 0, -1, scores), count, 0)]
     if session := index.sessions.code_of.get(search.request.session_id):
-        return np.concatenate([chosen, top(rough * (index["session"] == session), count // 4, 0)])
+        return np.concatenate([chosen, top(rough, count // 4, 0, index["session"] == session)])
     return chosen

@@ -27,6 +27,8 @@ class Search:
     """From 0 to 1 as the scope grows: how far to trust its statistics."""
     seen: Mask
     wanted: Mask
+    reachable: Mask
+    """The wanted rows, and the memories that are keys to wanted messages."""
     speakers: Mask
     """By speaker code: whether the query names that speaker."""
     among_people: bool

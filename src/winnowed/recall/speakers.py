@@ -9,6 +9,7 @@ from winnowed.recall.plan import Plan
 from winnowed.store.index import ScopeIndex
 from winnowed.store.index.arrays import Mask
 from winnowed.text.patterns import LazyPattern
+from winnowed.text.terms import terms
 
 _MAIN_SHARE = 0.15
 _SAMPLE = 2_000
@@ -28,7 +29,7 @@ def find_speakers(index: ScopeIndex, plan: Plan) -> Speakers:
     main = set()
     sample = index["speaker"][:: len(index) // _SAMPLE | 1]
     for term in plan.terms:
-        if codes := index.speakers_called(term):
+        if codes := index.speakers_called(term, terms):
             named[codes] = True
             if sum(np.count_nonzero(sample == code) for code in codes) > _MAIN_SHARE * len(sample):
                 main.add(term)

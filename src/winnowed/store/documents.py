@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 
 from winnowed.domain.documents import Chunk, Document
 from winnowed.errors import NotFoundError
-from winnowed.store import entries
+from winnowed.store import entries, snapshots
 from winnowed.store.schema.episodes import document_chunks, documents
 from winnowed.store.transaction import Condition, Transaction, equal_to
 
@@ -85,6 +85,7 @@ def rewrite_chunk(tx: Transaction, chunk: Chunk) -> None:
 
 def erase(tx: Transaction, document_id: str) -> None:
     entries.remove(tx, [chunk.id for chunk in chunks_of(tx, document_id)])
+    snapshots.spoil(tx)
     _delete(tx, document_id)
 
 

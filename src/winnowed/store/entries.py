@@ -13,7 +13,7 @@ from winnowed.domain.findings import TOPIC_WIDTH
 from winnowed.domain.scope import Scope
 from winnowed.errors import ConflictError
 from winnowed.nlp.runtime.encoder import Vector
-from winnowed.store import metadata
+from winnowed.store import metadata, snapshots
 from winnowed.store.index.layout import RESET, STATUSES, TRAITS, kind_of, unpack_vector
 from winnowed.store.index.packing import Entry, Packed
 from winnowed.store.schema.core import scopes
@@ -117,6 +117,7 @@ def clear(tx: Transaction) -> None:
 def reset_indexes(tx: Transaction) -> None:
     """Tell every index to start again, which makes the traces of removed entries needless."""
     tx.delete(entries, entries.c.traits.is_(None))
+    snapshots.drop(tx)
     tx.insert(entries, [{"id": RESET, "revision": tx.revision}])
 
 

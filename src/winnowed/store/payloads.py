@@ -12,7 +12,7 @@ from winnowed.domain.ids import digest
 from winnowed.domain.passages import Passage
 from winnowed.domain.payloads import Payload
 from winnowed.domain.scope import Scope
-from winnowed.store import entries
+from winnowed.store import entries, snapshots
 from winnowed.store.schema.frameworks import payloads
 from winnowed.store.transaction import Condition, Transaction, in_chunks
 
@@ -137,7 +137,9 @@ def _erase(tx: Transaction, *conditions: Condition) -> int:
 
 
 def erase_expired(tx: Transaction, now: datetime) -> int:
-    return _erase(tx, payloads.c.expires_at <= now)
+    if count := _erase(tx, payloads.c.expires_at <= now):
+        snapshots.spoil(tx)
+    return count
 
 
 def all_passages(tx: Transaction) -> list[Passage]:

@@ -18,7 +18,7 @@ PlainRow = Mapping[str, Any]
 
 _OWNER = ("tenant", "user_id")
 # The lock, the search index that is rebuilt from the rest, and paths on one machine.
-_NOT_EXPORTED = ("scopes", "entries", "note_folders", "rereadings", "waiting")
+_NOT_EXPORTED = ("scopes", "entries", "note_folders", "rereadings", "waiting", "snapshots")
 # These hold no text, and outlive a user: the digests that keep forgotten messages from coming
 # back, the revision that caches follow, and the folders of notes that are erased afterwards.
 _OUTLIVING = ("scopes", "forgotten", "withdrawals", "note_folders")

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from winnowed.domain.upkeep import Checkup, Fault
 from winnowed.errors import ModelError, WinnowedError
 from winnowed.notes import erase_notes
-from winnowed.store import integrity, jobs
+from winnowed.store import integrity, jobs, snapshots
 from winnowed.store.database import Database
 from winnowed.store.integrity import Rule
 from winnowed.upkeep.reindexing import reindex
@@ -32,6 +32,7 @@ def doctor(workspace: Workspace, *, repair: bool = True, rebuild: bool = False) 
     faults += _fetch_models(workspace) if repair else []
     rules, rebuilt, failed_jobs = integrity.rules(), 0, 0
     for user in users:
+        faults += _check_snapshot(user, repair)
         broken = _broken(user, rules)
         if repair:
             _delete_orphans(user, [rule for rule, _ in broken if rule.repair == "delete"])
@@ -47,6 +48,7 @@ def doctor(workspace: Workspace, *, repair: bool = True, rebuild: bool = False) 
         with user.read() as tx:
             failed_jobs += jobs.count(tx, ["failed"])
     if repair:
+        snapshots.sweep(database)
         database.purge(wait=True)
     return Checkup(
         ok=all(fault.repaired for fault in faults),
@@ -74,6 +76,13 @@ def _fetch_models(workspace: Workspace) -> list[Fault]:
         workspace.load_models()
     except ModelError as error:
         return [Fault(message="A model is not ready", remedy=str(error))]
+    return []
+
+
+def _check_snapshot(workspace: Workspace, repair: bool) -> list[Fault]:
+    if cause := workspace.resources.keeper.check(workspace.scope, repair=repair):
+        message = f"The snapshot of the search index must be made again: {cause}"
+        return [_fault(workspace, message, 1, None if repair else _REPAIR)]
     return []
 
 

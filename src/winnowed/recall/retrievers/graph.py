@@ -39,7 +39,7 @@ class Leads:
 
 def follow_leads(search: Search) -> Leads:
     index, plan, tx = search.index, search.plan, search.tx
-    names = [term for term in terms(" ".join(plan.names)) if not index.speakers_called(term)]
+    names = [term for term in terms(" ".join(plan.names)) if not index.speakers_called(term, terms)]
     if not names and not plan.roles:
         return Leads()
 
@@ -86,7 +86,7 @@ class GraphRetriever:
         def spread(weights: dict[int, float]) -> Scores:
             values = np.zeros(len(pool.rows))
             if weights:
-                values[pool.place_of[list(weights)]] = list(weights.values())
+                values[pool.places_of(np.array(list(weights)))] = list(weights.values())
                 values[NOWHERE] = 0
                 values = pool.with_keys(values)
             return values[pool.own]

@@ -1,19 +1,23 @@
 """BM25 (Robertson and Zaragoza 2009) over a turn, the turns around it, and its session."""
 
 from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
 from winnowed.recall.pool import Features, Matches, Pool
 from winnowed.recall.search import Search
 from winnowed.store import entries
-from winnowed.store.index.arrays import Rows, Scores, distinct, top
+from winnowed.store.index.arrays import Mask, Rows, Scores, distinct, top
 from winnowed.store.index.layout import term_key
 from winnowed.text.terms import fold, terms
 
 K1, B = 1.2, 0.5
 _MOST_TERMS = 48
 _CHECKED_FOR_EXACT = 40
+_LENGTHS_SAMPLED = 20_000
+_SPARSE = 8
 
 
 def rarity(holding: Scores, total: int) -> Scores:
@@ -22,39 +26,45 @@ def rarity(holding: Scores, total: int) -> Scores:
     return rare
 
 
+class _Holders(NamedTuple):
+    """The rows that hold one term, in order, each with how often and how strongly."""
+
+    rows: Rows
+    counts: Scores
+    strengths: Scores
+
+    def at(self, rows: Rows) -> Scores:
+        """The strengths of any rows."""
+        if not len(self.rows):
+            return np.zeros(len(rows), np.float32)
+        nearest = self.rows[:-1].searchsorted(rows)
+        found: Scores = self.strengths[nearest] * (self.rows[nearest] == rows)
+        return found
+
+
 class KeywordRetriever:
     def __init__(self, search: Search, stands_for: Mapping[str, Rows]) -> None:
         """`stands_for` gives, by term, rows that count as holding it although they do not."""
         self._search = search
         index, seen = search.index, search.seen
-        self.terms = [term for term in search.plan.terms if term not in search.ignored]
-        which, rows, counts = index.terms.find([term_key(term) for term in self.terms])
-        for number, term in enumerate(self.terms):
-            if term in stands_for:
-                more = np.setdiff1d(stands_for[term], rows[which == number])
-                which, rows = np.append(which, np.full(len(more), number)), np.append(rows, more)
-                counts = np.append(counts, np.ones_like(more))
-        kept = seen[rows]
-        if len(self.terms) > _MOST_TERMS:
-            holding = np.bincount(which[kept], minlength=len(self.terms))
-            rarest = np.sort(
-                np.argsort(np.where(holding, holding, len(index)), kind="stable")[:_MOST_TERMS]
-            )
-            self.terms = [self.terms[number] for number in rarest]
-            kept &= np.isin(which, rarest)
-            which = rarest.searchsorted(which)
-        self._which, self._rows, self._counts = which[kept], rows[kept], counts[kept]
+        asked = [term for term in search.plan.terms if term not in search.ignored]
+        postings = index.terms.by_term([term_key(term) for term in asked])
+        found = [
+            _among(seen, *each, stands_for.get(term))
+            for term, each in zip(asked, postings, strict=True)
+        ]
+        rarest = sorted(range(len(asked)), key=lambda at: len(found[at][0]) or len(index))
+        kept = sorted(rarest[:_MOST_TERMS])
+        self.terms = [asked[at] for at in kept]
 
-        total = int(np.count_nonzero(seen))
-        self.holding = np.bincount(self._which, minlength=len(self.terms))
+        total, lengths = int(np.count_nonzero(seen)), index["length"]
+        step = total // _LENGTHS_SAMPLED | 1
+        sampled = seen[::step].astype(np.float32)
+        usual = max(float(lengths[::step] @ sampled) / max(float(sampled.sum()), 1), 1.0)
+        self._held = [_weighed(*found[at], lengths, usual) for at in kept]
+        self.holding = np.array([len(each.rows) for each in self._held], np.intp)
         self.rarity = rarity(self.holding.astype(np.float64), total)
-        lengths = index["length"]
-        usual = max(float(lengths @ seen.astype(np.float32)) / total, 1.0)
-        damping = K1 * (1 - B + B * lengths[self._rows] / usual)
-        self._strengths = self._counts * (K1 + 1) / (self._counts + damping)
-        weighted = self._strengths * self.rarity[self._which]
-        self.scores: Scores = np.zeros(len(index), np.float32)
-        np.add.at(self.scores, self._rows, weighted.astype(np.float32))
+        self.scores = self._summed(self.rarity)
         self._top = max(float(self.scores.max()), 1e-9)
         self.scores /= self._top
         """For every row, from 0 to 1."""
@@ -73,40 +83,33 @@ class KeywordRetriever:
 
     def holders(self, wanted: list[str]) -> Rows:
         """The rows that hold all of some terms of the query."""
-        numbers = [number for number, term in enumerate(self.terms) if term in wanted]
-        rows, counts = np.unique(self._rows[np.isin(self._which, numbers)], return_counts=True)
-        complete: Rows = rows[counts == len(numbers)]
-        return complete
+        held = [each for term, each in zip(self.terms, self._held, strict=True) if term in wanted]
+        rows = min((each.rows for each in held), key=len, default=np.zeros(0, np.intp))
+        for each in held:
+            rows = rows[each.at(rows) > 0]
+        return rows
 
     def scores_for(self, wanted: set[str]) -> Scores:
         """BM25 of some terms of the query, for every row, on the scale of `scores`."""
-        weights = self.rarity * [term in wanted for term in self.terms] / self._top
-        return np.bincount(self._rows, self._strengths * weights[self._which], len(self.scores))
+        return self._summed(self.rarity * [term in wanted for term in self.terms] / self._top)
 
     def scores_beyond(self, seed: int, rows: Rows) -> Scores:
         """The scores of some rows for the terms of the query that one row lacks."""
-        lacking = np.ones(len(self.terms), np.bool_)
-        lacking[self._which[self._rows == seed]] = False
-        if not (lacking & (self.holding > 0)).any():
-            return np.zeros(len(rows))
-        wanted = np.zeros(len(self.scores), np.bool_)
-        wanted[rows] = True
-        found = np.flatnonzero(wanted[self._rows] & lacking[self._which])
-        adding = self._strengths[found] * self.rarity[self._which[found]] / self._top
-        ordered = distinct(rows)
-        sums = np.bincount(ordered.searchsorted(self._rows[found]), adding, len(ordered))
-        return sums[ordered.searchsorted(rows)]
+        adding = np.zeros(len(rows))
+        for each, rare in zip(self._held, self.rarity, strict=True):
+            if len(each.rows) and each.rows.item(each.rows[:-1].searchsorted(seed)) != seed:
+                adding += each.at(rows) * (rare / self._top)
+        return adding
 
     def nominate(self, rough: Scores, count: int) -> Rows:
         self._exact = [self._holding_exactly(piece, rough) for piece in self._search.plan.exact[:4]]
-        return np.concatenate([top(self.scores * (rough >= 0), count, 0), *self._exact])
+        return np.concatenate([top(self.scores, count, 0, self._search.reachable), *self._exact])
 
     def match(self, pool: Pool) -> Scores:
         """For each place in the pool and each term, the strength of the match."""
-        places = pool.place_of[self._rows]
-        inside = np.flatnonzero(places)
-        strengths = np.zeros((len(pool.rows), len(self.terms)), np.float32)
-        strengths[places[inside], self._which[inside]] = self._strengths[inside]
+        strengths = np.empty((len(pool.rows), len(self.terms)), np.float32)
+        for number, each in enumerate(self._held):
+            strengths[:, number] = each.at(pool.rows)
         return strengths
 
     def features(self, pool: Pool, matches: Matches) -> Features:
@@ -115,7 +118,7 @@ class KeywordRetriever:
         known = self.rarity * (self.holding > 0)
         exact = np.zeros(len(pool.rows))
         for rows in self._exact:
-            exact[pool.place_of[rows]] += 1 / len(self._exact)
+            exact[pool.places_of(rows)] += 1 / len(self._exact)
         return {
             "bm25": scores[pool.own],
             "bm25, among people": scores[pool.own] * self._search.among_people,
@@ -128,22 +131,34 @@ class KeywordRetriever:
             "exact": pool.with_keys(exact)[pool.own],
         }
 
+    def _summed(self, weights: Scores) -> Scores:
+        scores = np.zeros(len(self._search.index), np.float32)
+        for each, weight in zip(self._held, weights.tolist(), strict=True):
+            np.add.at(scores, each.rows, each.strengths * weight)
+        return scores
+
     def _session_scores(self, pool: Pool) -> Scores:
-        index = self._search.index
-        sessions = index["session"]
-        # Only the sessions with a match get a row of the table.
-        matched = np.zeros(len(index.sessions), np.intp)
-        matched[sessions[self._rows]] = 1
-        matched[0] = 0
-        place_of = matched.cumsum() * matched
-        shape = (int(place_of.max()) + 1, len(self.terms))
-        cells = place_of[sessions[self._rows]] * shape[1] + self._which
-        counts = np.bincount(cells, self._counts, shape[0] * shape[1]).reshape(shape)
-        counts[0] = 0
-        scores = counts / (counts + K1) @ rarity((counts > 0).sum(axis=0), len(index.sessions))
-        found = scores[place_of[sessions[pool.candidates]]] / max(scores.max(), 1e-9)
+        sessions = self._search.index["session"][pool.candidates]
         # An entry from no session is a session of its own.
-        return np.where(sessions[pool.candidates] > 0, found, self.scores[pool.candidates])
+        return np.where(sessions > 0, self._by_session[sessions], self.scores[pool.candidates])
+
+    @cached_property
+    def _by_session(self) -> Scores:
+        """BM25 of whole sessions, by their codes, from 0 to 1."""
+        index = self._search.index
+        scores, totals = np.zeros((2, len(index.sessions)), np.float32)
+        for each in self._held:
+            sessions = index["session"].take(each.rows)
+            np.add.at(totals, sessions, each.counts)
+            totals[0] = 0
+            is_sparse = _SPARSE * len(sessions) < len(totals)
+            matched = distinct(sessions) if is_sparse else slice(None)
+            counts = totals[matched]
+            rare = float(rarity(np.array(np.count_nonzero(counts > 0)), len(totals)))
+            scores[matched] += counts / (counts + K1) * rare
+            totals[matched] = 0
+        found: Scores = scores / max(scores.max(), 1e-9)
+        return found
 
     def _holding_exactly(self, piece: str, rough: Scores) -> Rows:
         """Postings know no order of words, so the likeliest texts are read."""
@@ -154,3 +169,18 @@ class KeywordRetriever:
         wanted = " ".join(piece.split())
         texts = (cards[ids[row]].text if ids[row] in cards else "" for row in rows)
         return rows[np.array([wanted in " ".join(fold(text).split()) for text in texts], np.bool_)]
+
+
+def _among(seen: Mask, rows: Rows, counts: Scores, also: Rows | None) -> tuple[Rows, Scores]:
+    if also is not None:
+        more = np.setdiff1d(also, rows)
+        places = rows.searchsorted(more)
+        rows, counts = np.insert(rows, places, more), np.insert(counts, places, 1)
+    kept = seen.take(rows)
+    return (rows, counts) if kept.all() else (rows[kept], counts[kept])
+
+
+def _weighed(rows: Rows, counts: Scores, lengths: Scores, usual: float) -> _Holders:
+    counts = counts.astype(np.float32)
+    damping = lengths.take(rows) * (K1 * B / usual) + K1 * (1 - B)
+    return _Holders(rows, counts, counts * (K1 + 1) / (counts + damping))

@@ -20,26 +20,33 @@ class TypedRetriever:
         types = plan.types | {"preference"} if "advice" in plan.asks else plan.types
         self._asked = np.zeros(NO_TYPE + 1, np.bool_)
         self._asked[[TYPES.index(name) for name in types]] = True
-        self.on_topic: Scores = np.zeros(len(search.index), np.float32)
-        """For each row of the index that is a memory, how near its topic is to the question's."""
-        topic, topics = topic_asked_about(search.encoding), search.index.topics
-        if topic is not None and search.readable:
-            self.on_topic[topics.rows] = topics.cosines(topic).clip(0) * search.seen[topics.rows]
+        self.topic = topic_asked_about(search.encoding) if search.readable else None
+
+    def on_topic(self, rows: Rows) -> Scores:
+        """For each row that is a memory, how near its topic is to the question's."""
+        index, nearness = self._search.index, np.zeros(len(rows), np.float32)
+        if self.topic is not None:
+            memories = (index["kind"][rows] == MEMORY) & self._search.seen[rows]
+            nearness[memories] = (index.topics.of(rows[memories]) @ self.topic).clip(0)
+        return nearness
 
     def nominate(self, rough: Scores, count: int) -> Rows:
-        rows = self._search.index.topics.rows
-        by_topic = rows[top(self.on_topic[rows] * (rough[rows] >= 0), _BY_TOPIC, _ON_TOPIC)]
-        return np.concatenate([self._of_the_type(rough, count), by_topic])
+        found = self._of_the_type(rough, count)
+        if self.topic is None:
+            return found
+        rows, cosines = self._search.index.topics.near(self.topic, self._search.reachable)
+        return np.concatenate([found, rows[top(cosines, _BY_TOPIC, _ON_TOPIC)]])
 
     def _of_the_type(self, rough: Scores, count: int) -> Rows:
         index = self._search.index
         if "assistant" in self._search.plan.asks:
             fitting = index["flags"] & Flag.MACHINE.value > 0
         elif self._asked.any():
-            fitting = self._asked.take(index["type"])
+            types = np.flatnonzero(self._asked).tolist()
+            fitting = np.logical_or.reduce([index["type"] == each for each in types])
         else:
             return np.zeros(0, np.intp)
-        return top(rough * fitting, count // 2, 0)
+        return top(rough, count // 2, 0, fitting)
 
     def features(self, pool: Pool, matches: Matches) -> Features:
         asks, own = self._search.plan.asks, pool.own
@@ -53,9 +60,12 @@ class TypedRetriever:
         past = pool.flagged(Flag.PAST)
         over = np.where(remembered, ~pool.with_keys(memory & ~past)[own], past[own])
         late = np.log1p(np.minimum(pool.column("position")[pool.turn], 30)) * established
-        on_topic = pool.with_keys(self.on_topic[pool.rows])[own]
+        own_topics = self.on_topic(pool.rows)
+        on_topic = pool.with_keys(own_topics)[own]
         clearly = np.maximum(on_topic - _ON_TOPIC, 0)
-        overtaken = pool.with_keys(self._overtaken(pool))[own] * asks.isdisjoint(_LOOKING_BACK)
+        overtaken = pool.with_keys(self._overtaken(pool, own_topics))[own] * asks.isdisjoint(
+            _LOOKING_BACK
+        )
         among_people = self._search.among_people
         return {
             "the type asked for": pool.with_keys(self._asked[pool.column("type")])[own],
@@ -87,11 +97,11 @@ class TypedRetriever:
             "a question, among people": pool.flagged(Flag.ENDS_IN_QUESTION)[own] * among_people,
         }
 
-    def _overtaken(self, pool: Pool) -> Scores:
+    def _overtaken(self, pool: Pool, on_topic: Scores) -> Scores:
         """For each place, how nearly a later memory on the asked topic tells of the same matter."""
         index, overtaken = self._search.index, np.zeros(len(pool.rows), np.float32)
         is_active = pool.column("status") == STATUSES.index("active")
-        places = np.flatnonzero(is_active & (self.on_topic[pool.rows] > _ON_TOPIC))
+        places = np.flatnonzero(is_active & (on_topic > _ON_TOPIC))
         if len(places) > 1:
             rows = pool.rows[places]
             topics, said, speaker = index.topics.of(rows), index["at"][rows], index["speaker"][rows]

@@ -19,6 +19,13 @@ class Growing:
         self._buffer: NDArray[Any] = np.zeros((0, *shape), dtype)
         self.values = self._buffer
 
+    @staticmethod
+    def over(buffer: NDArray[Any], size: int | None = None) -> "Growing":
+        """One that starts with the buffer's first rows, and grows into the rest."""
+        growing = Growing(buffer.dtype)
+        growing._buffer, growing.values = buffer, buffer[:size]
+        return growing
+
     def extend(self, more: NDArray[Any]) -> None:
         size, needed = len(self.values), len(self.values) + len(more)
         if needed > len(self._buffer):
@@ -32,8 +39,8 @@ class Growing:
 class Codes(Generic[T]):
     """Numbers each distinct value in order of arrival. None is always 0."""
 
-    def __init__(self) -> None:
-        self.code_of: dict[T | None, int] = {None: 0}
+    def __init__(self, values: Sequence[T | None] = (None,)) -> None:
+        self.code_of: dict[T | None, int] = dict(zip(values, range(len(values)), strict=True))
 
     def __len__(self) -> int:
         return len(self.code_of)
@@ -51,6 +58,13 @@ def joined(blobs: Sequence[bytes], dtype: np.dtype[Any]) -> tuple[NDArray[Any], 
     return np.frombuffer(b"".join(blobs), dtype), counts
 
 
+def spans(starts: Rows, ends: Rows) -> Rows:
+    """The numbers of many ranges, end to end."""
+    lengths = ends - starts
+    numbers: Rows = np.repeat(ends - lengths.cumsum(), lengths) + np.arange(lengths.sum())
+    return numbers
+
+
 def distinct(rows: Rows) -> Rows:
     """As `np.unique`, which hashes and is several times slower on so few."""
     ordered = np.sort(rows)
@@ -59,13 +73,18 @@ def distinct(rows: Rows) -> Rows:
     return ordered[first]
 
 
-def top(scores: Scores, count: int, floor: float = -np.inf) -> Rows:
+def top(scores: Scores, count: int, floor: float = -np.inf, among: Mask | None = None) -> Rows:
     """The rows with the highest scores above the floor, in row order; later rows win ties."""
     bound = floor
     if len(scores) > 64 * count:
         # The best of a sample bound the best of all, and one comparison then drops nearly all rows.
-        bound = _lowest_of_best(scores[:: int((len(scores) / count) ** 0.5)], count)
-    rows = (scores >= bound if bound > floor else scores > floor).nonzero()[0]
+        step = int((len(scores) / count) ** 0.5)
+        sample = scores[::step] if among is None else scores[::step][among[::step]]
+        bound = _lowest_of_best(sample, count) if len(sample) >= count else floor
+    passing = scores >= bound if bound > floor else scores > floor
+    if among is not None:
+        passing &= among
+    rows = passing.nonzero()[0]
     if len(rows) > count:
         kept = scores[rows]
         lowest = _lowest_of_best(kept, count)
@@ -83,7 +102,6 @@ def best(scores: Scores, count: int, floor: float = -np.inf) -> Rows:
 
 
 def _lowest_of_best(scores: Scores, count: int) -> float:
-    ordered = scores.copy()
-    ordered.partition(-count)
-    lowest: float = ordered[-count]
+    """Sorting is quicker than partitioning where most scores are equal."""
+    lowest: float = np.sort(scores)[-count]
     return lowest

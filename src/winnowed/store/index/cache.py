@@ -1,16 +1,20 @@
 """Keeps the indexes of recent users in memory, and up to date with every process's writes."""
 
+import logging
 import threading
 import time
 from collections import OrderedDict
 from collections.abc import Iterator
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import bindparam, select
 
 from winnowed.domain.scope import Scope
+from winnowed.store import snapshots
 from winnowed.store.database import MARK_CHARS
+from winnowed.store.index import snapshot_file
 from winnowed.store.index.layout import RESET
 from winnowed.store.index.scope import LOADED, ScopeIndex
 from winnowed.store.schema.core import scopes, store_info
@@ -18,7 +22,9 @@ from winnowed.store.schema.entries import entries
 from winnowed.store.transaction import Transaction, in_chunks, in_scope
 
 _ENCODER = select(store_info.c.value).where(store_info.c.name == "encoder").scalar_subquery()
-_STATE = select(scopes.c.revision, scopes.c.trail, _ENCODER).where(*in_scope(scopes))
+_STATE = select(scopes.c.revision, scopes.c.trail, _ENCODER, snapshots.WRITTEN_ID).where(
+    *in_scope(scopes)
+)
 _RESET = select(entries.c.revision).where(*in_scope(entries), entries.c.id == RESET)
 _COMMITTED = select(*entries.c[LOADED]).where(
     *in_scope(entries), entries.c.revision <= bindparam("last")
@@ -29,11 +35,15 @@ _WRITTEN = select(entries.c.id).where(*in_scope(entries), entries.c.revision == 
 _LOAD_ROWS = 1_000
 # An empty index costs about as much memory as this many entries.
 _OVERHEAD = 16
+log = logging.getLogger(__name__)
 
 
 class IndexCache:
-    def __init__(self, most_entries: int) -> None:
-        self._most_entries = most_entries
+    def __init__(self, most_entries: int, store: Path | None = None) -> None:
+        """`store` is the folder whose snapshots it may start from."""
+        self._most_entries, self._store = most_entries, store
+        self.unusable: set[str] = set()
+        """Ids of the snapshots that it found damaged."""
         self._indexes: OrderedDict[tuple[str, str], ScopeIndex] = OrderedDict()
         self._sizes: dict[tuple[str, str], int] = {}
         self._total = 0
@@ -45,20 +55,34 @@ class IndexCache:
         with self._lock:
             index = self._indexes.get(user) or self._indexes.setdefault(user, ScopeIndex())
             self._indexes.move_to_end(user)
-        state = [(tx.revision - 1, tx.trail, None)] if tx.revision else tx.rows(_STATE)
-        committed, trail, encoder = state[0] if state else (0, "", None)
+        state = [(tx.revision - 1, tx.trail, None, None)] if tx.revision else tx.rows(_STATE)
+        committed, trail, encoder, snapshot = state[0] if state else (0, "", None, None)
         trail = trail or ""
         with index.lock:
             if encoder and (committed >= index.revision or tx.began > index.caught_up_at):
                 index.encoder = encoder
-            if index.revision and not _continues(index, tx, committed, trail):
-                index.revision = 0
-                index.clear()
-            if committed > index.revision or (committed == index.revision and index.unsure):
+            if index.source and index.snapshot and index.source.was_written_over():
+                self.unusable.add(index.snapshot)
+                _start_again(index)
+            elif index.revision and not _continues(index, tx, committed, trail):
+                _start_again(index)
+            is_offered = snapshot not in (None, index.snapshot) or (
+                tx.revision and not index.revision
+            )
+            is_new = committed >= index.revision and is_offered and self._load_snapshot(index, tx)
+            if (
+                is_new
+                or committed > index.revision
+                or (committed == index.revision and index.unsure)
+            ):
                 _catch_up(index, tx, committed)
                 index.mark, index.caught_up_at = trail[:MARK_CHARS], time.monotonic()
         self._account(user, len(index) + _OVERHEAD)
         return index
+
+    def held(self, scope: Scope) -> ScopeIndex | None:
+        """The user's index if it is in memory, however far behind."""
+        return self._indexes.get((scope.tenant, scope.user_id))
 
     def drop(self, scope: Scope) -> None:
         """Let go of a user's index. The next search loads it again."""
@@ -66,6 +90,27 @@ class IndexCache:
         with self._lock:
             self._indexes.pop(user, None)
             self._total -= self._sizes.pop(user, 0)
+
+    def _load_snapshot(self, index: ScopeIndex, tx: Transaction) -> bool:
+        """Take the index back to the user's snapshot, if there is one that can be used."""
+        if self._store is None or (found := snapshots.written(tx)) is None:
+            return False
+        index.snapshot = found.id
+        if found.id in self.unusable:
+            return False
+        path = snapshots.path_of(self._store, found.id)
+        try:
+            loaded = snapshot_file.load(path, found.id)
+        except FileNotFoundError:
+            return False  # An erasure has just deleted it, or the database was copied alone.
+        except (snapshot_file.UnusableError, OSError) as error:
+            log.warning("The index is loaded from the database, and not %s: %s", path, error)
+            self.unusable.add(found.id)
+            return False
+        index.revision = 0
+        index.clear(*loaded)
+        index.revision = found.revision
+        return True
 
     def _account(self, user: tuple[str, str], size: int) -> None:
         """Evict the least recently used. The last index stays, however large it is."""
@@ -76,6 +121,11 @@ class IndexCache:
             while self._total > self._most_entries and len(self._indexes) > 1:
                 evicted, _ = self._indexes.popitem(last=False)
                 self._total -= self._sizes.pop(evicted, 0)
+
+
+def _start_again(index: ScopeIndex) -> None:
+    index.revision, index.snapshot = 0, None
+    index.clear()
 
 
 def _continues(index: ScopeIndex, tx: Transaction, committed: int, trail: str) -> bool:

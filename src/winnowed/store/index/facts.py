@@ -11,6 +11,7 @@ from sqlalchemy import bindparam, select
 from winnowed.domain.attributes import ONE_VALUED, VALUE_KINDS
 from winnowed.domain.profile import Section, place_of
 from winnowed.store.index.arrays import Codes, Growing, Mask
+from winnowed.store.index.ids import Ids
 from winnowed.store.schema.entities import entities, mentions
 from winnowed.store.schema.memories import memories
 from winnowed.store.transaction import Transaction, in_chunks, in_scope
@@ -66,7 +67,7 @@ class Facts:
     def has(self, trait: int) -> Mask:
         return self["traits"] & int(trait) > 0
 
-    def read(self, tx: Transaction, ids: Sequence[str], wanted: Mask) -> None:
+    def read(self, tx: Transaction, ids: Ids, wanted: Mask) -> None:
         """Take in the wanted rows that are new. `ids` are those of all the index's rows."""
         for column in self._columns.values():
             column.extend(np.zeros(len(ids) - len(column.values)))

@@ -1,9 +1,10 @@
 """One user's entries in memory, as columns. An entry that changes gets a new row."""
 
+import copy
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from itertools import compress, islice
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -14,13 +15,17 @@ from winnowed.locks import SharedLock
 from winnowed.nlp.runtime.encoder import Vector
 from winnowed.store import metadata
 from winnowed.store.index.arrays import Codes, Growing, Mask, Rows, best
+from winnowed.store.index.blobs import Blobs
 from winnowed.store.index.facts import Facts
+from winnowed.store.index.ids import Ids
 from winnowed.store.index.layout import MEMORY, MESSAGE, POSTING, STATUSES, TRAITS, Facets, term_key
+from winnowed.store.index.links import Links
 from winnowed.store.index.postings import Postings
+from winnowed.store.index.saved import Kept, Loaded, Saving, as_part, strings
+from winnowed.store.index.snapshot_file import Source
 from winnowed.store.index.topics import Topics
 from winnowed.store.index.vectors import Vectors
 from winnowed.store.transaction import Transaction
-from winnowed.text.terms import terms
 
 LOADED = (
     "id",
@@ -38,6 +43,11 @@ LOADED = (
 NOWHERE = 0
 """Row 0 holds nothing and is never alive, so that a missing neighbour needs no special case."""
 _REMEMBERED_FILTERS = 32
+_COLUMNS: dict[str, Any] = {
+    **{name: TRAITS[name] for name in TRAITS.names or ()},
+    **dict.fromkeys(("session", "speaker", "facet", "before", "after"), np.intp),
+    "alive": np.bool_,
+}
 
 
 class ScopeIndex:
@@ -51,39 +61,71 @@ class ScopeIndex:
         self.caught_up_at = 0.0
         self.encoder: str | None = None
         """The store's encoder, as last read."""
+        self.snapshot: str | None = None
+        """The id of the last snapshot that it started from, or tried to."""
+        self.next_look = 0.0
+        """When to ask again whether it needs a snapshot."""
         self.clear()
 
-    def clear(self) -> None:
-        self.ids: list[str] = [""]
-        self.row_of: dict[str, int] = {}
+    def clear(self, loaded: Loaded | None = None, source: Source | None = None) -> None:
+        """Start again, from nothing or from a snapshot."""
+        self.source = source
         self.unsure: set[str] = set()
         """Entries to read again, because an open write hid them when the index last caught up."""
-        self.sessions = Codes[str]()
-        self.speakers = Codes[str]()
-        self.terms = Postings()
-        self.mentions = Postings()
-        self._names = [b""]
-        self.vectors: Vectors | None = None
-        self.topics = Topics()
+        self.ids: Ids = Ids(loaded and loaded.part("ids"))
+        self.row_of = self.ids.row_of
+        self.links: Links = Links(self.ids, loaded and loaded.part("links"))
+        self.sessions: Codes[str] = Codes(loaded.strings("sessions") if loaded else [None])
+        self.speakers: Codes[str] = Codes(loaded.strings("speakers") if loaded else [None])
+        self._facets: Codes[str] = Codes(loaded.strings("facets") if loaded else [None])
+        self.terms: Postings = Postings(loaded["terms"] if loaded else None)
+        self.mentions: Postings = Postings(loaded["mentions"] if loaded else None)
+        self._names = Blobs(loaded and loaded.part("names"))
+        self.vectors = Vectors.load(loaded.part("vectors")) if loaded else None
+        self.topics = Topics(loaded and loaded.part("topics"))
         self.facts = Facts()
-        self._speakers_read = 0
+        self._columns: dict[str, Growing] = {
+            name: loaded.growing(name) if loaded else Growing.over(np.zeros(1, dtype))
+            for name, dtype in _COLUMNS.items()
+        }
+        if not loaded:
+            self._names.extend([None])
+        self._speakers_read = self._facets_read = self._replaced_read = 0
         self._speakers_by_term: dict[str, list[int]] = {}
-        self._facets = Codes[str]()
-        self._facets_read = 0
         self._metadata_parts: dict[str, metadata.Fields] = {}
-        self._verdicts: dict[str, Growing] = {}
-        self._columns = {name: Growing(TRAITS[name]) for name in TRAITS.names or ()}
-        for name in ("session", "speaker", "facet", "before", "after"):
-            self._columns[name] = Growing(np.intp)
-        self._columns["alive"] = Growing(np.bool_)
-        for column in self._columns.values():
-            column.extend(np.zeros(1))
-        self._citing, self._cited = Growing(np.intp), Growing(np.intp)
-        self._links: list[Any] = [None]
-        self._links_read = 0
+        self._verdicts: dict[str, tuple[Growing, Growing]] = {}
         self._replaced: defaultdict[str, list[int]] = defaultdict(list)
-        self._awaited: defaultdict[str, list[int]] = defaultdict(list)
         self._unlinked_sessions: set[int] = set()
+
+    def frozen(self) -> "ScopeIndex":
+        """A twin to `save` without the lock. It shares what later changes only add to."""
+        self._link_turns()
+        twin = copy.copy(self)
+        twin._columns = {name: Growing.over(each.values) for name, each in self._columns.items()}
+        for name in ("alive", "before", "after"):
+            twin._columns[name] = Growing.over(self[name].copy())
+        twin.terms, twin.mentions = self.terms.frozen(), self.mentions.frozen()
+        twin.links = self.links.frozen()
+        return twin
+
+    def save(self) -> Saving:
+        """The live rows, and nothing that was derived from any other."""
+        kept = Kept(self["alive"])
+        columns = {name: self[name][kept.rows] for name in _COLUMNS}
+        coded = {"session": self.sessions, "speaker": self.speakers, "facet": self._facets}
+        for name, codes in coded.items():
+            is_used, values = np.bincount(columns[name]) > 0, list(codes.code_of)
+            columns[name] = (is_used.cumsum() - 1)[columns[name]]
+            yield f"{name}s", strings([values[code] for code in np.flatnonzero(is_used).tolist()])
+        columns |= {name: kept.new_row[columns[name]] for name in ("before", "after")}
+        yield from ((name, [columns.pop(name)]) for name in _COLUMNS)
+        yield "terms", self.terms.save(kept)
+        yield "mentions", self.mentions.save(kept)
+        yield from as_part("ids", self.ids.save(kept))
+        yield from as_part("links", self.links.save(kept))
+        yield from as_part("names", self._names.save(kept.rows))
+        yield from as_part("topics", self.topics.save(kept))
+        yield from as_part("vectors", self.vectors.save(kept)) if self.vectors else ()
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -95,29 +137,26 @@ class ScopeIndex:
     @property
     def citations(self) -> tuple[Rows, Rows]:
         """Pairs of a memory's row and the row of a message that it came from."""
-        if self._links_read < len(self):
-            self._cite()
-        return self._citing.values, self._cited.values
+        return self.links.citations
 
     @property
     def neighbours(self) -> tuple[Rows, Rows]:
         """For each message, the rows of the turns before and after it."""
-        if self._unlinked_sessions:
-            self._link_turns()
+        self._link_turns()
         return self["before"], self["after"]
 
     def with_facets(self, name: str, accepts: Callable[[Facets], bool]) -> Mask:
         """The rows whose facets pass a test. Verdicts are kept under the test's name."""
-        verdicts = self._verdicts.pop(name, None) or Growing(np.bool_)
-        if len(verdicts.values) < len(self._facets):
-            unjudged = islice(self._facets.code_of, len(verdicts.values), None)
+        by_code, by_row = self._verdicts.pop(name, (Growing(np.bool_), Growing(np.bool_)))
+        if len(by_row.values) < len(self):
+            unjudged = islice(self._facets.code_of, len(by_code.values), None)
             facets = (Facets.unpack(packed, self._metadata_parts) for packed in unjudged)
-            verdicts.extend(np.array([accepts(each) for each in facets]))
-        self._verdicts[name] = verdicts
+            by_code.extend(np.array([accepts(each) for each in facets]))
+            by_row.extend(by_code.values[self["facet"][len(by_row.values) :]])
+        self._verdicts[name] = by_code, by_row
         if len(self._verdicts) > _REMEMBERED_FILTERS:
             del self._verdicts[next(iter(self._verdicts))]
-        passing: Mask = verdicts.values[self["facet"]]
-        return passing
+        return by_row.values.copy()
 
     def facets_of(self, row: int) -> Facets:
         packed = next(islice(self._facets.code_of, self["facet"].item(row), None))
@@ -130,20 +169,23 @@ class ScopeIndex:
         self._metadata_parts |= metadata.load(tx, wanted - self._metadata_parts.keys())
         self._facets_read = len(self._facets)
 
-    def speakers_called(self, term: str) -> list[int]:
+    def speakers_called(self, term: str, terms_of: Callable[[str], Iterable[str]]) -> list[int]:
         """The codes of the speakers whose name has this term."""
         for name, code in islice(self.speakers.code_of.items(), self._speakers_read, None):
-            for part in terms(name or ""):
+            for part in terms_of(name or ""):
                 self._speakers_by_term.setdefault(part, []).append(code)
         self._speakers_read = len(self.speakers)
         return self._speakers_by_term.get(term, [])
 
     def successor(self, row: int) -> int:
         """The row of the memory that replaced this one, or `NOWHERE`."""
-        return self.row_of.get((self._links[row] or "").partition("\n")[0], NOWHERE)
+        return self.row_of.get(self.links.successor(row), NOWHERE)
 
     def predecessors(self, row: int) -> list[int]:
         """The rows of the memories that this one replaced."""
+        first, self._replaced_read = self._replaced_read, len(self)
+        for at in np.flatnonzero(self["status"][first:] == STATUSES.index("superseded")).tolist():
+            self._replaced[self.links.successor(first + at)].append(first + at)
         return [each for each in self._replaced.get(self.ids[row], ()) if self["alive"][each]]
 
     def names_in(self, row: int) -> list[int]:
@@ -173,7 +215,7 @@ class ScopeIndex:
             }
 
     def similar_memories(
-        self, vector: Vector, text: str, limit: int, scope: Scope | None = None
+        self, vector: Vector, terms: Iterable[str], limit: int, scope: Scope | None = None
     ) -> list[tuple[str, float]]:
         """Memories of any status that are near in meaning or share rare words.
 
@@ -185,9 +227,7 @@ class ScopeIndex:
                 return []
             if len(vector) != self.vectors.dimensions:
                 return []  # It was made just before the store changed its encoder.
-            which, rows, _ = self.terms.find(
-                [term_key(term) for term in dict.fromkeys(terms(text))]
-            )
+            which, rows, _ = self.terms.find([term_key(term) for term in dict.fromkeys(terms)])
             which, rows = which[memories[rows]], rows[memories[rows]]
             sharing, place = np.unique(rows, return_inverse=True)
             rarity = np.log1p(np.count_nonzero(memories) / np.bincount(which)[which])
@@ -200,7 +240,7 @@ class ScopeIndex:
 
     def apply(self, changed: Sequence[Sequence[Any]]) -> None:
         """Take in rows of the `LOADED` columns. Taking one twice does no harm."""
-        if replaced := [self.row_of.pop(row[0]) for row in changed if row[0] in self.row_of]:
+        if replaced := self.row_of.remove([row[0] for row in changed]):
             self._drop(np.array(replaced))
         if present := [row for row in changed if row[5] is not None]:
             self._append(*zip(*present, strict=True))
@@ -210,10 +250,7 @@ class ScopeIndex:
         messages = rows[self["kind"][rows] == MESSAGE]
         if len(messages):
             self._unlinked_sessions.update(self["session"][messages].tolist())
-            cited = self._cited.values
-            for pair in np.flatnonzero(np.isin(cited, messages)).tolist():
-                self._awaited[self.ids[cited[pair]]].append(pair)
-                cited[pair] = NOWHERE
+            self.links.drop(messages)
 
     def _append(self, *columns: Sequence[Any]) -> None:
         ids, sessions, speakers, facets, links, packed, postings, names, vectors, words = columns[
@@ -225,8 +262,8 @@ class ScopeIndex:
             self.vectors = Vectors(first, len(vector))
         if self.vectors is not None:
             self.vectors.extend(vectors, words)
-        self.ids += ids
-        self.row_of.update(zip(ids, range(first, len(self)), strict=True))
+        self.ids.extend(ids)
+        self.links.extend(ids, links)
 
         traits = np.frombuffer(b"".join(packed), TRAITS)
         values = {name: traits[name] for name in TRAITS.names or ()} | {
@@ -244,33 +281,16 @@ class ScopeIndex:
         self.topics.add(rows, traits["kind"] == MEMORY, columns[-1])
         self.terms.add(rows, postings)
         self.mentions.add(rows, names)
-        self._names += names
-        self._links += links
-        for at in np.flatnonzero(traits["status"] == STATUSES.index("superseded")).tolist():
-            self._replaced[(links[at] or "").partition("\n")[0]].append(first + at)
-        for arrived in filter(self._awaited.__contains__, ids if self._awaited else ()):
-            self._cited.values[self._awaited.pop(arrived)] = self.row_of[arrived]
-
-    def _cite(self) -> None:
-        """Done on first need, by when the messages have mostly arrived."""
-        unread = self._links[self._links_read :]
-        citing: list[int] = []
-        cited: list[int] = []
-        for row, packed in compress(enumerate(unread, self._links_read), unread):
-            for source in packed.split("\n")[1:]:
-                if not (message := self.row_of.get(source, NOWHERE)):
-                    self._awaited[source].append(len(self._cited.values) + len(cited))
-                citing.append(row)
-                cited.append(message)
-        self._links_read = len(self)
-        self._citing.extend(np.array(citing))
-        self._cited.extend(np.array(cited))
+        self._names.extend(names)
 
     def _link_turns(self) -> None:
+        if not self._unlinked_sessions:
+            return
         touched = np.zeros(len(self.sessions), np.bool_)
         touched[list(self._unlinked_sessions)] = True
         self._unlinked_sessions.clear()
-        rows = np.flatnonzero(touched[self["session"]] & self["alive"] & (self["kind"] == MESSAGE))
+        rows = np.flatnonzero(touched.take(self["session"]))
+        rows = rows[self["alive"][rows] & (self["kind"][rows] == MESSAGE)]
         rows = rows[np.argsort(self["session"][rows] << 32 | self["position"][rows], kind="stable")]
         together = self["session"][rows[1:]] == self["session"][rows[:-1]]
         self["before"][rows] = self["after"][rows] = NOWHERE

@@ -1,22 +1,24 @@
-"""Vectors as bytes, and their sign bits for comparing many at once."""
+"""Vectors as bytes, and sketches of their words."""
 
 from collections.abc import Sequence
-from typing import Any
+from contextlib import AbstractContextManager
 
 import numpy as np
 from numpy.typing import NDArray
 
 from winnowed.errors import StoreError
 from winnowed.nlp.runtime.encoder import Vector
-from winnowed.store.index.arrays import Growing, Mask, Rows, joined, top
-from winnowed.store.index.layout import sign_bits
+from winnowed.store.index import signs
+from winnowed.store.index.arrays import Growing, Mask, Rows, joined
+from winnowed.store.index.blobs import Blobs
+from winnowed.store.index.saved import Kept, Loaded, Saving, as_part, in_blocks
+from winnowed.store.index.signs import Signs, count_type, strong_signs
 
 EXACT_ROWS = 4_000
 """Up to this many rows, every cosine is computed."""
 _SHORTEST_LIST, _LONGEST_LIST = 1_000, 4_000
 _SAMPLE = 160
 _BLOCK = 256
-_BIT_BLOCK = 16_384
 
 
 class Vectors:
@@ -25,18 +27,24 @@ class Vectors:
     def __init__(self, rows: int, dimensions: int) -> None:
         self.dimensions = dimensions
         self._width = -(-dimensions // 64)
-        # Half of the signs are compared, and sums of bytes are the fastest.
-        self._count: Any = np.uint8 if dimensions < 500 else np.uint16
         self._bytes = Growing(np.int8, dimensions)
         self._scales = Growing(np.float32)
-        self._words: list[bytes | None] = []
-        self._centre: Vector | None = None
-        self._signs = [Growing(np.uint64) for _ in range(self._width)]
+        self._present = Growing(np.bool_)
+        self._words = Blobs()
+        # With the number of rows that they cover.
+        self._signs: tuple[Signs, int] | None = None
         self.extend([None] * rows, [None] * rows)
 
     @property
     def present(self) -> Mask:
-        return self._scales.values > 0
+        return self._present.values
+
+    @property
+    def is_scattered(self) -> bool:
+        """Whether so many rows are in no cluster that searches are slowed."""
+        clusters = self._signs[0].clusters if self._signs else None
+        embedded, scanned = int(np.count_nonzero(self.present)), signs.SCANNED_ROWS
+        return embedded > scanned and 3 * (embedded - len(clusters or ())) > scanned
 
     def extend(self, vectors: Sequence[bytes | None], words: Sequence[bytes | None]) -> None:
         nothing = bytes(self.dimensions)
@@ -50,14 +58,15 @@ class Vectors:
             block = rows[start : start + _BLOCK].astype(np.float32)
             np.vecdot(block, block, out=squares[start : start + _BLOCK])
         self._scales.extend((squares > 0) / np.maximum(np.sqrt(squares), 1))
-        self._words += words
+        self._present.extend(squares > 0)
+        self._words.extend(words)
 
     def sketch(self, row: int) -> bytes | None:
         """The sign bits of each of its words, in order."""
-        return self._words[row]
+        return self._words[row] or None
 
     def has(self, rows: Rows) -> Mask:
-        return self._scales.values[rows] > 0
+        return self.present[rows]
 
     def of(self, rows: Rows) -> NDArray[np.float32]:
         """Unit vectors; zero for a row that has none."""
@@ -77,69 +86,69 @@ class Vectors:
     def nearest(self, query: Vector, allowed: Mask) -> tuple[Rows, NDArray[np.float32]]:
         """Allowed rows with their cosines: all of them, or of very many a generous shortlist."""
         allowed = allowed & self.present
-        if np.count_nonzero(allowed) <= EXACT_ROWS:
+        if (count := int(np.count_nonzero(allowed))) <= EXACT_ROWS:
             rows = np.flatnonzero(allowed)
         else:
             length = min(_SHORTEST_LIST + len(allowed) // 100, _LONGEST_LIST)
-            rows = top((self._agreeing_signs(query) * allowed).astype(np.float32), length, 0)
+            rows = self._all_signs().shortlist(query, allowed, count, length)
         return rows, self.cosines(rows, query)
 
     def sample(self, allowed: Mask) -> Rows:
         """Rows with vectors, spread evenly over the scope."""
         # An odd step, since turns alternate between speakers.
         step = len(allowed) // _SAMPLE | 1
-        return np.flatnonzero(allowed[::step] & (self._scales.values[::step] > 0)) * step
+        return np.flatnonzero(allowed[::step] & self.present[::step]) * step
 
     def word_matches(self, rows: Rows, words: NDArray[np.float32]) -> NDArray[np.float32]:
         """For each query word and row, how near the row's nearest word is: about a cosine.
 
         A row with no word sketches gets NaN.
         """
-        held = [self._words[row] or b"" for row in rows.tolist()]
-        sketches, counts = joined(held, np.dtype(("<u8", (self._width,))))
+        sketches, counts = joined(self._words.of(rows), np.dtype(("<u8", (self._width,))))
         matches = np.full((len(words), len(rows)), np.nan, np.float32)
         if len(sketches) and len(words):
-            signs, masks = _strong_signs(words)
-            differing = np.ascontiguousarray(sketches.T) ^ signs[:, :, None]
+            bits, masks = strong_signs(words)
+            differing = np.ascontiguousarray(sketches.T) ^ bits[:, :, None]
             differing &= masks[:, :, None]
-            distances = np.bitwise_count(differing).sum(axis=1, dtype=self._count)
+            distances = np.bitwise_count(differing).sum(axis=1, dtype=count_type(self.dimensions))
             worded = counts > 0
             nearest = np.minimum.reduceat(distances, (counts.cumsum() - counts)[worded], axis=1)
             matches[:, worded] = 1 - nearest * np.float32(4 / self.dimensions)
         return matches
 
-    def _agreeing_signs(self, query: Vector) -> NDArray[Any]:
-        centre = self._sketch_new_rows()
-        signs, masks = _strong_signs((query - centre * (query @ centre) / (centre @ centre))[None])
-        agreeing = np.ones(len(self._scales.values), self._count)
-        for start in range(0, len(agreeing), _BIT_BLOCK):
-            part = slice(start, start + _BIT_BLOCK)
-            for column, sign, mask in zip(self._signs, ~signs[0], masks[0], strict=True):
-                same = column.values[part] ^ sign
-                same &= mask
-                agreeing[part] += np.bitwise_count(same)
-        return agreeing
+    def regroup(self, lock: AbstractContextManager[object]) -> None:
+        """Cluster the rows anew. The index's lock is taken only to put the result in place."""
+        present = self.present
+        made = Signs.of(self.of, np.flatnonzero(present), clustered=True)
+        with lock:
+            self._signs = made, len(present)
 
-    def _sketch_new_rows(self) -> Vector:
-        """Signs are taken about the scope's mean, where they split the rows evenly."""
-        if self._centre is None:
-            embedded = np.flatnonzero(self.present)
-            self._centre = self.of(embedded[:: len(embedded) // 4096 | 1]).mean(axis=0)
-        done = len(self._signs[0].values)
-        rows, scales = self._bytes.values[done:], self._scales.values[done:, None]
-        bits = np.empty((len(rows), self._width), np.uint64)
-        for start in range(0, len(rows), _BLOCK):
-            part = slice(start, start + _BLOCK)
-            block = rows[part].astype(np.float32)
-            block *= scales[part]
-            bits[part] = sign_bits(block, above=self._centre)
-        for column, more in zip(self._signs, bits.T, strict=True):
-            column.extend(more)
-        return self._centre
+    def save(self, kept: Kept) -> Saving:
+        yield "bytes", in_blocks(lambda rows: self._bytes.values.take(rows, axis=0), kept.rows)
+        yield "scales", [self._scales.values[kept.rows]]
+        yield "present", [self.present[kept.rows]]
+        yield from as_part("words", self._words.save(kept.rows))
+        if len(rows := kept.rows[self.present[kept.rows]]) > EXACT_ROWS:
+            made = Signs.of(self.of, rows, clustered=len(rows) > signs.SCANNED_ROWS)
+            yield from as_part("signs", made.save(kept))
 
+    @staticmethod
+    def load(loaded: Loaded) -> "Vectors | None":
+        if "bytes" not in loaded:
+            return None
+        vectors = Vectors(0, loaded["bytes"].shape[1])
+        vectors._bytes, vectors._scales = loaded.growing("bytes"), loaded.growing("scales")
+        vectors._present, vectors._words = loaded.growing("present"), Blobs(loaded.part("words"))
+        if held := Signs.load(loaded.part("signs")):
+            vectors._signs = held, len(vectors.present)
+        return vectors
 
-def _strong_signs(rows: NDArray[np.float32]) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
-    """Sign bits, and a mask of the larger half of the components: the small ones are noise."""
-    sizes = np.abs(rows)
-    middle = (rows.shape[1] - 1) // 2
-    return sign_bits(rows), sign_bits(sizes - np.partition(sizes, middle)[:, middle, None])
+    def _all_signs(self) -> Signs:
+        if self._signs is None:
+            held = Signs.of(self.of, np.flatnonzero(self.present), clustered=False)
+        else:
+            held, covered = self._signs
+            if covered < len(self.present):
+                held.extend(self.of, np.flatnonzero(self.present[covered:]) + covered)
+        self._signs = held, len(self.present)
+        return held

@@ -28,3 +28,12 @@ entries = user_table(
     Column("card", Text),
     user_index("entries_by_revision", "revision"),
 )
+
+# The files from which an index starts; see store/snapshots.py. Postgres has none.
+snapshots = user_table(
+    "snapshots",
+    Column("id", Key, primary_key=True),
+    Column("revision", BigInteger, nullable=False),
+    # A draft is being written. One that is spoilt holds something that has since been erased.
+    Column("state", Text, nullable=False),
+)

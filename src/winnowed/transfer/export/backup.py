@@ -28,7 +28,7 @@ def backup(workspace: Workspace, folder: Path) -> Backup:
             copy = open_database(str(draft), workspace.settings.timeout)
             try:
                 # The copy must not write to the original's folders of notes.
-                copied = copy_store(workspace.database, copy, skip=("note_folders",))
+                copied = copy_store(workspace.database, copy, skip=("note_folders", "snapshots"))
             finally:
                 copy.close()
             draft.replace(target)

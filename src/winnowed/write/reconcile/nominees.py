@@ -45,7 +45,7 @@ def near_to(
             return {}
         cosines = np.where(possible, index.topics.cosines(topic), -1)
         found = [int(rows[each]) for each in best(cosines, SHORTLIST) if cosines[each] > 0.1]
-        alike = index.similar_memories(vector, statement, _BY_WORDS, scope)
+        alike = index.similar_memories(vector, terms(statement), _BY_WORDS, scope)
         worded = np.array([index.row_of[memory_id] for memory_id, _ in alike], np.intp)
         found += worded[_held(index, worded, at, withdrawn)].tolist()
         return {
@@ -66,7 +66,9 @@ def stored_named(index: ScopeIndex, scope: Scope, directive: Directive, topic: V
         rows = index.topics.rows
         cosines = np.where(index.visible(scope)[rows], index.topics.cosines(topic), -1)
         ids = [index.ids[rows[at]] for at in best(cosines, SHORTLIST) if cosines[at] > 0.1]
-        alike = index.similar_memories(directive.vector, directive.text, _FOR_A_REQUEST, scope)
+        alike = index.similar_memories(
+            directive.vector, terms(directive.text), _FOR_A_REQUEST, scope
+        )
     return list(dict.fromkeys([*(memory_id for memory_id, _ in alike), *ids]))
 
 

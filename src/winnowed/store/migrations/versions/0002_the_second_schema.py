@@ -83,3 +83,11 @@ def upgrade() -> None:
         sa.Column("import_id", KEY, primary_key=True),
         sa.Column("memory_id", KEY, primary_key=True),
     )
+    op.create_table(
+        "snapshots",
+        sa.Column("tenant", KEY, primary_key=True),
+        sa.Column("user_id", KEY, primary_key=True),
+        sa.Column("id", KEY, primary_key=True),
+        sa.Column("revision", sa.BigInteger(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False),
+    )
