@@ -96,6 +96,15 @@ def test_a_writer_that_is_always_overtaken_keeps_both_and_asks(store, meanwhile,
         assert [texts([each.old, each.new]) for each in brain.reviews()] == [both]
 
 
+def test_two_calls_may_add_to_one_session_at_once(writers, meanwhile):
+    one, other = writers
+    said = ["I keep bees.", "I play the oboe.", "Off the record, I drive a Skoda."]
+    one.extract([user(said[0])], session_id="s")
+    meanwhile(Workspace, "write", lambda _: other.extract([user(said[1])], session_id="s"))
+    one.extract([user(said[2]), user("I grow dahlias.")], session_id="s")
+    assert texts(one.memories()) == [*said[:2], "I grow dahlias."]
+
+
 def test_forgetting_reaches_what_was_said_while_it_planned(brain, store, meanwhile):
     brain.extract([user("My dentist is Zorvath Quill.")])
     late = [user("Zorvath fixed my tooth. Quill pens are lovely.")]

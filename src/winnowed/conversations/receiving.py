@@ -75,13 +75,17 @@ def receive(
     if session_id is None:
         session_id = _name_session(cleaner.clean_all(), at)
     check_name("session_id", session_id)
-    arrival = find_new_turns(workspace.read, cleaner, session_id, at, named=named)
+    first = find_new_turns(workspace.read, cleaner, session_id, at, named=named)
     now = utc_now()
-    with workspace.write() as tx:
+
+    def lined_up(tx: Transaction) -> NewTurns:
+        return find_new_turns(lambda: nullcontext(tx), cleaner, session_id, at, named=named)
+
+    def store(tx: Transaction) -> tuple[Job, Sequence[StoredJob], dict[str, str] | None]:
         session = stored.find_session(tx, session_id)
-        if (session.message_count if session else 0) != arrival.length:
-            # Another call got in first. What the models made of the turns is not worked out again.
-            arrival = find_new_turns(lambda: nullcontext(tx), cleaner, session_id, at, named=named)
+        # If another call got in first, what the models made of the turns is not worked out again.
+        length = session.message_count if session else 0
+        arrival = first if length == first.length else lined_up(tx)
         new = as_messages(arrival.new, tx.scope, session_id, arrival.length, at)
         positions = range(arrival.length, arrival.length + len(new))
         kept: Sequence[Message] = ()
@@ -112,6 +116,9 @@ def receive(
             decisions.record(tx, withheld_fates(new), job.id)
             if enlist and kept:
                 enlist(tx, job, kept)
+        return job, unfinished, remasked
+
+    job, unfinished, remasked = workspace.commit(store, lined_up)
     if remasked is not None:
         finish(workspace, remasked)
     return job, unfinished

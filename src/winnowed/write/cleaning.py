@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 from typing import Any
 
@@ -74,6 +74,7 @@ class Cleaner:
         self._metadata = redact_value(checked_metadata(metadata or {}), self._policy)
         self._prompts = [turn.text for turn in given if turn.role == "system"]
         self._read = cache(self._read_anew)
+        self._privacy = cache(partial(read_privacy, workspace))
         self._redact = cache(lambda text: redact(text, self._policy))
 
     def digest(self, turn: IncomingTurn) -> str:
@@ -188,7 +189,7 @@ class Cleaner:
         tagged = list(find_private_tags(turn.text, unclosed=is_person))
         private = [turn.text[start:end] for start, end, _ in tagged]
         text = with_masks(turn.text, tagged)
-        request = read_privacy(self._workspace, text) if is_person else Privacy()
+        request = self._privacy(text) if is_person else Privacy()
         if request.this_turn:
             private.append(text)
             text = _PRIVATE
