@@ -26,6 +26,7 @@ class Engine:
         self.settings = settings
         self._closed = False
         self._notes_read: set[Scope] = set()
+        """Unguarded: two threads that meet one user at once only scan the folder twice."""
         database = open_database(settings.store, settings.timeout)
         try:
             encoder_name = _agree_on_encoder(database, settings.encoder)

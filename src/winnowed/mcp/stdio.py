@@ -72,7 +72,7 @@ async def _lines(first: bytes, wire: BinaryIO) -> AsyncIterator[str]:
         loop.call_soon_threadsafe(lines.put_nowait, b"")
 
     lines.put_nowait(first)
-    threading.Thread(target=read, daemon=True).start()
+    threading.Thread(target=read, name="winnowed-stdin", daemon=True).start()
     while line := await lines.get():
         yield line.decode(errors="replace")
 
@@ -85,7 +85,7 @@ async def _serve(
     from winnowed.mcp.server import build_server
 
     server = build_server(lambda _: access())
-    warming = threading.Thread(target=_try, args=[warm_up], daemon=True)
+    warming = threading.Thread(target=_try, args=[warm_up], name="winnowed-warm-up", daemon=True)
     warming.start()
     async with stdio_server(incoming, outgoing) as (reading, writing):
         await server.run(reading, writing, server.create_initialization_options())

@@ -42,6 +42,7 @@ class Meter:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._lock = threading.Lock()
+        """Guards changes to the three counts below."""
         self._requests: Counter[tuple[str, str, str]] = Counter()
         self._bytes: Counter[tuple[str, str, str]] = Counter()
         self._month: dict[str, tuple[int, int]] = {}

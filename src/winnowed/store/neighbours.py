@@ -47,6 +47,7 @@ _TUNE = (
 )
 _RAW: dict[str, Any] = {"execution_options": {"no_parameters": True}}
 _last_tried: dict[tuple[str, str], float] = {}
+"""Unguarded: it only spares effort. Nobody waits for a build's thread."""
 
 
 def nearest(

@@ -46,6 +46,7 @@ class SqliteDatabase(Database):
         forks.in_child(self, SqliteDatabase._make_lock)
         self._closed = threading.Event()
         self._trying: threading.Thread | None = None
+        """Empties the log once a long read ends. Started under `_writing`; `close` joins it."""
         self.engine = create_engine(
             URL.create("sqlite", database=self.name),
             module=sqlite3,
@@ -173,10 +174,11 @@ class SqliteDatabase(Database):
             except StoreError as error:
                 log.warning("Erased text may stay in the write-ahead log. %s", error)
 
-        if self._trying is None or not self._trying.is_alive():
-            trying = threading.Thread(target=run, name="winnowed-checkpoint", daemon=True)
-            trying.start()
-            self._trying = trying
+        with forks.step(), self._writing:
+            if self._trying is None or not self._trying.is_alive():
+                trying = threading.Thread(target=run, name="winnowed-checkpoint", daemon=True)
+                trying.start()
+                self._trying = trying
 
 
 def _configure(connection: Any, _record: object) -> None:

@@ -53,6 +53,7 @@ class Vacuum:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._lock = threading.Lock()
+        """Guards `_next` and `_thread`. The thread ends when no request is left."""
         self._next: threading.Event | None = None
         self._thread: threading.Thread | None = None
         self._hurry = threading.Event()

@@ -41,6 +41,7 @@ class Worker:
     def _start_afresh(self) -> None:
         self._woken = threading.Event()
         self._starting = threading.Lock()
+        """Guards `_thread`, so that there is one, and none starts after `stop`, which joins it."""
         self._thread: threading.Thread | None = None
 
     def has_work(self) -> bool:

@@ -2,6 +2,7 @@
 
 import json
 import sys
+import threading
 import time
 import traceback
 from collections import deque
@@ -54,11 +55,15 @@ class _Request:
 
 
 class HookService:
+    """Each hook is answered on its own thread. One more, which `close` ends, does the captures."""
+
     def __init__(self, open_brain: Opener, project: str | None, space: str | None) -> None:
         self.last_used = time.monotonic()
         self._open_brain, self._project, self._space = open_brain, project, space
         self._problems: deque[str] = deque(maxlen=5)
         """Failures that no hook has reported yet."""
+        self._reporting = threading.Lock()
+        """Guards `_problems`. The rest is changed in single steps, by session or project."""
         self._captured: dict[tuple[Path, str | None], Capture] = {}
         self._compacted: dict[str, datetime] = {}
         self._views: dict[str, AgentView] = {}
@@ -77,7 +82,9 @@ class HookService:
         if request.name in EVENTS and (context := self._take(request)):
             specific = {"hookEventName": request.name, "additionalContext": context}
             output = json.dumps({"hookSpecificOutput": specific}) + "\n"
-        problems, self._problems = self._problems, deque(maxlen=self._problems.maxlen)
+        with self._reporting:
+            problems = [*self._problems]
+            self._problems.clear()
         report = "".join(f"winnowed: {each}\n" for each in dict.fromkeys(problems))
         return f"{output}\0{report}".encode(errors="replace")
 
@@ -167,6 +174,8 @@ class HookService:
             return task()
         except Exception as error:  # noqa: BLE001 (one bad event must not end the process)
             expected = isinstance(error, WinnowedError)
-            self._problems.append(str(error) if expected else f"{type(error).__name__}: {error}")
+            problem = str(error) if expected else f"{type(error).__name__}: {error}"
+            with self._reporting:
+                self._problems.append(problem)
             print(error if expected else traceback.format_exc(), file=sys.stderr, flush=True)
             return None

@@ -48,6 +48,7 @@ class IndexCache:
         self._sizes: dict[tuple[str, str], int] = {}
         self._total = 0
         self._lock = threading.Lock()
+        """Guards which indexes are kept, and their sizes. It is never held with an index's own."""
 
     def current(self, tx: Transaction) -> ScopeIndex:
         """The user's index, with all that was committed before `tx`, and none of its own writes."""

@@ -20,7 +20,9 @@ class Upgrader:
     def __init__(self, workspace: Callable[[], Workspace]) -> None:
         self._workspace = workspace
         self.is_due = is_due(workspace())
+        """Any thread may set it. Only the worker's, in `step`, clears it."""
         self._greeted: set[Scope] = set()
+        """Unguarded: two threads that greet one user only repeat each other's work."""
         self._not_before = 0.0
         self._start_afresh()
         forks.in_child(self, Upgrader._start_afresh)
@@ -51,10 +53,13 @@ class Upgrader:
                 self._steps = steps(self._workspace())
             if next(self._steps, None) is None:
                 self._start_afresh()
-                self.is_due = is_due(self._workspace())
+                # Cleared first, so as not to undo what another thread sets meanwhile.
+                self.is_due = False
+                if is_due(self._workspace()):
+                    self.is_due = True
         except Exception as error:
             unexpected = not isinstance(error, WinnowedError)
             log.warning("The store's upgrade is put off. %s", error, exc_info=unexpected)
             self._start_afresh()
-            self._not_before = time.monotonic() + RETRY_SECONDS
+            self.is_due, self._not_before = True, time.monotonic() + RETRY_SECONDS
         return True
