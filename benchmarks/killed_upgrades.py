@@ -21,7 +21,7 @@ from winnowed import Brain
 from winnowed.store import encoders, migrations, policies
 from winnowed.store.opening import open_database
 from winnowed.store.schema import whole_schema
-from winnowed.upkeep import upgrading
+from winnowed.upkeep.upgrading import steps
 
 TESTS = Path(__file__).parents[1] / "tests"
 ARCHIVES = (TESTS / "formats/format-1/store.zip", TESTS / "upgrade/store.zip")
@@ -58,14 +58,14 @@ def upgrade_telling(store, pipe):
         real = getattr(module, name)
         setattr(module, name, lambda *given, **named: tell(phase) or real(*given, **named))
 
-    def convert(*given, real=upgrading.convert, **named):
+    def convert(*given, real=steps.convert, **named):
         tell("converting")
         yield from real(*given, **named)
         tell("finished")
 
     announce(migrations, "run_migrations", "schema migration")
     announce(encoders, "switch", "encoder switch")
-    upgrading.convert = convert
+    steps.convert = convert
     upgrade(store, tell)
 
 
