@@ -43,6 +43,8 @@ from winnowed.store.transaction import Transaction, in_chunks
 
 ENCODED = 1_000
 ROUNDS = 7
+LESSONS = 50
+"""The same at every size, so that listing them is the same job."""
 CHORE = "Thanks, that worked!"
 
 
@@ -67,7 +69,15 @@ def seed(brain: Brain, size: int) -> None:
         _add_attributes(tx, seeded)
         pairs = zip(seeded[::100], seeded[1::100], strict=False)
         reviews.insert(tx, (_review(old, new) for old, new in pairs))
+    for text, files in map(lesson, range(LESSONS)):
+        brain.learn(text, files=files)
     brain.drift(now=lives.START + timedelta(days=300))
+
+
+def lesson(number: int) -> tuple[str, list[str]]:
+    """What an agent found out, and the files that it is about."""
+    file = f"src/worker{number}.py"
+    return f"The tests of {file} hang unless QUEUE_{number}_URL is set first.", [file]
 
 
 def _add_attributes(tx: Transaction, seeded: list[Memory]) -> None:

@@ -3,7 +3,8 @@
     python -m benchmarks.interfaces locomo10.json [--sizes 1000 10000 100000] [--keep FOLDER]
 
 A scope is seeded with synthetic messages, each with its memory. What is timed is LoCoMo's turns and
-questions, each used once. The console's views are timed by `benchmarks.console`.
+questions, each used once. MCP's `remember` and `learn` include `related`, which it has no tool for.
+The console's views are timed by `benchmarks.console`.
 """
 
 import argparse
@@ -19,13 +20,15 @@ from contextlib import closing
 from itertools import count
 from pathlib import Path
 
+import numpy as np
+
 from benchmarks.agents import Wire, hook_times
-from benchmarks.console import seed
+from benchmarks.console import LESSONS, lesson, seed
 from benchmarks.datasets import read_histories
 from benchmarks.servers import new_key, server
 from winnowed import Brain
 
-INTERFACES = ("SDK", "HTTP", "MCP", "CLI", "Hook")
+INTERFACES = ("SDK", "SDK, CPU", "HTTP", "MCP", "CLI", "Hook")
 TURNS = 10
 EXTRACT = f"extract, {TURNS} turns"
 # For an operation, how often it is timed in a running process. A command is timed less often.
@@ -34,7 +37,10 @@ ROUNDS = {
     "context": 10,
     "profile": 10,
     "agenda": 10,
+    "lessons": 10,
+    "related": 10,
     "remember": 10,
+    "learn": 10,
     EXTRACT: 5,
     "list 100": 5,
     "history": 5,
@@ -68,6 +74,10 @@ class Inputs:
             return (next(self.questions),)
         if name in ("history", "forget"):
             return (brain.remember(self.statement()).id,)
+        if name == "related":
+            return (brain.remember(next(self.turns)["content"]).id,)
+        if name == "learn":
+            return lesson(LESSONS + next(self.numbers))
         if name == "reflect":
             messages, session = self.session()
             return (brain.extract(messages, session_id=session).session_id,)
@@ -82,7 +92,10 @@ def sdk_calls(brain):
         "context": brain.context,
         "profile": brain.profile,
         "agenda": brain.agenda,
+        "lessons": brain.lessons,
+        "related": brain.related,
         "remember": brain.remember,
+        "learn": lambda text, files: brain.learn(text, files=files),
         EXTRACT: lambda said, id: brain.extract(said, session_id=id),
         "list 100": lambda: brain.memories(limit=100),
         "history": brain.history,
@@ -100,9 +113,11 @@ def mcp_calls(wire):
 
     return {
         "recall": wire.recall,
+        "context": tool("memory_context", "query"),
         "profile": tool("memory_profile"),
         "agenda": tool("memory_agenda"),
         "remember": tool("memory_remember", "content"),
+        "learn": tool("memory_remember", "content", "files"),
         EXTRACT: tool("memory_extract", "messages", "session_id"),
         "history": tool("memory_history", "id"),
         "reflect": tool("memory_reflect", "session_id"),
@@ -132,28 +147,30 @@ def cli_calls(command, scratch):
 
 
 def time_calls(calls, inputs, brain, most=None):
-    medians = {}
+    """Median milliseconds by operation: on the clock, and of this process's CPU."""
+    elapsed, spent = {}, {}
     for name in filter(calls.__contains__, ROUNDS):
-        seconds = []
+        times = []
         for _ in range(most or ROUNDS[name]):
             arguments = inputs.for_operation(name, brain)
-            started = time.perf_counter()
+            started, used = time.perf_counter(), time.process_time()
             calls[name](*arguments)
-            seconds.append(time.perf_counter() - started)
-        medians[name] = statistics.median(seconds) * 1000
+            times.append((time.perf_counter() - started, time.process_time() - used))
+        elapsed[name], spent[name] = np.median(times, axis=0) * 1000
     brain.backend.worker.run(until_idle=True)
-    return medians
+    return elapsed, spent
 
 
 def measure(store, inputs, scratch):
     command = [sys.executable, "-m", "winnowed", f"--store={store}"]
     with Brain(store, background=False) as brain:
-        results = {"SDK": time_calls(sdk_calls(brain), inputs, brain)}
+        results = {}
+        results["SDK"], results["SDK, CPU"] = time_calls(sdk_calls(brain), inputs, brain)
         with server(str(store)) as (url, _), Brain(url, api_key=new_key(str(store))) as remote:
-            results["HTTP"] = time_calls(sdk_calls(remote), inputs, brain)
+            results["HTTP"], _ = time_calls(sdk_calls(remote), inputs, brain)
         with closing(Wire([*command, "mcp"])) as wire:
-            results["MCP"] = time_calls(mcp_calls(wire), inputs, brain)
-        results["CLI"] = time_calls(cli_calls(command, scratch), inputs, brain, COMMAND_ROUNDS)
+            results["MCP"], _ = time_calls(mcp_calls(wire), inputs, brain)
+        results["CLI"], _ = time_calls(cli_calls(command, scratch), inputs, brain, COMMAND_ROUNDS)
     prompts = [next(inputs.questions) for _ in range(ROUNDS["context"])]
     results["Hook"] = {"context": statistics.median(hook_times(scratch, store, prompts)[0]) * 1000}
     (chat := scratch / "peak.json").write_text(json.dumps(inputs.session()[0]))
