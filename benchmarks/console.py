@@ -35,11 +35,13 @@ from winnowed.domain.memory import Memory
 from winnowed.domain.messages import Message
 from winnowed.domain.reports import Fate
 from winnowed.domain.reviews import Review
+from winnowed.indexing.searchable import index_memories
 from winnowed.store import decisions, memories, reviews
 from winnowed.store.schema import core
 from winnowed.store.schema.episodes import episodes
 from winnowed.store.schema.memories import memories as memory_table
 from winnowed.store.transaction import Transaction, in_chunks
+from winnowed.write.extraction import describe
 
 ENCODED = 1_000
 ROUNDS = 7
@@ -52,13 +54,15 @@ def seed(brain: Brain, size: int) -> None:
     """Memories with noisy copies of real vectors, and the conversations that they came from."""
     workspace, statements = workspace_of(brain), lives.crowd(random.Random(1), size)
     encodings = workspace.encoder.encode([each.text for each in statements[:ENCODED]])
-    real = np.stack([each.pool() for each in encodings])
-    vectors = np.resize(real, (size, real.shape[1]))
-    vectors += np.random.default_rng(0).standard_normal(vectors.shape, np.float32) * NOISE
-    seed_memories(workspace, statements, vectors / np.linalg.norm(vectors, axis=1, keepdims=True))
+    seed_memories(workspace, statements, _noisy_copies([each.pool() for each in encodings], size))
     seeded = list(brain.memories())
+    read = describe(workspace, [each.text for each in seeded[:ENCODED]], lives.START)
+    topics = _noisy_copies([candidate.topic for candidate, _ in read], size)
     tell_story(brain)
     with workspace.write() as tx:
+        index_memories(
+            tx, seeded, {}, {m.id: topic for m, topic in zip(seeded, topics, strict=True)}
+        )
         episode = tx.rows(tx.select(episodes).limit(1))[0]._asdict()
         for session_id, group in groupby(seeded, lambda memory: memory.session_id):
             said = list(group)
@@ -72,6 +76,12 @@ def seed(brain: Brain, size: int) -> None:
     for text, files in map(lesson, range(LESSONS)):
         brain.learn(text, files=files)
     brain.drift(now=lives.START + timedelta(days=300))
+
+
+def _noisy_copies(real: list[np.ndarray], size: int) -> np.ndarray:
+    vectors = np.resize(np.stack(real), (size, len(real[0])))
+    vectors += np.random.default_rng(0).standard_normal(vectors.shape, np.float32) * NOISE
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
 def lesson(number: int) -> tuple[str, list[str]]:

@@ -17,7 +17,7 @@ import tempfile
 import time
 from collections import defaultdict
 from contextlib import closing
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
@@ -171,7 +171,10 @@ def measure(store, inputs, scratch):
         with closing(Wire([*command, "mcp"])) as wire:
             results["MCP"], _ = time_calls(mcp_calls(wire), inputs, brain)
         results["CLI"], _ = time_calls(cli_calls(command, scratch), inputs, brain, COMMAND_ROUNDS)
-    prompts = [next(inputs.questions) for _ in range(ROUNDS["context"])]
+    prompts = [
+        {"hook_event_name": "UserPromptSubmit", "prompt": asked}
+        for asked in islice(inputs.questions, ROUNDS["context"])
+    ]
     results["Hook"] = {"context": statistics.median(hook_times(scratch, store, prompts)[0]) * 1000}
     (chat := scratch / "peak.json").write_text(json.dumps(inputs.session()[0]))
     return results, peak_of([*command, "import", chat])
