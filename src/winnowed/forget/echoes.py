@@ -86,9 +86,13 @@ class Echoes:
         """In a session that a memory came from. Any `telling` word is enough."""
         return self._near(message.text, telling, message.role)
 
+    def may_be_elsewhere(self, text: str) -> bool:
+        """What a message must pass for `elsewhere` to find anything in it."""
+        return self._may_be_in(text) and self.restates(text)
+
     def elsewhere(self, message: Message) -> list[FoundWords]:
         """In another session, only the speaker's same words, or the assistant reciting them."""
-        if not self._may_be_in(message.text) or not self.restates(message.text):
+        if not self.may_be_elsewhere(message.text):
             return []
         hits = []
         for start, end in sentences(message.text):

@@ -47,13 +47,14 @@ def plan_statements(tx: Transaction, plan: ErasurePlan, naming: Naming) -> None:
     found = [(each, echoes.in_message(each, ())) for each in messages.by_keys(tx, later)]
     found += [
         (message, hits)
-        for message in erasure.messages_holding(tx, echoes.words)
+        for message in erasure.messages_holding(tx, echoes.words, echoes.may_be_elsewhere)
         if message.session_id not in echoes.sessions and plan.sees(message)
         if (hits := echoes.elsewhere(message))
     ]
     replies.cut_echoes(tx, plan, found)
-    for memory in memories.by_ids(tx, erasure.memories_holding(tx, echoes.words, "text")):
-        if plan.sees(memory) and memory.id not in plan.memories and echoes.restates(memory.text):
+    restating = erasure.memories_holding(tx, echoes.words, "text", passes=echoes.restates)
+    for memory in memories.by_ids(tx, restating):
+        if plan.sees(memory) and memory.id not in plan.memories:
             plan.doubt("memory", memory.id, "echo", memory.text)
     survivors.release(tx, plan)
     labels.plan_labels(tx, plan, echoes, "copy")

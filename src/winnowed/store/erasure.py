@@ -1,7 +1,7 @@
 """What planning an erasure reads: the records that are tied to something, or may name it."""
 
 import json
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any
 
 from sqlalchemy import Row, Table, Text, cast
@@ -22,18 +22,21 @@ from winnowed.store.transaction import Condition, Transaction, in_chunks
 from winnowed.store.word_filters import holding
 
 Words = Collection[str]
+TextTest = Callable[[str], bool]
+"""Tried on the text alone, since a common word is in too many records to load them whole."""
 _PAGE = 500
 
 
-def messages_holding(tx: Transaction, words: Words) -> Iterator[Message]:
+def messages_holding(
+    tx: Transaction, words: Words, passes: TextTest = lambda _: True
+) -> Iterator[Message]:
     """Whatever their ties, those that may have a folded word in their text or their speaker."""
     table = core.messages
-    kept = table.c.visibility != "erased"
-    keys = tx.rows(
-        tx.select(table, table.c.key).where(kept, holding(table.c["text", "name"], words))
-    )
+    likely = (table.c.visibility != "erased", holding(table.c["text", "name"], words))
+    keys = tx.rows(tx.select(table, table.c.key).where(*likely))
     for chunk in in_chunks((row.key for row in keys), _PAGE):
-        yield from messages.by_keys(tx, chunk)
+        texts = tx.rows(tx.select(table, table.c.key, table.c.text).where(table.c.key.in_(chunk)))
+        yield from messages.by_keys(tx, [key for key, text in texts if passes(text)])
 
 
 def labelled_messages(tx: Transaction, words: Words) -> Iterator[tuple[str, str, Any]]:
@@ -49,10 +52,13 @@ def labelled_messages(tx: Transaction, words: Words) -> Iterator[tuple[str, str,
         yield key, session_id, parsed[text]
 
 
-def memories_holding(tx: Transaction, words: Words, *columns: str) -> list[str]:
+def memories_holding(
+    tx: Transaction, words: Words, *columns: str, passes: TextTest = lambda _: True
+) -> list[str]:
     """The ids of the memories, whatever their ties, that may have a word in these columns."""
-    query = tx.select(memories, memories.c.id).where(holding(memories.c[columns], words))
-    return [row.id for row in tx.rows(query.order_by(memories.c.id))]
+    query = tx.select(memories, memories.c.id, memories.c.text).order_by(memories.c.id)
+    rows = tx.rows(query.where(holding(memories.c[columns], words)))
+    return [id for id, text in rows if passes(text)]
 
 
 def labelled_memories(tx: Transaction, words: Words) -> list[str]:
