@@ -22,7 +22,6 @@ UNREAD = (
 )
 CONFIG = f"""
 [mypy]
-allow_redefinition = True
 check_untyped_defs = True
 [mypy-winnowed.*]
 ignore_errors = True
