@@ -71,10 +71,14 @@ def rules(**more):
     return FetchRules(**{"resolver": stand_in, "allow": [OPEN], **more})
 
 
-def test_a_page_is_fetched_from_the_checked_address_under_its_own_name(brain, site):
-    result = brain.ingest_url(f"{site.url}/to//page", resolver=stand_in, allow=[OPEN])
-    assert (result.document.title, result.document.format) == ("Café", "html")
+def test_a_page_is_fetched_from_the_checked_address_under_its_own_name(site):
+    fetch(f"{site.url}/to//page", rules())
     assert site.seen[-1] == (f"site.test:{site.server_port}", "/page")
+
+
+def test_a_page_on_an_allowed_network_is_ingested(brain, site):
+    result = brain.ingest_url(f"http://{OPEN}:{site.server_port}/to//page", allow=[OPEN])
+    assert (result.document.title, result.document.format) == ("Café", "html")
 
 
 def test_loopback_is_refused_by_default(site):
