@@ -80,17 +80,13 @@ def _drafts(
     is_closing = message is exchange.closing
     is_brief = is_closing and len(account) <= _SHORT_ACCOUNT
     is_of_failure = is_closing and bool(exchange.failures)
-    if is_closing:
-        least = (
-            _IN_BRIEF
-            if is_brief
-            else _AFTER_WORK
-            if exchange.files or is_of_failure
-            else _ELSEWHERE
-        )
-        least *= _FOR_A_FAILURE if is_of_failure else 1
-    else:
+    if not is_closing:
         least = _IN_A_REMARK if len(account) <= _SHORT_ACCOUNT else _ELSEWHERE
+    elif is_brief:
+        least = _IN_BRIEF
+    else:
+        least = _AFTER_WORK if exchange.files or is_of_failure else _ELSEWHERE
+    least *= _FOR_A_FAILURE if is_of_failure else 1
     taken: set[int] = set()
     for at in sorted(range(len(account)), key=lambda at: -account[at].teaches):
         anchor = account[at]
