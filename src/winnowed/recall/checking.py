@@ -15,6 +15,8 @@ _DOUBT = (0.01, 0.97)
 _SUREST, _PLAINLY = 4.0, 2.5
 """The checker's logits lie within the first."""
 _READ_CHARS = 300
+_WITH_NO_CHECKER = 0.7
+"""A power that raises low chances: in other languages, no checker rescues an oblique answer."""
 
 
 def logits(workspace: Workspace, query: str, hits: Sequence[Hit]) -> list[float]:
@@ -53,7 +55,7 @@ def answerable(
     lowest, highest = given(-_SUREST), given(_SUREST)
     # Telling a hit's language takes a model's pass, so it is spared where hits pass in any case.
     if is_foreign or (lowest < least and _is_read_as_foreign(workspace, hits[0])):
-        return chance("answerable, multilingual", signs)
+        return float(chance("answerable, multilingual", signs) ** _WITH_NO_CHECKER)
     if not lowest < least <= highest:
         return min(max(chance("answerable", signs), lowest), highest)
     found = 0.0
