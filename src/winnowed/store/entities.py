@@ -13,9 +13,7 @@ from winnowed.domain.memory import Ending, Form, Memory, Status
 from winnowed.store.schema.entities import entities, entity_aliases, mentions, relations
 from winnowed.store.schema.memories import HAS_ENDED, ONCE_HELD, held_at, memories
 from winnowed.store.transaction import Condition, Transaction, in_chunks, in_scope
-from winnowed.text.aliases import possible_keys
 
-_QUERY_CHARS = 2_000
 _MOST_RELATIONS = 500
 _NOT_ACTIVE = [status for status in get_args(Status) if status != "active"]
 _ACTIVE = memories.c.status == "active"
@@ -68,10 +66,6 @@ def aliases(tx: Transaction, keys: Iterable[str]) -> list[Alias]:
         for chunk in in_chunks(keys)
         for key, alias, entity_id, name, kind in tx.rows(_BY_KEYS, keys=chunk)
     ]
-
-
-def named_in(tx: Transaction, text: str) -> list[Entity]:
-    return called(tx, possible_keys(text[:_QUERY_CHARS]))
 
 
 def called(tx: Transaction, keys: Iterable[str]) -> list[Entity]:

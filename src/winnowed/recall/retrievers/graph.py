@@ -6,6 +6,7 @@ from datetime import datetime
 import numpy as np
 
 from winnowed.domain.entities import OWNER
+from winnowed.indexing.names import entities_named_in
 from winnowed.recall.plan import Plan, QueryWord
 from winnowed.recall.pool import Features, Matches, Pool
 from winnowed.recall.retrievers.keyword import KeywordRetriever, rarity
@@ -48,7 +49,7 @@ def follow_leads(search: Search) -> Leads:
         return np.array([index.row_of.get(memory, NOWHERE) for _, memory in found], np.intp)
 
     named = (
-        entities.named_in(tx, plan.text) if names or "'" in plan.text or " of " in plan.text else []
+        entities_named_in(tx, plan.text) if names or "'" in plan.text or " of " in plan.text else []
     )
     reached, path = _walk(tx, plan, [entity.id for entity in named], search.request.as_of)
     if not reached:
