@@ -94,8 +94,7 @@ def errors(tmp_path_factory):
 
 
 def test_mypy_accepts_the_examples(errors):
-    # A page may know that a field is set, such as the date of a statement that gives one.
-    found = [error for error in errors if not re.match(r'calls.py|\w+_md.py.*Item "None"', error)]
+    found = [error for error in errors if not error.startswith("calls.py")]
     assert not found, "\n".join(found)
 
 
