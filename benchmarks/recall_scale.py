@@ -116,7 +116,7 @@ def measure(
         found = [recall(text, abstain=False) for text in asked]
         with (
             patch("winnowed.store.index.vectors.EXACT_ROWS", 1 << 30),
-            patch("winnowed.store.index.topics.COMPARED_ROWS", 1 << 30),
+            patch("winnowed.store.index.topics.EXACT_ROWS", 1 << 30),
         ):
             exact = [recall(text, abstain=False) for text in asked]
     times = (f"{each:.1f}" for each in (taken[0], *np.percentile(taken[1:], (50, 99))))

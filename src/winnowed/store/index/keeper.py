@@ -1,4 +1,4 @@
-"""Keeps large indexes quick, on a thread: it writes their snapshots, and clusters their vectors."""
+"""Writes the snapshots of large indexes, on a thread, and deletes them after an erasure."""
 
 import atexit
 import logging
@@ -16,7 +16,7 @@ from winnowed.domain.scope import Scope
 from winnowed.errors import StoreError
 from winnowed.store import snapshots
 from winnowed.store.database import Database
-from winnowed.store.index import signs, snapshot_file
+from winnowed.store.index import snapshot_file
 from winnowed.store.index.cache import IndexCache
 from winnowed.store.index.scope import ScopeIndex
 from winnowed.store.transaction import Transaction
@@ -33,7 +33,6 @@ class Keeper:
         """A snapshot is due when it would spare a new process `least_entries`; with 0, never."""
         self._database, self._indexes, self._least = database, indexes, least_entries
         self._store = database.folder if least_entries else None
-        self._large = min(least_entries, signs.SCANNED_ROWS) if self._store else signs.SCANNED_ROWS
         self._next_look = self._next_try = 0.0
         self._start_afresh()
         forks.in_child(self, Keeper._start_afresh)
@@ -45,7 +44,7 @@ class Keeper:
         self._last_written: Scope | None = None
 
     def note_search(self, scope: Scope, index: ScopeIndex) -> None:
-        if len(index) >= self._large and time.monotonic() >= index.next_look:
+        if self._store and len(index) >= self._least and time.monotonic() >= index.next_look:
             index.next_look = time.monotonic() + LOOK_SECONDS
             self.request(scope)
 
@@ -138,8 +137,6 @@ class Keeper:
             with forks.step():
                 if self._store and self._needs_saving(scope, self._store):
                     self._save_in_turn(scope, self._store)
-                elif not self._closing.is_set() and (index := self._indexes.held(scope)):
-                    _regroup(index)
         except (StoreError, OSError) as error:
             self._next_try = time.monotonic() + RETRY_SECONDS
             log.warning("No snapshot of an index was written, so it will load slowly: %s", error)
@@ -200,12 +197,3 @@ class Keeper:
         """Holds SQLite's write lock, and leaves the user's revision as it is."""
         with self._database.connect(scope.tenant, write=True) as connection:
             yield Transaction(connection, scope, began=time.monotonic())
-
-
-def _regroup(index: ScopeIndex) -> None:
-    """In memory, for an index that has no snapshot to bring it clusters."""
-    vectors, topics = index.vectors, index.topics
-    if vectors and vectors.is_scattered:
-        with single_threaded_blas():
-            vectors.regroup(index.lock)
-            topics.regroup()

@@ -1,99 +1,113 @@
-"""One bit for each component of a vector, by which very many are compared at once."""
+"""One bit for each component of a vector, by which very many are compared at once.
 
-from dataclasses import dataclass
-from typing import Any
+It is a bit-sliced index (O'Neil and Quass 1997): each component has a plane with a bit for every
+row. A search reads only the planes of the query's largest components, and adds 64 rows at a time.
+"""
+
+from collections.abc import Callable, Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from winnowed.store.index.arrays import Growing, Mask, Rows, top
-from winnowed.store.index.clusters import Clusters, Floats, Take, cluster
-from winnowed.store.index.layout import sign_bits
-from winnowed.store.index.saved import Kept, Loaded, Saving, in_blocks
+from winnowed.store.index.arrays import Mask, Rows
+from winnowed.store.index.saved import Loaded, Saving
 
-SCANNED_ROWS = 150_000
-"""Of more rows than this, only so many are compared: those of the nearest clusters."""
-_BIT_BLOCK = 16_384
+Floats = NDArray[np.float32]
+Bits = NDArray[np.uint64]
+Take = Callable[[Rows], Floats]
+
+COMPARED = 128
+"""Components of the query. The largest third of them count twice."""
+_BLOCK = 1_024
 _CENTRE_SAMPLE = 4_096
 
 
-@dataclass(frozen=True, slots=True)
 class Signs:
-    """The clustered rows come first, cluster by cluster, and then later ones as they arrived."""
+    """They cover whole blocks of rows. The few rows after those are on every shortlist."""
 
-    centre: Floats
-    """Signs are taken about the scope's mean, where they split the rows evenly."""
-    clusters: Clusters | None
-    rows: Growing
-    columns: list[Growing]
-    """Each has 64 bits of every row."""
+    def __init__(self, centre: Floats, planes: Bits | None = None) -> None:
+        self._centre = centre
+        self._planes = np.zeros((len(centre), 0), np.uint64) if planes is None else planes
 
     @staticmethod
-    def of(take: Take, rows: Rows, *, clustered: bool) -> "Signs":
-        centre = take(rows[:: len(rows) // _CENTRE_SAMPLE | 1]).mean(axis=0)
-        clusters, rows = cluster(take, rows) if clustered else (None, rows)
-        columns = [Growing(np.uint64) for _ in range(0, len(centre), 64)]
-        signs = Signs(centre, clusters, Growing(np.intp), columns)
-        signs.extend(take, rows)
-        return signs
+    def about(take: Take, rows: Rows) -> "Signs":
+        """Signs are taken about the mean of these rows, where they split them evenly."""
+        return Signs(take(rows[:: len(rows) // _CENTRE_SAMPLE | 1]).mean(axis=0))
 
-    def extend(self, take: Take, rows: Rows) -> None:
-        bits = np.concatenate([*in_blocks(lambda some: sign_bits(take(some), self.centre), rows)])
-        for column, more in zip(self.columns, bits.T, strict=True):
-            column.extend(more)
-        self.rows.extend(rows)
+    def cover(self, take: Take, count: int) -> "Signs":
+        """Take in the rows below `count` that are new."""
+        starts = range(64 * self._planes.shape[1], count - _BLOCK + 1, _BLOCK)
+        if starts:
+            blocks = (take(np.arange(start, start + _BLOCK)) > self._centre for start in starts)
+            more = [_packed(np.ascontiguousarray(block.T)) for block in blocks]
+            self._planes = np.concatenate([self._planes, *more], axis=1)
+        return self
 
-    def shortlist(self, query: Floats, allowed: Mask, count: int, length: int) -> Rows:
-        """Of the `count` allowed rows, those whose signs agree most with the query's, in order."""
-        # A filter leaves fewer rows in each cluster, so more clusters are read.
-        scanned = SCANNED_ROWS * len(self.rows.values) // count
-        if self.clusters and 1.25 * scanned < len(self.clusters):
-            starts, ends = self.clusters.nearest(query, scanned)
-            parts = [*map(slice, starts.tolist(), ends.tolist()), slice(len(self.clusters), None)]
-            if len(found := self._best(query, allowed, length, parts)) == length:
-                return found
-        return self._best(query, allowed, length, [slice(None)])
+    def shortlist(self, query: Floats, allowed: Mask, length: int) -> Rows:
+        """In order, about `length` allowed rows whose signs agree most with the query's."""
+        centre, covered = self._centre, 64 * self._planes.shape[1]
+        query = query - centre * (query @ centre) / max(centre @ centre, 1e-9) * self._is_shared
+        largest = np.argsort(-np.abs(query))[: min(COMPARED, 3 * len(query) // 4)].tolist()
+        agreeing = (
+            (self._planes[at] if query[at] > 0 else ~self._planes[at], 3 * rank < len(largest))
+            for rank, at in enumerate(largest)
+        )
+        found = _highest(_add(agreeing), _packed(allowed[:covered]), length)
+        return np.concatenate([found, np.flatnonzero(allowed[covered:]) + covered])
 
-    def save(self, kept: Kept) -> Saving:
-        yield "centre", [self.centre]
-        yield "rows", [kept.new_row[self.rows.values]]
-        yield from ((str(at), [column.values]) for at, column in enumerate(self.columns))
-        yield from self.clusters.save() if self.clusters else ()
+    @property
+    def _is_shared(self) -> bool:
+        """Whether all rows lie mostly along the centre, which then tells none from another."""
+        return bool(self._centre @ self._centre > 0.5)
+
+    def save(self) -> Saving:
+        yield "centre", [self._centre]
+        yield "planes", [self._planes]
 
     @staticmethod
     def load(loaded: Loaded) -> "Signs | None":
-        if "centre" not in loaded:
-            return None
-        centre = loaded["centre"]
-        columns = [loaded.growing(str(at // 64)) for at in range(0, len(centre), 64)]
-        return Signs(centre, Clusters.load(loaded), loaded.growing("rows"), columns)
-
-    def _best(self, query: Floats, allowed: Mask, length: int, parts: list[slice]) -> Rows:
-        def read(column: Growing) -> NDArray[Any]:
-            held = [column.values[part] for part in parts]
-            return held[0] if len(held) == 1 else np.concatenate(held)
-
-        centre, rows = self.centre, read(self.rows)
-        signs, masks = strong_signs((query - centre * (query @ centre) / (centre @ centre))[None])
-        agreeing = np.ones(len(rows), count_type(len(centre)))
-        for column, sign, mask in zip(map(read, self.columns), ~signs[0], masks[0], strict=True):
-            for start in range(0, len(rows), _BIT_BLOCK):
-                same = column[start : start + _BIT_BLOCK] ^ sign
-                same &= mask
-                agreeing[start : start + _BIT_BLOCK] += np.bitwise_count(same)
-        agreeing *= allowed.take(rows)
-        at_least = np.bincount(agreeing)[::-1].cumsum()[::-1]
-        places = np.flatnonzero(agreeing >= max(int(np.count_nonzero(at_least >= length)) - 1, 1))
-        return np.sort(rows[places[top(agreeing[places].astype(np.float32), length)]])
+        return Signs(loaded["centre"], loaded["planes"]) if "centre" in loaded else None
 
 
-def count_type(dimensions: int) -> Any:
-    """Half of the signs are compared, and sums of bytes are the fastest."""
-    return np.uint8 if dimensions < 500 else np.uint16
+def _add(planes: Iterable[tuple[Bits, int]]) -> list[Bits]:
+    """The binary digits of each row's sum, lowest first, of planes that each come with a digit."""
+    waiting: list[list[Bits]] = [[] for _ in range(COMPARED.bit_length() + 2)]
+
+    def carry(plane: Bits, digit: int) -> None:
+        while len(waiting[digit]) == 2:
+            first, second = waiting[digit]
+            odd, both = first ^ second, first & second
+            both |= odd & plane
+            odd ^= plane
+            waiting[digit], plane, digit = [odd], both, digit + 1
+        waiting[digit].append(plane)
+
+    for plane, digit in planes:
+        carry(plane, digit)
+    for digit, held in enumerate(waiting):
+        if len(held) == 2:
+            carry(np.zeros_like(held[0]), digit)
+    return [held[0] for held in waiting if held]
 
 
-def strong_signs(rows: Floats) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
-    """Sign bits, and a mask of the larger half of the components: the small ones are noise."""
-    sizes = np.abs(rows)
-    middle = (rows.shape[1] - 1) // 2
-    return sign_bits(rows), sign_bits(sizes - np.partition(sizes, middle)[:, middle, None])
+def _highest(digits: list[Bits], tied: Bits, count: int) -> Rows:
+    """Of the rows in `tied`, those with the highest sums; later rows win ties."""
+    above = np.zeros_like(tied)
+    for digit in reversed(digits):
+        higher = tied & digit
+        if (found := int(np.bitwise_count(higher).sum())) >= count:
+            tied = higher
+        else:
+            above, tied, count = above | higher, tied ^ higher, count - found
+    return np.sort(np.concatenate([_rows_of(above), _rows_of(tied)[-count:]]))
+
+
+def _packed(bits: Mask) -> Bits:
+    return np.packbits(bits, axis=-1).view(np.uint64)
+
+
+def _rows_of(bits: Bits) -> Rows:
+    words = np.flatnonzero(bits != 0)
+    places = np.flatnonzero(np.unpackbits(bits[words].view(np.uint8)).view(np.bool_))
+    rows: Rows = words[places >> 6] << 6 | places & 63
+    return rows

@@ -5,14 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from winnowed.domain.findings import TOPIC_WIDTH, Vector
-from winnowed.store.index.arrays import Growing, Mask, Rows, Scores, spans
-from winnowed.store.index.clusters import Clusters, Floats, cluster
-from winnowed.store.index.saved import Kept, Loaded, Saving, in_blocks
+from winnowed.store.index.arrays import Growing, Mask, Rows, Scores
+from winnowed.store.index.saved import Kept, Loaded, Saving, as_part, in_blocks
+from winnowed.store.index.signs import Floats, Signs
 
-COMPARED_ROWS = 8_000
-"""Of many times more memories than this, a search compares only so many, by their clusters."""
-_GATHERING_COST = 4
-"""A row that is picked out takes about as long as this many that lie in order."""
+EXACT_ROWS = 20_000
+"""Up to this many memories, a search computes every cosine."""
+_SHORTLIST = 3_000
 _NONE = bytes(TOPIC_WIDTH)
 
 
@@ -22,10 +21,7 @@ class Topics:
         self._vectors = loaded.growing("vectors") if loaded else Growing(np.float32, TOPIC_WIDTH)
         self.unread: set[int] = set(loaded["unread"].tolist() if loaded else ())
         """Rows of memories that the reader has not seen, such as those of an older store."""
-        # With the places in `rows` of their members.
-        self._clustered: tuple[Clusters, Rows] | None = None
-        if loaded and (clusters := Clusters.load(loaded)):
-            self._clustered = clusters, loaded["members"]
+        self._signs = Signs.load(loaded.part("signs")) if loaded else None
 
     @property
     def rows(self) -> Rows:
@@ -46,25 +42,16 @@ class Topics:
 
     def near(self, topic: Vector, allowed: Mask) -> tuple[Rows, Scores]:
         """Allowed rows in order, with their cosines: all of them, or of very many the likely."""
-        if self._clustered:
-            clusters, members = self._clustered
-            compared = COMPARED_ROWS * len(allowed) // max(int(np.count_nonzero(allowed)), 1)
-            if _GATHERING_COST * compared < len(members):
-                likely = np.sort(members[spans(*clusters.nearest(topic, compared))])
-                places = np.concatenate([likely, np.arange(len(members), len(self.rows))])
-                places = places[allowed[self.rows[places]]]
-                if len(places) > COMPARED_ROWS // 8:
-                    return self.rows[places], self._at(places) @ topic
-        kept = allowed[self.rows]
-        return self.rows[kept], self.cosines(topic)[kept]
+        kept = allowed.take(self.rows)
+        if len(kept) <= EXACT_ROWS:
+            return self.rows[kept], self.cosines(topic)[kept]
+        self._signs = self._signs or Signs.about(self._at, np.arange(len(kept)))
+        places = self._signs.cover(self._at, len(kept)).shortlist(topic, kept, _SHORTLIST)
+        return self.rows[places], self._at(places) @ topic
 
     def of(self, row: int | Rows) -> Vector:
         vector: Vector = self._vectors.values[self.rows.searchsorted(row)]
         return vector
-
-    def regroup(self) -> None:
-        """It needs no lock."""
-        self._clustered = self._cluster(np.arange(len(self.rows)))
 
     def save(self, kept: Kept) -> Saving:
         rows = self.rows[: self.rows.searchsorted(len(kept.new_row))]
@@ -72,12 +59,10 @@ class Topics:
         yield "rows", [kept.new_row[rows[places]]]
         yield "vectors", in_blocks(self._at, places)
         yield "unread", [kept.new_row[np.intersect1d(rows[places], list(self.unread)).astype(int)]]
-        if clustered := self._cluster(places):
-            yield from clustered[0].save()
-            yield "members", [places.searchsorted(clustered[1])]
-
-    def _cluster(self, places: Rows) -> tuple[Clusters, Rows] | None:
-        return cluster(self._at, places) if len(places) > _GATHERING_COST * COMPARED_ROWS else None
+        if len(places) > EXACT_ROWS:
+            signs = Signs.about(self._at, places)
+            signs.cover(lambda new_places: self._at(places[new_places]), len(places))
+            yield from as_part("signs", signs.save())
 
     def _at(self, places: Rows) -> Floats:
         return self._vectors.values.take(places, axis=0)

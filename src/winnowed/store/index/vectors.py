@@ -1,18 +1,18 @@
 """Vectors as bytes, and sketches of their words."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from winnowed.errors import StoreError
 from winnowed.nlp.runtime.encoder import Vector
-from winnowed.store.index import signs
 from winnowed.store.index.arrays import Growing, Mask, Rows, joined
 from winnowed.store.index.blobs import Blobs
+from winnowed.store.index.layout import sign_bits
 from winnowed.store.index.saved import Kept, Loaded, Saving, as_part, in_blocks
-from winnowed.store.index.signs import Signs, count_type, strong_signs
+from winnowed.store.index.signs import Signs
 
 EXACT_ROWS = 4_000
 """Up to this many rows, every cosine is computed."""
@@ -27,24 +27,18 @@ class Vectors:
     def __init__(self, rows: int, dimensions: int) -> None:
         self.dimensions = dimensions
         self._width = -(-dimensions // 64)
+        # Half of a word's signs are compared, and sums of bytes are the fastest.
+        self._count: Any = np.uint8 if dimensions < 500 else np.uint16
         self._bytes = Growing(np.int8, dimensions)
         self._scales = Growing(np.float32)
         self._present = Growing(np.bool_)
         self._words = Blobs()
-        # With the number of rows that they cover.
-        self._signs: tuple[Signs, int] | None = None
+        self._signs: Signs | None = None
         self.extend([None] * rows, [None] * rows)
 
     @property
     def present(self) -> Mask:
         return self._present.values
-
-    @property
-    def is_scattered(self) -> bool:
-        """Whether so many rows are in no cluster that searches are slowed."""
-        clusters = self._signs[0].clusters if self._signs else None
-        embedded, scanned = int(np.count_nonzero(self.present)), signs.SCANNED_ROWS
-        return embedded > scanned and 3 * (embedded - len(clusters or ())) > scanned
 
     def extend(self, vectors: Sequence[bytes | None], words: Sequence[bytes | None]) -> None:
         nothing = bytes(self.dimensions)
@@ -86,11 +80,12 @@ class Vectors:
     def nearest(self, query: Vector, allowed: Mask) -> tuple[Rows, NDArray[np.float32]]:
         """Allowed rows with their cosines: all of them, or of very many a generous shortlist."""
         allowed = allowed & self.present
-        if (count := int(np.count_nonzero(allowed))) <= EXACT_ROWS:
+        if np.count_nonzero(allowed) <= EXACT_ROWS:
             rows = np.flatnonzero(allowed)
         else:
             length = min(_SHORTEST_LIST + len(allowed) // 100, _LONGEST_LIST)
-            rows = self._all_signs().shortlist(query, allowed, count, length)
+            self._signs = self._signs or Signs.about(self.of, np.flatnonzero(self.present))
+            rows = self._signs.cover(self.of, len(allowed)).shortlist(query, allowed, length)
         return rows, self.cosines(rows, query)
 
     def sample(self, allowed: Mask) -> Rows:
@@ -107,21 +102,14 @@ class Vectors:
         sketches, counts = joined(self._words.of(rows), np.dtype(("<u8", (self._width,))))
         matches = np.full((len(words), len(rows)), np.nan, np.float32)
         if len(sketches) and len(words):
-            bits, masks = strong_signs(words)
+            bits, masks = _strong_signs(words)
             differing = np.ascontiguousarray(sketches.T) ^ bits[:, :, None]
             differing &= masks[:, :, None]
-            distances = np.bitwise_count(differing).sum(axis=1, dtype=count_type(self.dimensions))
+            distances = np.bitwise_count(differing).sum(axis=1, dtype=self._count)
             worded = counts > 0
             nearest = np.minimum.reduceat(distances, (counts.cumsum() - counts)[worded], axis=1)
             matches[:, worded] = 1 - nearest * np.float32(4 / self.dimensions)
         return matches
-
-    def regroup(self, lock: AbstractContextManager[object]) -> None:
-        """Cluster the rows anew. The index's lock is taken only to put the result in place."""
-        present = self.present
-        made = Signs.of(self.of, np.flatnonzero(present), clustered=True)
-        with lock:
-            self._signs = made, len(present)
 
     def save(self, kept: Kept) -> Saving:
         yield "bytes", in_blocks(lambda rows: self._bytes.values.take(rows, axis=0), kept.rows)
@@ -129,8 +117,9 @@ class Vectors:
         yield "present", [self.present[kept.rows]]
         yield from as_part("words", self._words.save(kept.rows))
         if len(rows := kept.rows[self.present[kept.rows]]) > EXACT_ROWS:
-            made = Signs.of(self.of, rows, clustered=len(rows) > signs.SCANNED_ROWS)
-            yield from as_part("signs", made.save(kept))
+            signs = Signs.about(self.of, rows)
+            signs.cover(lambda new_rows: self.of(kept.rows[new_rows]), len(kept.rows))
+            yield from as_part("signs", signs.save())
 
     @staticmethod
     def load(loaded: Loaded) -> "Vectors | None":
@@ -139,16 +128,12 @@ class Vectors:
         vectors = Vectors(0, loaded["bytes"].shape[1])
         vectors._bytes, vectors._scales = loaded.growing("bytes"), loaded.growing("scales")
         vectors._present, vectors._words = loaded.growing("present"), Blobs(loaded.part("words"))
-        if held := Signs.load(loaded.part("signs")):
-            vectors._signs = held, len(vectors.present)
+        vectors._signs = Signs.load(loaded.part("signs"))
         return vectors
 
-    def _all_signs(self) -> Signs:
-        if self._signs is None:
-            held = Signs.of(self.of, np.flatnonzero(self.present), clustered=False)
-        else:
-            held, covered = self._signs
-            if covered < len(self.present):
-                held.extend(self.of, np.flatnonzero(self.present[covered:]) + covered)
-        self._signs = held, len(self.present)
-        return held
+
+def _strong_signs(rows: NDArray[np.float32]) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
+    """Sign bits, and a mask of the larger half of the components: the small ones are noise."""
+    sizes = np.abs(rows)
+    middle = (rows.shape[1] - 1) // 2
+    return sign_bits(rows), sign_bits(sizes - np.partition(sizes, middle)[:, middle, None])
