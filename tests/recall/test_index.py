@@ -9,14 +9,16 @@ from hypothesis import strategies as st
 
 from tests.helpers import files_holding, texts, user
 from winnowed import Brain
+from winnowed.domain.findings import TOPIC_WIDTH
 from winnowed.domain.passages import Passage
 from winnowed.indexing.searchable import index_passages
 from winnowed.recall.retrievers.keyword import K1, B
 from winnowed.store import entries
-from winnowed.store.index import vectors
-from winnowed.store.index.arrays import best
-from winnowed.store.index.layout import POSTING, pack_vector
+from winnowed.store.index import ScopeIndex, snapshot_file, vectors
+from winnowed.store.index.arrays import best, top
+from winnowed.store.index.layout import MEMORY, MESSAGE, POSTING, TRAITS, pack_vector
 from winnowed.store.index.postings import Postings
+from winnowed.store.index.signs import Signs
 from winnowed.store.schema.entries import entries as entry_table
 from winnowed.text.terms import terms
 
@@ -162,3 +164,78 @@ def test_postings_find_each_row_however_they_were_merged(rows):
             (n, r, 2) for n, key in enumerate(asked) for r in range(row + 1) if key in rows[r]
         ]
         assert sorted(zip(which, found, counts, strict=True)) == expected
+
+
+@pytest.mark.parametrize("share", [1.0, 0.3, 0.001])
+def test_planes_of_signs_shortlist_the_rows_that_agree_most(share):
+    random = np.random.default_rng(3)
+    points, query = random.normal(size=(3_072, 96)).astype("f4"), random.normal(size=96)
+    allowed = random.random(len(points)) < share
+    signs = Signs(np.zeros(96, "f4"))
+    for count in (1_500, len(points)):
+        signs.cover(points.__getitem__, count)
+    weights = np.zeros(96)
+    weights[np.argsort(-np.abs(query))[:72]] = [2] * 24 + [1] * 48
+    agreeing = ((points > 0) == (query > 0)) @ weights
+    assert signs.shortlist(query, allowed, 50).tolist() == top(agreeing, 50, -1, allowed).tolist()
+
+
+def made_up(number, random):
+    """A row of an index. Odd ones are memories, which cite two messages."""
+    traits, is_memory = np.zeros(1, TRAITS), number % 2
+    traits["kind"], traits["position"] = MEMORY if is_memory else MESSAGE, number
+    links = f"\ne{number - 1}\ne{number + 1}" if is_memory else None
+    words = np.array([(number % 97, 1)], POSTING).tobytes()
+    meaning = random.bytes(64), random.bytes(8), random.bytes(TOPIC_WIDTH) if is_memory else None
+    return (
+        f"e{number}",
+        f"s{number // 50}",
+        None,
+        None,
+        links,
+        traits.tobytes(),
+        words,
+        b"",
+        *meaning,
+    )
+
+
+def described(index, ids):
+    """All that searches read of some entries, in terms that do not depend on their rows."""
+    rows, name = np.array([index.row_of[id] for id in ids]), index.ids.__getitem__
+    chosen, alive = np.isin(np.arange(len(index)), rows), index["alive"]
+    citing, cited = (each[index.links.touching(rows, chosen)] for each in index.citations)
+    near = (index.vectors.nearest(vector, alive) for vector in index.vectors.of(rows[:5]))
+    memories = rows[index["kind"][rows] == MEMORY]
+    topical = (index.topics.near(topic, alive) for topic in index.topics.of(memories[:5]))
+    return (
+        sorted((name(a), name(b)) for a, b in zip(citing, cited, strict=True) if alive[a]),
+        [[name(row) for row in side[rows]] for side in index.neighbours],
+        sorted(name(row) for row in index.terms.find([5])[1] if alive[row]),
+        [index.vectors.sketch(row) for row in rows],
+        [name(found[cosines.argmax()]) for found, cosines in (*near, *topical)],
+        sorted(index.row_of),
+    )
+
+
+def test_a_large_index_is_the_same_after_any_changes_and_snapshots(tmp_path):
+    random = np.random.default_rng(4)
+    live = {number: made_up(number, random) for number in range(44_000)}
+    index = ScopeIndex()
+    index.apply(list(live.values()))
+    for turn in range(3):
+        if turn:
+            with (path := tmp_path / str(turn)).open("wb") as file:
+                snapshot_file.write(file, path, "id", index.frozen().save())
+            index.clear(*snapshot_file.load(path, "id"))
+        described(index, [live[number][0] for number in list(live)[:20]])
+        removed = random.choice(400, 150, replace=False).tolist()
+        index.apply([(f"e{number}", *[None] * 10) for number in removed])
+        written = [*random.choice(400, 150, replace=False), *range(50_000 + turn, 58_000, 3)]
+        written = {int(number): made_up(int(number), random) for number in written}
+        index.apply(list(written.values()))
+        live = {number: row for number, row in live.items() if number not in removed} | written
+
+        fresh, asked = ScopeIndex(), [row[0] for number, row in live.items() if number < 500]
+        fresh.apply(list(live.values()))
+        assert described(index, asked) == described(fresh, asked)

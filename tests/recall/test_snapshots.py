@@ -12,7 +12,7 @@ import pytest
 
 from tests.helpers import assistant, texts, user
 from winnowed import Brain
-from winnowed.store.index import ScopeIndex, signs, snapshot_file, topics, vectors
+from winnowed.store.index import ScopeIndex, snapshot_file
 from winnowed.store.index.layout import term_key
 from winnowed.store.schema.entries import entries
 from winnowed.text.terms import terms
@@ -323,17 +323,3 @@ def test_a_forked_child_erases_from_the_snapshot_that_it_shares(saved):
         assert not brain.recall("bees") and brain.recall("peanuts") and brain.doctor().ok
     """
     subprocess.run([sys.executable, "-c", script, saved], check=True, timeout=300)
-
-
-def test_a_clustered_snapshot_finds_old_and_new_entries(saved, monkeypatch):
-    monkeypatch.setattr(vectors, "EXACT_ROWS", 2)
-    monkeypatch.setattr(signs, "SCANNED_ROWS", 4)
-    monkeypatch.setattr(topics, "COMPARED_ROWS", 1)
-    monkeypatch.setattr("winnowed.store.index.clusters.CLUSTER_ROWS", 2)
-    monkeypatch.setattr("winnowed.store.index.links._MOST_UNSORTED", 1)
-    save_all(saved)
-    with opened(saved, 0) as brain:
-        assert "Oslo" in brain.recall("Where do I live?")[0].text
-        brain.extract([user("I own a kayak.")])
-        assert "kayak" in brain.recall("Do I have a boat?", abstain=False)[0].text
-        assert "Odile" in brain.recall("my sister", sessions=["chat"])[0].text

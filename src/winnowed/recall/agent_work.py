@@ -14,7 +14,7 @@ from winnowed.recall.ranking import Ranking
 from winnowed.store.index import ScopeIndex
 from winnowed.store.index.arrays import Mask
 from winnowed.store.index.layout import MEMORY, MESSAGE, Flag
-from winnowed.text.tool_calls import marks_coding
+from winnowed.text.tool_calls import coding_words, marks_coding
 
 _MEMORY_BEARS, _TURN_BEARS = 0.14, 0.5
 _JUST_AHEAD = 1e-4
@@ -37,11 +37,13 @@ def from_work(index: ScopeIndex, choices: Sequence[Choice]) -> list[bool]:
 
 
 def _coding(index: ScopeIndex) -> Mask:
-    return index.with_facets("coding", lambda facets: marks_coding(facets.metadata))
+    return index.with_facets("coding", lambda facets: marks_coding(facets.metadata), coding_words())
 
 
 def _lessons(index: ScopeIndex) -> Mask:
-    tagged = index.with_facets("lesson", lambda f: LESSON_TAG in f.tags and "lesson" in f.metadata)
+    tagged = index.with_facets(
+        "lesson", lambda f: LESSON_TAG in f.tags and "lesson" in f.metadata, [LESSON_TAG]
+    )
     lessons: Mask = tagged & (index["kind"] == MEMORY) if tagged.any() else tagged
     return lessons
 

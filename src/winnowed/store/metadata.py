@@ -25,8 +25,8 @@ Packed = Fields | list[Fields | str]
 _INLINE_CHARS = 400
 # A message's own fields follow the call's, so only the last part differs between messages.
 _PART_CHARS = 2_000
-_PREFIX = "part_"
-_PART_ID = re.compile(rf"{_PREFIX}[0-9a-f]{{24}}")
+PART_PREFIX = "part_"
+_PART_ID = re.compile(rf"{PART_PREFIX}[0-9a-f]{{24}}")
 
 
 def pack(tx: Transaction, metadata: Mapping[str, Any]) -> Packed:
@@ -77,7 +77,7 @@ def sweep(tx: Transaction) -> None:
     unused = {id for (id,) in tx.rows(tx.select(metadata_parts, metadata_parts.c.id))}
     for column in (messages.c.metadata, memories.c.metadata, entries.c.facets) if unused else ():
         text = cast(column, Text)
-        query = tx.select(column.table, text).where(text.contains(_PREFIX)).distinct()
+        query = tx.select(column.table, text).where(text.contains(PART_PREFIX)).distinct()
         unused.difference_update(id for (held,) in tx.rows(query) for id in part_ids(held))
     for chunk in in_chunks(unused):
         tx.delete(metadata_parts, metadata_parts.c.id.in_(chunk))
@@ -93,7 +93,7 @@ def _split(whole: str) -> tuple[Packed, dict[str, str]]:
         if len(text) <= _INLINE_CHARS:
             packed.append(fields)
         else:
-            id = _PREFIX + digest(text)
+            id = PART_PREFIX + digest(text)
             packed.append(id)
             parts[id] = text
     return packed, parts

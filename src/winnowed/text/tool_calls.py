@@ -58,6 +58,11 @@ def number_of(call_id: object) -> int:
     return crc32(str(call_id).encode(errors="replace")) % _NUMBERS
 
 
+def coding_words() -> list[str]:
+    """Metadata that marks coding has one of these, as a key or a value."""
+    return [ACTION, *_CODING_AGENTS]
+
+
 def marks_coding(metadata: Mapping[str, Any]) -> bool:
     """Whether a turn's metadata shows its session to be a coding agent's."""
     return ACTION in metadata or metadata.get("source") in _CODING_AGENTS

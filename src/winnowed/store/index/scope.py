@@ -2,6 +2,7 @@
 
 import copy
 import json
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
@@ -145,13 +146,23 @@ class ScopeIndex:
         self._link_turns()
         return self["before"], self["after"]
 
-    def with_facets(self, name: str, accepts: Callable[[Facets], bool]) -> Mask:
-        """The rows whose facets pass a test. Verdicts are kept under the test's name."""
+    def with_facets(
+        self, name: str, accepts: Callable[[Facets], bool], words: Sequence[str] = ("",)
+    ) -> Mask:
+        """The rows whose facets pass a test. Verdicts are kept under the test's name.
+
+        Facets that hold none of the plain `words` fail unread, since each row may have its own.
+        """
         by_code, by_row = self._verdicts.pop(name, (Growing(np.bool_), Growing(np.bool_)))
         if len(by_row.values) < len(self):
             unjudged = islice(self._facets.code_of, len(by_code.values), None)
-            facets = (Facets.unpack(packed, self._metadata_parts) for packed in unjudged)
-            by_code.extend(np.array([accepts(each) for each in facets]))
+            may_pass = re.compile("|".join(map(re.escape, [*words, metadata.PART_PREFIX]))).search
+            verdicts = [
+                bool(may_pass(packed or ""))
+                and accepts(Facets.unpack(packed, self._metadata_parts))
+                for packed in unjudged
+            ]
+            by_code.extend(np.array(verdicts))
             by_row.extend(by_code.values[self["facet"][len(by_row.values) :]])
         self._verdicts[name] = by_code, by_row
         if len(self._verdicts) > _REMEMBERED_FILTERS:
@@ -165,7 +176,7 @@ class ScopeIndex:
     def load_metadata(self, tx: Transaction) -> None:
         """Fetch the bulky metadata that the rows which were taken in refer to."""
         unread = filter(None, islice(self._facets.code_of, self._facets_read, None))
-        wanted = {id for packed in unread for id in metadata.part_ids(packed)}
+        wanted = set(metadata.part_ids("".join(unread)))
         self._metadata_parts |= metadata.load(tx, wanted - self._metadata_parts.keys())
         self._facets_read = len(self._facets)
 
