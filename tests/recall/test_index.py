@@ -15,7 +15,7 @@ from winnowed.indexing.searchable import index_passages
 from winnowed.recall.retrievers.keyword import K1, B
 from winnowed.store import entries
 from winnowed.store.index import ScopeIndex, snapshot_file, vectors
-from winnowed.store.index.arrays import best, top
+from winnowed.store.index.arrays import Leaderboard, best, top
 from winnowed.store.index.layout import MEMORY, MESSAGE, POSTING, TRAITS, pack_vector
 from winnowed.store.index.postings import Postings
 from winnowed.store.index.signs import Signs
@@ -175,7 +175,7 @@ def test_planes_of_signs_shortlist_the_rows_that_agree_most(share):
     for count in (1_500, len(points)):
         signs.cover(points.__getitem__, count)
     weights = np.zeros(96)
-    weights[np.argsort(-np.abs(query))[:72]] = [2] * 24 + [1] * 48
+    weights[np.argsort(-np.abs(query))[:64]] = [2] * 22 + [1] * 42
     agreeing = ((points > 0) == (query > 0)) @ weights
     assert signs.shortlist(query, allowed, 50).tolist() == top(agreeing, 50, -1, allowed).tolist()
 
@@ -239,3 +239,12 @@ def test_a_large_index_is_the_same_after_any_changes_and_snapshots(tmp_path):
         fresh, asked = ScopeIndex(), [row[0] for number, row in live.items() if number < 500]
         fresh.apply(list(live.values()))
         assert described(index, asked) == described(fresh, asked)
+
+
+@pytest.mark.parametrize(("count", "share"), [(5, 1.0), (5, 0.2), (40, 0.01), (900, 1.0)])
+def test_a_leaderboard_gives_the_top_of_all_its_rows(count, share):
+    random = np.random.default_rng(5)
+    scores, among = random.integers(-900, 900, 50_000) / 10, random.random(50_000) < share
+    expected = sorted((score, at) for at, score in enumerate(scores) if among[at] and score > 0)
+    found = Leaderboard(scores).top(count, 0, among)
+    assert found.tolist() == sorted(at for _, at in expected[-count:])

@@ -22,7 +22,7 @@ from winnowed.recall.search import Search
 from winnowed.recall.second_hop import second_hop
 from winnowed.recall.speakers import find_speakers
 from winnowed.store.index import ScopeIndex
-from winnowed.store.index.arrays import Mask, Rows, Scores, distinct, top
+from winnowed.store.index.arrays import Leaderboard, Mask, Rows, Scores, distinct, top
 from winnowed.store.transaction import Transaction
 from winnowed.workspace import Workspace
 
@@ -113,12 +113,15 @@ def rank(search: Search, watch: Stopwatch) -> Ranking | None:
         "type": typed,
     }
     retrievers = {name: each for name, each in every.items() if name not in request.without}
-    rough = keyword.scores * (_KEYWORD_WEIGHT * ("keyword" in retrievers))
-    rough += 1e-3
+    first = keyword.scaled(_KEYWORD_WEIGHT * ("keyword" in retrievers))
+    first += 1e-3
+    likely = keyword.leaders() if "keyword" in retrievers else None
     if "semantic" in retrievers:
         rows, nearness = semantic.scan(search.reachable)
-        rough[rows] += np.maximum(nearness + _ORDINARY, 0)
-    rough[np.flatnonzero(~search.reachable)] = -1
+        first[rows] += np.maximum(nearness + _ORDINARY, 0)
+        likely = None if likely is None else np.concatenate([likely, rows])
+    first[np.flatnonzero(~search.reachable)] = -1
+    rough = Leaderboard(first, likely=likely)
     watch.lap("semantic")
 
     count = max(_NOMINEES, request.depth // 2)
@@ -196,11 +199,11 @@ def _reachable(index: ScopeIndex, seen: Mask, wanted: Mask) -> Mask:
     return reachable & seen
 
 
-def _likely(search: Search, rough: Scores, count: int) -> Rows:
+def _likely(search: Search, rough: Leaderboard, count: int) -> Rows:
     """The best turns by the rough scores of them and their neighbours, and the live session's."""
     index = search.index
     before, after = index.neighbours
-    good = top(rough, 3 * count, -0.5)
+    good = rough.top(3 * count, -0.5)
     leading = good[top(rough[good], count)]
     rows = distinct(np.concatenate([good, after[leading], after[after[leading]], before[leading]]))
     own = rough[rows]
@@ -209,5 +212,5 @@ def _likely(search: Search, rough: Scores, count: int) -> Rows:
     scores += _SPEAKER_WEIGHT * search.speakers[index["speaker"][rows]]
     chosen = rows[top(np.where(own < 0, -1, scores), count, 0)]
     if session := index.sessions.code_of.get(search.request.session_id):
-        return np.concatenate([chosen, top(rough, count // 4, 0, index["session"] == session)])
+        return np.concatenate([chosen, rough.top(count // 4, 0, index["session"] == session)])
     return chosen

@@ -131,6 +131,7 @@ def _said_under(index: ScopeIndex, where: Mapping[str, Any], seen: Mask) -> Mask
 def _with_memories_citing(index: ScopeIndex, passing: Mask, seen: Mask) -> Mask:
     """A memory also passes a filter by any message that said it."""
     citing, cited = index.citations
+    passing = passing.copy()
     passing[citing[passing[cited] & seen[cited]]] = True
     return passing
 

@@ -3,11 +3,11 @@
 from typing import Protocol
 
 from winnowed.recall.pool import Features, Matches, Pool
-from winnowed.store.index.arrays import Rows, Scores
+from winnowed.store.index.arrays import Leaderboard, Rows
 
 
 class Retriever(Protocol):
-    def nominate(self, rough: Scores, count: int) -> Rows:
+    def nominate(self, rough: Leaderboard, count: int) -> Rows:
         """About `count` rows. `rough` is a first score of every row; negative if out of bounds."""
         ...
 

@@ -12,7 +12,7 @@ from winnowed.recall.pool import Features, Matches, Pool
 from winnowed.recall.retrievers.keyword import KeywordRetriever, rarity
 from winnowed.recall.search import Search
 from winnowed.store import entities
-from winnowed.store.index.arrays import Rows, Scores, top
+from winnowed.store.index.arrays import Leaderboard, Rows, Scores, top
 from winnowed.store.index.layout import term_key
 from winnowed.store.index.scope import NOWHERE
 from winnowed.store.transaction import Transaction
@@ -22,6 +22,7 @@ from winnowed.text.terms import fold, terms
 HOP_WEIGHTS = (1.0, 0.6, 0.35, 0.15)
 _SEEDS = 2
 _MENTIONS = 30
+_BRIDGES = 2_000
 _MOST_ENTITIES = 4
 _NAMING = (("name",), ("call",))
 
@@ -76,7 +77,7 @@ class GraphRetriever:
         self._answers = dict(leads.answers)
         self._bridged: dict[int, float] = {}
 
-    def nominate(self, rough: Scores, count: int) -> Rows:
+    def nominate(self, rough: Leaderboard, count: int) -> Rows:
         self._bridge(rough, count // 2)
         if self._leads.about is not None:
             complete = np.intersect1d(self._leads.about, self._keyword.holders(self._keyword.terms))
@@ -98,11 +99,11 @@ class GraphRetriever:
             "a hop away": spread(self._bridged),
         }
 
-    def _bridge(self, rough: Scores, count: int) -> None:
+    def _bridge(self, rough: Leaderboard, count: int) -> None:
         """Rows that share a rare name with a good match, and hold query terms that it lacks."""
         index, keyword = self._search.index, self._keyword
         asked = {term_key(name) for name in self._search.plan.names}
-        for seed in top(rough, _SEEDS, 0).tolist():
+        for seed in rough.top(_SEEDS, 0).tolist():
             names = [key for key in index.names_in(seed) if key not in asked]
             if not names:
                 continue
@@ -113,11 +114,19 @@ class GraphRetriever:
             rare = (rarity(np.bincount(which).astype(np.float64), total) / np.log1p(total / 2.5))[
                 which
             ]
+            if len(rows) > _BRIDGES:
+                likely = top(
+                    np.minimum(rare, 1) * keyword.scores(rows),
+                    _BRIDGES,
+                    0,
+                    self._search.reachable[rows],
+                )
+                rows, rare = rows[likely], rare[likely]
             adding = keyword.scores_beyond(seed, rows)
             weights = (
                 np.minimum(rare, 1)
                 * np.minimum(adding, 1)
-                * keyword.scores[seed]
+                * keyword.scores(np.array(seed))
                 * (rough[rows] >= 0)
             )
             for at in top(weights, count, 0).tolist():

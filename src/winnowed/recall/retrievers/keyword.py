@@ -9,7 +9,7 @@ import numpy as np
 from winnowed.recall.pool import Features, Matches, Pool
 from winnowed.recall.search import Search
 from winnowed.store import entries
-from winnowed.store.index.arrays import Mask, Rows, Scores, distinct, top
+from winnowed.store.index.arrays import LEADERS, Leaderboard, Mask, Rows, Scores, distinct, top
 from winnowed.store.index.layout import term_key
 from winnowed.text.terms import fold, terms
 
@@ -64,10 +64,8 @@ class KeywordRetriever:
         self._held = [_weighed(*found[at], lengths, usual) for at in kept]
         self.holding = np.array([len(each.rows) for each in self._held], np.intp)
         self.rarity = rarity(self.holding.astype(np.float64), total)
-        self.scores = self._summed(self.rarity)
-        self._top = max(float(self.scores.max()), 1e-9)
-        self.scores /= self._top
-        """For every row, from 0 to 1."""
+        self._bm25 = Leaderboard(self._summed(self.rarity), 0)
+        self._top = float(self._bm25[self._bm25.top(1, 0)].max(initial=1e-9))
         self._exact: list[Rows] = []
 
     @property
@@ -80,6 +78,21 @@ class KeywordRetriever:
     @property
     def found_exactly(self) -> bool:
         return any(map(len, self._exact))
+
+    def scores(self, rows: Rows) -> Scores:
+        """From 0 to 1."""
+        return self._bm25[rows] / self._top
+
+    def leaders(self) -> Rows | None:
+        """The best reachable rows, if a large scope has enough of them to fill a leaderboard."""
+        if len(self._search.index) <= 64 * LEADERS:
+            return None
+        rows = self._bm25.top(LEADERS, 0, self._search.reachable)
+        return rows if len(rows) == LEADERS else None
+
+    def scaled(self, weight: float) -> Scores:
+        """For every row, from 0 to `weight`."""
+        return self._bm25.scores * (weight / self._top)
 
     def holders(self, wanted: list[str]) -> Rows:
         """The rows that hold all of some terms of the query."""
@@ -101,9 +114,9 @@ class KeywordRetriever:
                 adding += each.at(rows) * (rare / self._top)
         return adding
 
-    def nominate(self, rough: Scores, count: int) -> Rows:
+    def nominate(self, rough: Leaderboard, count: int) -> Rows:
         self._exact = [self._holding_exactly(piece, rough) for piece in self._search.plan.exact[:4]]
-        return np.concatenate([top(self.scores, count, 0, self._search.reachable), *self._exact])
+        return np.concatenate([self._bm25.top(count, 0, self._search.reachable), *self._exact])
 
     def match(self, pool: Pool) -> Scores:
         """For each place in the pool and each term, the strength of the match."""
@@ -140,7 +153,7 @@ class KeywordRetriever:
     def _session_scores(self, pool: Pool) -> Scores:
         sessions = self._search.index["session"][pool.candidates]
         # An entry from no session is a session of its own.
-        return np.where(sessions > 0, self._by_session[sessions], self.scores[pool.candidates])
+        return np.where(sessions > 0, self._by_session[sessions], self.scores(pool.candidates))
 
     @cached_property
     def _by_session(self) -> Scores:
@@ -160,9 +173,9 @@ class KeywordRetriever:
         found: Scores = scores / max(scores.max(), 1e-9)
         return found
 
-    def _holding_exactly(self, piece: str, rough: Scores) -> Rows:
+    def _holding_exactly(self, piece: str, rough: Leaderboard) -> Rows:
         """Postings know no order of words, so the likeliest texts are read."""
-        rows = self.holders(held) if (held := terms(piece)) else np.arange(len(rough))
+        rows = self.holders(held) if (held := terms(piece)) else np.arange(len(rough.scores))
         rows = rows[top(rough[rows], _CHECKED_FOR_EXACT, -0.5)]
         ids = self._search.index.ids
         cards = entries.cards(self._search.tx, (ids[row] for row in rows))

@@ -7,7 +7,7 @@ from winnowed.recall.pool import Features, Matches, Pool
 from winnowed.recall.retrievers.keyword import KeywordRetriever
 from winnowed.recall.search import Search
 from winnowed.store import neighbours
-from winnowed.store.index.arrays import Mask, Rows, Scores, top
+from winnowed.store.index.arrays import Leaderboard, Mask, Rows, Scores, top
 from winnowed.store.index.layout import Flag
 from winnowed.store.index.vectors import Vectors
 
@@ -44,7 +44,7 @@ class SemanticRetriever:
         self._nearest = rows, (cosines - self._mean) / self._spread
         return self._nearest
 
-    def nominate(self, rough: Scores, count: int) -> Rows:
+    def nominate(self, rough: Leaderboard, count: int) -> Rows:
         rows, nearness = self._nearest
         return rows[top(nearness, count)]
 

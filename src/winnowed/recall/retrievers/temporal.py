@@ -6,7 +6,7 @@ from winnowed.domain.time import to_micros
 from winnowed.recall.pool import Features, Matches, Pool
 from winnowed.recall.retrievers.keyword import KeywordRetriever
 from winnowed.recall.search import Search
-from winnowed.store.index.arrays import Rows, Scores, top
+from winnowed.store.index.arrays import Leaderboard, Rows, Scores, top
 from winnowed.store.index.layout import MEMORY, TYPES, Flag
 
 DAY = 86_400_000_000
@@ -23,10 +23,10 @@ class TemporalRetriever:
         ]
         self._pivot: int | None = None
 
-    def nominate(self, rough: Scores, count: int) -> Rows:
+    def nominate(self, rough: Leaderboard, count: int) -> Rows:
         index, anchor = self._search.index, self._search.plan.anchor
         if anchor and (event := self._keyword.scores_for(set(anchor.terms))).any():
-            self._pivot = int(top(np.where(event > 0, 4 * event + rough, -1), 1)[0])
+            self._pivot = int(top(np.where(event > 0, 4 * event + rough.scores, -1), 1)[0])
         inside = np.zeros(len(index), np.bool_)
         for start, end in self._periods:
             inside |= (index["at"] >= start - DAY) & (index["at"] < end + _DAYS_AFTER * DAY)

@@ -5,7 +5,7 @@ import numpy as np
 from winnowed.nlp.questions import topic_asked_about
 from winnowed.recall.pool import Features, Matches, Pool
 from winnowed.recall.search import Search
-from winnowed.store.index.arrays import Rows, Scores, top
+from winnowed.store.index.arrays import Leaderboard, Rows, Scores, top
 from winnowed.store.index.layout import KINDS, MEMORY, NO_TYPE, STATUSES, TYPES, Flag
 
 _ON_TOPIC, _ONE_MATTER = 0.45, 0.6
@@ -30,14 +30,14 @@ class TypedRetriever:
             nearness[memories] = (index.topics.of(rows[memories]) @ self.topic).clip(0)
         return nearness
 
-    def nominate(self, rough: Scores, count: int) -> Rows:
+    def nominate(self, rough: Leaderboard, count: int) -> Rows:
         found = self._of_the_type(rough, count)
         if self.topic is None:
             return found
         rows, cosines = self._search.index.topics.near(self.topic, self._search.reachable)
         return np.concatenate([found, rows[top(cosines, _BY_TOPIC, _ON_TOPIC)]])
 
-    def _of_the_type(self, rough: Scores, count: int) -> Rows:
+    def _of_the_type(self, rough: Leaderboard, count: int) -> Rows:
         index = self._search.index
         if "assistant" in self._search.plan.asks:
             fitting = index["flags"] & Flag.MACHINE.value > 0
@@ -46,7 +46,7 @@ class TypedRetriever:
             fitting = np.logical_or.reduce([index["type"] == each for each in types])
         else:
             return np.zeros(0, np.intp)
-        return top(rough, count // 2, 0, fitting)
+        return rough.top(count // 2, 0, fitting)
 
     def features(self, pool: Pool, matches: Matches) -> Features:
         asks, own = self._search.plan.asks, pool.own

@@ -10,6 +10,7 @@ Rows = NDArray[np.intp]
 Scores = NDArray[Any]
 Mask = NDArray[np.bool_]
 T = TypeVar("T")
+LEADERS = 512
 
 
 class Growing:
@@ -93,6 +94,28 @@ def top(scores: Scores, count: int, floor: float = -np.inf, among: Mask | None =
             keep[(kept == lowest).nonzero()[0][:surplus]] = False
         rows = rows[keep]
     return rows
+
+
+class Leaderboard:
+    """A score for every row, of which the highest are asked for many times."""
+
+    def __init__(self, scores: Scores, floor: float = -np.inf, likely: Rows | None = None) -> None:
+        """`likely`, in any order, must include the `LEADERS` highest."""
+        self.scores = scores
+        self._leaders: Rows | None = None
+        if len(scores) > 64 * LEADERS:
+            rows = top(scores, LEADERS, floor) if likely is None else distinct(likely)
+            self._leaders = rows[top(scores[rows], LEADERS, floor)]
+
+    def __getitem__(self, rows: Rows) -> Scores:
+        return self.scores[rows]
+
+    def top(self, count: int, floor: float, among: Mask | None = None) -> Rows:
+        if (leaders := self._leaders) is not None:
+            allowed = None if among is None else among[leaders]
+            if len(found := top(self.scores[leaders], count, floor, allowed)) == count:
+                return leaders[found]
+        return top(self.scores, count, floor, among)
 
 
 def best(scores: Scores, count: int, floor: float = -np.inf) -> Rows:

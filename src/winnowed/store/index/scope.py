@@ -46,7 +46,8 @@ NOWHERE = 0
 _REMEMBERED_FILTERS = 32
 _COLUMNS: dict[str, Any] = {
     **{name: TRAITS[name] for name in TRAITS.names or ()},
-    **dict.fromkeys(("session", "speaker", "facet", "before", "after"), np.intp),
+    "session": np.int32,
+    **dict.fromkeys(("speaker", "facet", "before", "after"), np.intp),
     "alive": np.bool_,
 }
 
@@ -116,7 +117,7 @@ class ScopeIndex:
         coded = {"session": self.sessions, "speaker": self.speakers, "facet": self._facets}
         for name, codes in coded.items():
             is_used, values = np.bincount(columns[name]) > 0, list(codes.code_of)
-            columns[name] = (is_used.cumsum() - 1)[columns[name]]
+            columns[name] = (is_used.cumsum() - 1).astype(_COLUMNS[name])[columns[name]]
             yield f"{name}s", strings([values[code] for code in np.flatnonzero(is_used).tolist()])
         columns |= {name: kept.new_row[columns[name]] for name in ("before", "after")}
         yield from ((name, [columns.pop(name)]) for name in _COLUMNS)
@@ -167,7 +168,9 @@ class ScopeIndex:
         self._verdicts[name] = by_code, by_row
         if len(self._verdicts) > _REMEMBERED_FILTERS:
             del self._verdicts[next(iter(self._verdicts))]
-        return by_row.values.copy()
+        passing = by_row.values.view()
+        passing.flags.writeable = False
+        return passing
 
     def facets_of(self, row: int) -> Facets:
         packed = next(islice(self._facets.code_of, self["facet"].item(row), None))
@@ -210,8 +213,7 @@ class ScopeIndex:
             return self["alive"].copy()
         name = json.dumps([scope.agent_id, scope.project])
         seen = self.with_facets(name, lambda facets: scope.sees(facets.agent_id, facets.project))
-        seen &= self["alive"]
-        return seen
+        return seen & self["alive"]
 
     def memory_vectors(self, ids: Iterable[str]) -> dict[str, Vector]:
         """The unit vectors of entries of any kind. One that has none is left out."""
@@ -302,7 +304,8 @@ class ScopeIndex:
         self._unlinked_sessions.clear()
         rows = np.flatnonzero(touched.take(self["session"]))
         rows = rows[self["alive"][rows] & (self["kind"][rows] == MESSAGE)]
-        rows = rows[np.argsort(self["session"][rows] << 32 | self["position"][rows], kind="stable")]
+        places = self["session"][rows].astype(np.int64) << 32 | self["position"][rows]
+        rows = rows[np.argsort(places, kind="stable")]
         together = self["session"][rows[1:]] == self["session"][rows[:-1]]
         self["before"][rows] = self["after"][rows] = NOWHERE
         self["before"][rows[1:][together]] = rows[:-1][together]

@@ -4,7 +4,7 @@ It is a bit-sliced index (O'Neil and Quass 1997): each component has a plane wit
 row. A search reads only the planes of the query's largest components, and adds 64 rows at a time.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +16,9 @@ Floats = NDArray[np.float32]
 Bits = NDArray[np.uint64]
 Take = Callable[[Rows], Floats]
 
-COMPARED = 128
-"""Components of the query. The largest third of them count twice."""
+MOST_BITS = 128_000_000
+"""A search reads a quarter of the planes, and up to half while they hold no more bits than this."""
+_FEWEST_PLANES = 64
 _BLOCK = 1_024
 _CENTRE_SAMPLE = 4_096
 
@@ -47,12 +48,17 @@ class Signs:
         """In order, about `length` allowed rows whose signs agree most with the query's."""
         centre, covered = self._centre, 64 * self._planes.shape[1]
         query = query - centre * (query @ centre) / max(centre @ centre, 1e-9) * self._is_shared
-        largest = np.argsort(-np.abs(query))[: min(COMPARED, 3 * len(query) // 4)].tolist()
-        agreeing = (
-            (self._planes[at] if query[at] > 0 else ~self._planes[at], 3 * rank < len(largest))
-            for rank, at in enumerate(largest)
-        )
-        found = _highest(_add(agreeing), _packed(allowed[:covered]), length)
+        count = min(max(MOST_BITS // max(covered, 1), len(query) // 4), len(query) // 2)
+        largest = np.argsort(-np.abs(query))[: max(count, _FEWEST_PLANES)].tolist()
+        rising, falling = _Sums(), _Sums()
+        for rank, at in enumerate(largest):
+            counts_twice = 3 * rank < len(largest)
+            (rising if query[at] > 0 else falling).add(self._planes[at], int(counts_twice))
+        # To invert a sum's few digits is to invert all its planes, give or take a constant.
+        for digit, plane in falling.digits():
+            rising.add(~plane, digit)
+        digits = [plane for _, plane in rising.digits()]
+        found = _highest(digits, _packed(allowed[:covered]), length)
         return np.concatenate([found, np.flatnonzero(allowed[covered:]) + covered])
 
     @property
@@ -69,25 +75,35 @@ class Signs:
         return Signs(loaded["centre"], loaded["planes"]) if "centre" in loaded else None
 
 
-def _add(planes: Iterable[tuple[Bits, int]]) -> list[Bits]:
-    """The binary digits of each row's sum, lowest first, of planes that each come with a digit."""
-    waiting: list[list[Bits]] = [[] for _ in range(COMPARED.bit_length() + 2)]
+class _Sums:
+    """A sum for each row, kept as a plane for each binary digit."""
 
-    def carry(plane: Bits, digit: int) -> None:
-        while len(waiting[digit]) == 2:
-            first, second = waiting[digit]
-            odd, both = first ^ second, first & second
-            both |= odd & plane
-            odd ^= plane
-            waiting[digit], plane, digit = [odd], both, digit + 1
-        waiting[digit].append(plane)
+    def __init__(self) -> None:
+        self._totals: dict[int, Bits] = {}
+        self._waiting: dict[int, Bits] = {}
 
-    for plane, digit in planes:
-        carry(plane, digit)
-    for digit, held in enumerate(waiting):
-        if len(held) == 2:
-            carry(np.zeros_like(held[0]), digit)
-    return [held[0] for held in waiting if held]
+    def add(self, plane: Bits, digit: int) -> None:
+        """Planes wait for a second, since one full adder takes in two."""
+        if (total := self._totals.get(digit)) is None:
+            self._totals[digit] = plane.copy()
+        elif (other := self._waiting.pop(digit, None)) is None:
+            self._waiting[digit] = plane
+        else:
+            carry = other ^ plane
+            total ^= other
+            carry &= total
+            carry ^= other
+            total ^= plane
+            self.add(carry, digit + 1)
+
+    def digits(self) -> list[tuple[int, Bits]]:
+        """Lowest first."""
+        while self._waiting:
+            digit = min(self._waiting)
+            other = self._waiting.pop(digit)
+            self.add(self._totals[digit] & other, digit + 1)
+            self._totals[digit] ^= other
+        return sorted(self._totals.items())
 
 
 def _highest(digits: list[Bits], tied: Bits, count: int) -> Rows:

@@ -24,7 +24,7 @@ from winnowed.store.index.arrays import Growing
 from winnowed.store.index.layout import TRAITS
 from winnowed.store.index.saved import Loaded, Saving
 
-LAYOUT = f"2 {sys.byteorder} {np.dtype(np.intp).str} {TRAITS.descr}"
+LAYOUT = f"3 {sys.byteorder} {np.dtype(np.intp).str} {TRAITS.descr}"
 """Raise the number when anything changes in what an index saves."""
 MAPS = os.name != "nt"
 """Windows cannot delete a file that any process has mapped, so there it is read whole."""

@@ -11,7 +11,7 @@ from winnowed.store.index.signs import Floats, Signs
 
 EXACT_ROWS = 20_000
 """Up to this many memories, a search computes every cosine."""
-_SHORTLIST = 3_000
+_SHORTLIST = 2_000
 _NONE = bytes(TOPIC_WIDTH)
 
 
