@@ -41,10 +41,13 @@ class Keeper:
         self._lock, self._closing = threading.Lock(), threading.Event()
         self._thread: threading.Thread | None = None
         self._waiting: dict[Scope, None] = {}
-        self._last_written: Scope | None = None
+        self._last_used: Scope | None = None
 
     def note_search(self, scope: Scope, index: ScopeIndex) -> None:
-        if self._store and len(index) >= self._least and time.monotonic() >= index.next_look:
+        if self._store is None or len(index) < self._least:
+            return
+        self._last_used = scope.whole_user()
+        if time.monotonic() >= index.next_look:
             index.next_look = time.monotonic() + LOOK_SECONDS
             self.request(scope)
 
@@ -52,7 +55,7 @@ class Keeper:
         """Whether to `request` once it has committed. A write is only now and then looked into."""
         if self._store is None:
             return False
-        self._last_written = tx.scope.whole_user()
+        self._last_used = tx.scope.whole_user()
         if time.monotonic() < self._next_look:
             return False
         self._next_look = time.monotonic() + LOOK_SECONDS
@@ -110,8 +113,8 @@ class Keeper:
             thread = self._thread
         if thread is not None:
             thread.join()
-        if self._last_written:
-            self._waiting[self._last_written], self._last_written = None, None
+        if self._last_used:
+            self._waiting[self._last_used], self._last_used = None, None
         self._run()
 
     def _run(self) -> None:
