@@ -25,6 +25,8 @@ REST_FACTOR = 9
 """After a piece of work comes a rest this many times as long. Closing cuts it short."""
 LOOK_SECONDS, RETRY_SECONDS = 2.0, 600.0
 _TURN_SECONDS = 60
+_FIRST_SEARCH_SECONDS = 1
+"""For so long the search that mapped a file has the disk to itself."""
 log = logging.getLogger(__name__)
 
 
@@ -146,6 +148,8 @@ class Keeper:
 
     def _touch_pages(self, scope: Scope) -> None:
         source = index.source if (index := self._indexes.held(scope)) else None
+        if source and source.untouched:
+            self._closing.wait(_FIRST_SEARCH_SECONDS)
         while source and source.untouched and not self._closing.is_set():
             source.touch_pages()
 
