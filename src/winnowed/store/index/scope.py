@@ -213,7 +213,8 @@ class ScopeIndex:
             return self["alive"].copy()
         name = json.dumps([scope.agent_id, scope.project])
         seen = self.with_facets(name, lambda facets: scope.sees(facets.agent_id, facets.project))
-        return seen & self["alive"]
+        live: Mask = seen & self["alive"]
+        return live
 
     def memory_vectors(self, ids: Iterable[str]) -> dict[str, Vector]:
         """The unit vectors of entries of any kind. One that has none is left out."""
