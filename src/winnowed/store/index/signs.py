@@ -16,7 +16,7 @@ Floats = NDArray[np.float32]
 Bits = NDArray[np.uint64]
 Take = Callable[[Rows], Floats]
 
-MOST_BITS = 128_000_000
+MOST_BITS = 180_000_000
 """A search reads a quarter of the planes, and up to half while they hold no more bits than this."""
 _FEWEST_PLANES = 64
 _BLOCK = 1_024
