@@ -60,6 +60,11 @@ def has_failed(output: str) -> bool:
     return bool(exit_status(output)) or any(map(_ERROR.search, _lines(output)))
 
 
+def holds_errors(pasted: str) -> bool:
+    """A compiler's complaint may hold no such word as "error", only its place."""
+    return has_failed(pasted) or any(map(_LOCATED.match, _lines(pasted)))
+
+
 def error_lines(output: str, most: int = 3) -> list[str]:
     """The lines that say most about what went wrong, the best first."""
     lines = [line for line in _lines(output) if not (_EXIT.match(line) or _FRAMING.match(line))]

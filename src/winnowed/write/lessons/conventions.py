@@ -8,7 +8,7 @@ from winnowed.domain.attributes import PERSONAL_CATEGORIES
 from winnowed.domain.findings import Candidate, Finding, Rejection, Span
 from winnowed.domain.messages import Message
 from winnowed.nlp.teller import ToldSentence
-from winnowed.text.commands import has_failed
+from winnowed.text.commands import holds_errors
 from winnowed.text.repeating import runs_of
 from winnowed.workspace import Workspace
 from winnowed.write.extraction import describe_statement
@@ -71,7 +71,7 @@ def _worth_reading(found: Sequence[Finding]) -> Message | None:
 
 
 def _is_typed(message: Message) -> bool:
-    return message.owner and len(message.text) <= _PASTED_CHARS and not has_failed(message.text)
+    return message.owner and len(message.text) <= _PASTED_CHARS and not holds_errors(message.text)
 
 
 def _lasts(told: ToldSentence) -> float:

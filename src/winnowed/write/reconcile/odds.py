@@ -19,6 +19,8 @@ _SUREST = 7.0
 """In log odds. Beyond this, the models' differences are noise."""
 _AMONG_PEOPLE = -1.2
 """In log odds. Friends' talk holds far fewer changes than the lives that were fitted on."""
+_IN_OTHER_LANGUAGES = -0.5
+"""In log odds. Those were fitted on few lives, and a wrong retirement costs more than a miss."""
 _WORTH_A_PASS, _MAY_REPEAT, _MOST_JUDGED = 0.05, 0.9, 4
 
 
@@ -66,9 +68,7 @@ def chances(
     """`judged` is a judge's own chance for each pair: the multilingual one's, where `foreign`."""
     found = judged_signs(pairs, judged)
     english = _chances(pairs, found, _weights("judged"))
-    others = (
-        _chances(pairs, found, _weights("judged", "odds-multilingual")) if any(foreign) else english
-    )
+    others = _chances(pairs, found, _multilingual_weights()) if any(foreign) else english
     return [each[is_foreign] for *each, is_foreign in zip(english, others, foreign, strict=True)]
 
 
@@ -117,6 +117,11 @@ def _chances(
 
 def _log_odds(chance: float) -> float:
     return max(-_SUREST, min(math.log((chance + 1e-6) / (1 - chance + 1e-6)), _SUREST))
+
+
+def _multilingual_weights() -> Mapping[str, float]:
+    fitted = _weights("judged", "odds-multilingual")
+    return {**fitted, "bias": fitted["bias"] + _IN_OTHER_LANGUAGES}
 
 
 @cache
