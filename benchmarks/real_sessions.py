@@ -37,8 +37,8 @@ def main() -> None:
         with Brain(store) as brain:
             memories = brain.memories()
             for each in memories:
-                place = next(n for n, file in enumerate(files) if file.stem in each.session_id)
-                print(f"{place} | {each.text}")
+                places = (n for n, file in enumerate(files) if file.stem in each.session_id)
+                print(f"{next(places, 'a fork')} | {each.text}")
             brief = at_start(brain.scoped(project=memories[-1].project), AgentView("next"))
             print(f"\n{brief}\n\n{len(memories)} memories, and a brief of {len(brief)} characters.")
             print(f"{brain.stats().messages} messages were imported in {seconds:.0f} s.")

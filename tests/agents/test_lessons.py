@@ -244,3 +244,10 @@ def test_a_convention_that_the_user_corrects_the_agent_into_is_kept_whole(shop):
     assert (
         "repository" in shop.context("write a sql query for the refunds view", profile=False).text
     )
+
+
+def test_a_pasted_diagnostic_is_no_convention(shop):
+    pasted = "orders/total.go:88:17: cannot use id (variable of type string) as OrderID value"
+    work = [user(pasted), *run("go vet ./..."), assistant("Done.")]
+    shop.extract(work)
+    assert not shop.memories()
