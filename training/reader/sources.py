@@ -223,7 +223,7 @@ def batches(
                 return maker.examples([Turn("u", chance.choice(unknown))], full=False, foreign=True)
             return maker.examples(chance.choice(lines), full=False)
 
-        makers[lambda: maker.of_life(next(next_tongue))] = 15
+        makers[lambda: maker.of_life(next(next_tongue))] = 25
         makers[lambda: maker.of_talks(of_other_languages)] = 4
     while True:
         yield chance.choices(list(makers), list(makers.values()))[0]()

@@ -58,6 +58,8 @@ def at_start(brain: Brain, view: AgentView) -> str:
     """Instructions and the profile; how to build and test, conventions, and what was left open."""
     known = list(brain.context(budget=_BRIEF_TOKENS).hits)
     shown = {hit.id for hit in known}
+    # A fault that the user reported is soon mended, so it waits for a prompt that is about it.
+    known = [hit for hit in known if hit.attribute != "fault"]
     project = [hit for hit in _of_the_project(brain, view) if hit.id not in shown]
     known, project = (
         [hit for hit in hits if _is_sure(hit) and not view.holds(hit)] for hits in (known, project)
@@ -87,7 +89,7 @@ def _of_the_project(brain: Brain, view: AgentView) -> Iterator[Hit]:
         for memory in brain.memories(newest_first=True, limit=_NEWEST_MEMORIES)
         if memory.project == project and memory.type != "event" and not memory.valid_to
     ]
-    yield from (_as_hit(memory) for memory in held if not is_lesson(memory))
+    yield from (_as_hit(m) for m in held if not is_lesson(m) and m.attribute != "fault")
     general = [each for each in brain.lessons() if _is_general(each)]
     general.sort(key=lambda each: -each.confidence)
     yield from map(_as_hit, general[:_BRIEF_LESSONS])
@@ -97,9 +99,8 @@ def _is_general(lesson: Memory) -> bool:
     """Any other lesson waits for the prompt, file, command or error that it is about."""
     cites = Citations.of(lesson.metadata)
     # A way to build or test has earned its place when another way failed and this one worked.
-    is_shown = (
-        lesson.attribute == "build" and bool(cites.before) and any(map(is_check, cites.works))
-    )
+    named = (each for each in cites.works if set(terms(each)) & set(terms(lesson.text)))
+    is_shown = lesson.attribute == "build" and bool(cites.before) and any(map(is_check, named))
     is_sure = lesson.attribute == "convention" and lesson.confidence >= _SURE_LESSON
     return (is_shown or is_sure or _was_reported(lesson)) and not lesson.flag
 
