@@ -22,6 +22,8 @@ FIXED = {
     "along the relations": 6.0,
     "held in the period": 2.5,
     "a summary": -1.0,
+    "said by another, when asked about the user": -4.0,
+    "over, when asked about now": -2.0,
     "behind its prompt, when asked what it said": 1.05,
     # A fact that the gate kept should beat talk about it, which these questions do not reward.
     "remembered": 0.3,

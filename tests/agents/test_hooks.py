@@ -72,7 +72,7 @@ class Agent:
                 try:
                     fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
                 except BlockingIOError:
-                    running.append(int(lock.read()))
+                    running.append(int(eventually(path.read_text)))
         return running
 
     def stop(self, how=signal.SIGTERM):

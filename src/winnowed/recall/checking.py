@@ -53,9 +53,11 @@ def answerable(
         return chance("answerable, checked", checked_signs(signs, logit))
 
     lowest, highest = given(-_SUREST), given(_SUREST)
-    # Telling a hit's language takes a model's pass, so it is spared where hits pass in any case.
-    if is_foreign or (lowest < least and _is_read_as_foreign(workspace, hits[0])):
+    if is_foreign:
         return float(chance("answerable, multilingual", signs) ** _WITH_NO_CHECKER)
+    # Telling a hit's language takes a model's pass, so it is spared where hits pass in any case.
+    if lowest < least and _is_read_as_foreign(workspace, hits[0]):
+        return chance("answerable, multilingual", signs)
     if not lowest < least <= highest:
         return min(max(chance("answerable", signs), lowest), highest)
     found = 0.0

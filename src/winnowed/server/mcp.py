@@ -52,8 +52,10 @@ class McpRoute:
         async with self._starting:
             if self._endpoint is None:
                 with needs_extra("mcp", "MCP"):
-                    module = await asyncio.to_thread(import_module, "winnowed.mcp.http")
-                endpoint = module.Endpoint(_access_for)
+                    await asyncio.to_thread(import_module, "winnowed.mcp.http")
+                from winnowed.mcp import http
+
+                endpoint = http.McpApp(_access_for)
                 ready = asyncio.Event()
                 self._running = asyncio.create_task(_run(endpoint, ready))
                 await ready.wait()

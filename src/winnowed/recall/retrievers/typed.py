@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from winnowed.domain.lessons import AGENT
 from winnowed.nlp.questions import topic_asked_about
 from winnowed.recall.pool import Features, Matches, Pool
 from winnowed.recall.search import Search
-from winnowed.store.index.arrays import Leaderboard, Rows, Scores, top
+from winnowed.store.index.arrays import Leaderboard, Mask, Rows, Scores, top
 from winnowed.store.index.layout import KINDS, MEMORY, NO_TYPE, STATUSES, TYPES, Flag
 
 _ON_TOPIC, _ONE_MATTER = 0.45, 0.6
@@ -72,6 +73,7 @@ class TypedRetriever:
             "remembered": remembered,
             "about another, when asked about the user": (remembered & ~about_speaker)
             * self._search.plan.of_self,
+            "said by another, when asked about the user": self._said_by_another(pool) & ~machine,
             "by a machine": machine,
             "by a machine, when asked what it said": machine * ("assistant" in asks),
             "first person": pool.flagged(Flag.FIRST_PERSON)[own],
@@ -81,6 +83,7 @@ class TypedRetriever:
             "a number, when asked for one": pool.flagged(Flag.NUMBER)[own] * ("amount" in asks),
             "a name, when asked for one": pool.flagged(Flag.NAMES)[own] * ("name" in asks),
             "over, when asked what holds": over * ("state" in asks) * (1 - established),
+            "over, when asked about now": over * remembered * ("present" in asks),
             "length": np.log1p(np.minimum(pool.column("length")[pool.turn], 100)),
             "opens its session": (pool.before == 0) * established,
             "opens it, when asked for many": (pool.before2 == 0) * ("many" in asks) * established,
@@ -96,6 +99,15 @@ class TypedRetriever:
             "overtaken, among people": overtaken * among_people,
             "a question, among people": pool.flagged(Flag.ENDS_IN_QUESTION)[own] * among_people,
         }
+
+    def _said_by_another(self, pool: Pool) -> Mask:
+        """Another person's "I" is not the user's, where the user has memories of their own."""
+        search, of_owner = self._search, pool.is_memory & pool.flagged(Flag.OWNER)
+        if not search.plan.of_self or search.speakers.any() or not of_owner.any():
+            return np.zeros(len(pool), np.bool_)
+        of_agent = pool.column("speaker") == search.index.speakers.code_of.get(AGENT, -1)
+        others: Mask = pool.with_keys(pool.is_memory) & ~pool.with_keys(of_owner | of_agent)
+        return others[pool.own]
 
     def _overtaken(self, pool: Pool, on_topic: Scores) -> Scores:
         """For each place, how nearly a later memory on the asked topic tells of the same matter."""
