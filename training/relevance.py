@@ -14,6 +14,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from benchmarks.datasets import History, Question
+from training.corpus import clauses
 from training.corpus.histories import foreign_histories, project_histories
 from training.fusion import FOLDS, Floats
 from training.questions import chatty_histories, small_histories
@@ -50,6 +51,7 @@ CAUTION = {
     "LongMemEval, borrowed": 0.15,
     "abroad": 0.5,
     "held abroad": 0.5,
+    "abroad, borrowed": 0.3,
 }
 LIKE_REAL_USE = {"lives": 2.0, "LongMemEval": 3.0}
 UNTUNED = "untuned"
@@ -81,6 +83,20 @@ def with_strangers(known: Sequence[History]) -> Iterator[History]:
         borrowed = [chance.choice(chance.choice(others).questions) for _ in range(count)]
         strange = [replace(each, answerable=False, category="strange") for each in borrowed]
         yield replace(history, questions=[*history.questions, *strange])
+
+
+def with_general_questions(known: Sequence[History]) -> Iterator[History]:
+    """Give each history a few English questions that are not about its person."""
+    turns = (talk[-1] for kind, talk in clauses.written() if kind in ("mixed", "personal"))
+    general = [t.text for t in turns if [each.label for each in t.stretches] == ["ask"]]
+    general = [text for text in general if text.isascii() and " my " not in text]
+    chance = random.Random(0)
+    for history in known:
+        asked = [
+            replace(each, text=chance.choice(general), answerable=False, category="strange")
+            for each in history.questions[:2]
+        ]
+        yield replace(history, questions=[*history.questions, *asked])
 
 
 def _sample(history: History, question: Question) -> Sample:
@@ -221,7 +237,8 @@ def main() -> None:
             lessons = list(collect_work(brain))
             report(lessons, fitted_twice("bears", lessons), (0.03, 0.06, 0.12, 0.25))
         if "multilingual" in options.parts:
-            queries, _ = collect(brain, filled(brain, foreign_histories()), checks=False)
+            stored = list(with_general_questions(filled(brain, foreign_histories())))
+            queries, _ = collect(brain, stored, checks=False)
             fit_answerable("answerable, multilingual", queries, fitted)
 
 
