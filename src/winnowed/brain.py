@@ -9,7 +9,14 @@ from winnowed.api.session_handles import AsyncSessionHandle, SessionHandle
 
 
 class Brain(Methods):
-    """Long-term memory for one user. Safe to share between threads."""
+    """Long-term memory for one user. Safe to share between threads.
+
+    Open it on a folder, a Postgres URL or a server's URL:
+
+        with Brain("./brain", user_id="ana") as brain:
+            brain.extract("I moved to Lisbon last week.")
+            hits = brain.recall("Where do I live?")
+    """
 
     def session(
         self, id: str | None = None, *, metadata: Mapping[str, Any] | None = None, wait: bool = True

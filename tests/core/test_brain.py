@@ -104,3 +104,17 @@ def test_a_closed_brain_says_so_but_a_scoped_one_closes_nothing(brain):
     brain.close()
     with pytest.raises(StoreError, match="closed"):
         brain.stats()
+
+
+def test_a_servers_address_with_no_scheme_is_not_taken_for_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(ConfigError, match="http://"):
+        Brain("127.0.0.1:8080")
+    assert not (tmp_path / "127.0.0.1:8080").exists()
+
+
+def test_common_slips_are_told_their_remedy(brain):
+    slips = {"kinds": ("memory", "a list"), "since": ("lately", "ISO"), "user_id": ("b", "scoped")}
+    for name, (value, remedy) in slips.items():
+        with pytest.raises(InputError, match=remedy):
+            brain.recall("tea", **{name: value})

@@ -67,3 +67,10 @@ def test_what_is_said_anew_in_the_same_call_is_not_hidden(brain):
     assert [m.text for m in brain.transcript("s") if m.visibility == "visible"] == [
         "I do have gout, and you can remember it."
     ]
+
+
+def test_asking_again_to_forget_does_not_bring_the_fact_back(brain):
+    brain.extract("I'm allergic to kumquats.")
+    for session in ("first", "second"):
+        brain.extract("Please forget that I am allergic to kumquats.", session_id=session)
+        assert not brain.recall("What am I allergic to? Kumquats?", abstain=False)

@@ -69,7 +69,8 @@ def named(
     try:
         return bind(*args, **kwargs).arguments
     except TypeError as error:
-        raise InputError(f"{call}: {error}.") from error
+        hint = " For another user, call `.scoped(user_id=...)`." * ("'user_id'" in str(error))
+        raise InputError(f"{call}: {error}.{hint}") from error
 
 
 def model_of(signature: inspect.Signature, title: str) -> type[BaseModel]:
@@ -117,4 +118,8 @@ def first_problem(model: type[BaseModel], error: ValidationError) -> str:
     where, cause = ".".join(map(str, problem["loc"])), problem["msg"]
     if problem["type"] == "extra_forbidden" and len(problem["loc"]) == 1:
         cause = f"there is none of that name. It takes {', '.join(model.model_fields) or 'none'}"
+    elif problem["type"] == "sequence_str":
+        cause = "give a list, not one string"
+    elif problem["type"].startswith("datetime_") and problem["type"].endswith("parsing"):
+        cause = "give a date or time in ISO form, such as 2026-03-01 or 2026-03-01T09:30+01:00"
     return f"{where!r}: {cause}."

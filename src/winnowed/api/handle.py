@@ -1,8 +1,10 @@
 """What every brain is: a scope on a backend."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any, Protocol, Self
 
 from winnowed import scratch
@@ -13,6 +15,7 @@ from winnowed.domain.scope import DEFAULT_TENANT, DEFAULT_USER, SPACE_PREFIX, Sc
 from winnowed.errors import ConfigError, InputError
 
 _UNCHANGED: Any = object()
+_HOST_AND_PORT = re.compile(r"[\w.-]{2,}:\d{1,5}/?")
 
 
 class Backend(Protocol):
@@ -90,6 +93,11 @@ class Handle:
 def _open(settings: Settings) -> Backend:
     if not settings.store.strip():
         raise ConfigError("The store's address is empty. Give a folder or a URL.")
+    if _HOST_AND_PORT.fullmatch(settings.store) and not Path(settings.store).exists():
+        raise ConfigError(
+            f"{settings.store} looks like a server's address. Begin it with http:// or https://, "
+            "or with ./ if it is a folder."
+        )
     scratch.sweep()
     if settings.store.startswith(("http://", "https://")):
         from winnowed.api.remote import Remote

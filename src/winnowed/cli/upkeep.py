@@ -22,7 +22,11 @@ app.add_typer(notes, name="notes")
 
 Now = Annotated[
     datetime | None,
-    typer.Option(parser=datetime.fromisoformat, metavar="TIME", help="Act as if it were then."),
+    typer.Option(
+        parser=datetime.fromisoformat,
+        metavar="TIME",
+        help="Act as if it were then. Nothing is erased early.",
+    ),
 ]
 _SHOWN_STEPS = 50
 

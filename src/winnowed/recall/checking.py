@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from winnowed.domain.hits import Hit
 from winnowed.domain.lessons import AGENT
 from winnowed.recall.relevance import chance
+from winnowed.recall.request import ABSTAIN_BELOW
 from winnowed.text.excerpts import excerpt
 from winnowed.text.terms import terms
 from winnowed.workspace import Workspace
@@ -56,7 +57,7 @@ def answerable(
     if is_foreign:
         return float(chance("answerable, multilingual", signs) ** _WITH_NO_CHECKER)
     # Telling a hit's language takes a model's pass, so it is spared where hits pass in any case.
-    if lowest < least and _is_read_as_foreign(workspace, hits[0]):
+    if lowest < max(least, ABSTAIN_BELOW) and _is_read_as_foreign(workspace, hits[0]):
         return chance("answerable, multilingual", signs)
     if not lowest < least <= highest:
         return min(max(chance("answerable", signs), lowest), highest)

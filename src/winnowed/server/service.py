@@ -92,7 +92,8 @@ class Service:
             if principal := authenticator(request):
                 return principal
         raise UnknownCallerError(
-            "This needs an API key: pass `api_key`, or the header `Authorization: Bearer KEY`. "
+            "This needs an API key: pass `api_key`, set WINNOWED_API_KEY, "
+            "or send the header `Authorization: Bearer KEY`. "
             "`winnowed keys create NAME` makes one."
         )
 

@@ -39,9 +39,7 @@ def _database_at(target: str, timeout: float) -> Database:
     if not is_url:
         return SqliteDatabase(Path(target).expanduser().absolute(), timeout)
     if scheme not in POSTGRES_SCHEMES:
-        raise ConfigError(
-            f"This needs the database itself, not {scheme}://. Give a folder or a Postgres URL."
-        )
+        raise ConfigError(f"{scheme}:// cannot be opened here. Give a folder or a Postgres URL.")
     with needs_extra("postgres", "A Postgres store"):
         from winnowed.store.postgres import PostgresDatabase
     return PostgresDatabase(target, timeout)

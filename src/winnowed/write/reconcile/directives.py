@@ -16,7 +16,7 @@ from winnowed.write.reconcile.withdrawing import flag_dependants, telling_of, wi
 _LOOK_BACK = 12
 _SURE = 0.7
 """Below this score, a directive acts only on the memories that it names."""
-_SURE_OF_A_TURN = 0.8
+_SURE_OF_A_TURN, _SURE_WITH_NO_TARGET = 0.8, 0.95
 
 
 def carry_out(
@@ -30,6 +30,7 @@ def carry_out(
     targets = [each for each in targets if _may_act_on(directive, ledger.get(each))]
     turns = without_memories(ledger, _turns_meant(ledger, directive, named_turns, bool(targets)))
     if not (targets or turns):
+        _hide_request(ledger, directive)
         return Result("rejected", "no memory is clearly meant")
     if directive.action == "retract":
         change = ledger.begin("retract")
@@ -48,6 +49,19 @@ def carry_out(
     return Result("withdraws", "the speaker asked to forget it", None, first, directive.score)
 
 
+def _hide_request(ledger: Ledger, directive: Directive) -> None:
+    """With nothing left to forget, the request would itself tell what it names."""
+    span = directive.span
+    is_sure = directive.reach == "named" and directive.score >= _SURE_WITH_NO_TARGET
+    if span and is_sure and directive.action == "withdraw" and _fills_its_turn(span):
+        for message in without_memories(ledger, [span.message]):
+            ledger.hide([message.key], ledger.begin("withdraw"))
+
+
+def _fills_its_turn(span: Span) -> bool:
+    return 2 * len(span.text) > len(span.message.text)
+
+
 def _turns_meant(
     ledger: Ledger, directive: Directive, named: Sequence[str], has_memories: bool
 ) -> list[Message]:
@@ -55,7 +69,7 @@ def _turns_meant(
     if directive.reach == "named" or directive.action != "withdraw" or span is None:
         return messages.by_keys(ledger.tx, named)
     # "Forget that, do it in Rust" drops a request, and asks for no erasure.
-    is_plain = directive.score >= _SURE_OF_A_TURN and 2 * len(span.text) > len(span.message.text)
+    is_plain = directive.score >= _SURE_OF_A_TURN and _fills_its_turn(span)
     is_whole_chat = directive.reach != "last"
     if not is_plain or (has_memories and not is_whole_chat):
         return []
