@@ -56,7 +56,7 @@ class Pair:
 
 def read_scenarios(folder: Path) -> list[Scenario]:
     scenarios: list[Scenario] = []
-    for path in sorted(set(folder.glob("*.txt")) - {folder / "languages.txt"}):
+    for path in sorted(folder.glob("*.txt")):
         for line in path.read_text(encoding="utf-8").splitlines():
             head, _, text = line.partition(" ")
             if head[0] == ">":

@@ -50,12 +50,13 @@ def one_pass(
 def other_languages(chance: random.Random) -> list[Pair]:
     """They are few, so each life is drawn on several times."""
     told = [*all_lives(foreign=True), *(each for each in all_lives() if each.kind == "language")]
-    written = (
-        p
-        for each in scenarios.read_scenarios(scenarios.DATA)
-        for p in scenarios.written_pairs(each)
-    )
+    written = scenarios.read_scenarios(scenarios.DATA / "tongues")
+    derived = [pair for each in written for pair in scenarios.derived_pairs(each, chance)]
+    pairs = [
+        *(pair for each in 2 * written for pair in scenarios.written_pairs(each)),
+        *chance.sample(derived, len(derived) * 2 // 3),
+    ]
     return [
         *(pair for life in _FOREIGN_DRAWS * told for pair in life_pairs(life, chance)),
-        *(Pair(p.old.text, p.new.text, p.relations) for p in written if not p.old.text.isascii()),
+        *(Pair(p.old.text, p.new.text, p.relations) for p in pairs),
     ]
