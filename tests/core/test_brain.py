@@ -1,5 +1,7 @@
 import asyncio
 import sqlite3
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -118,3 +120,18 @@ def test_common_slips_are_told_their_remedy(brain):
     for name, (value, remedy) in slips.items():
         with pytest.raises(InputError, match=remedy):
             brain.recall("tea", **{name: value})
+
+
+def test_a_chat_can_be_saved_as_the_program_exits(tmp_path):
+    program = """
+import atexit, sys
+from winnowed import Brain
+
+said = ["I keep two ferrets.", "My sister lives in Graz."]
+brain = Brain(sys.argv[1], threads=2)
+atexit.register(brain.extract, [{"role": "user", "content": text} for text in said])
+"""
+    ran = subprocess.run([sys.executable, "-c", program, tmp_path], capture_output=True, text=True)
+    assert ran.stderr == ""
+    with Brain(tmp_path) as brain:
+        assert len(brain.memories()) == 2

@@ -3,7 +3,6 @@
 import asyncio
 import json
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from http import HTTPStatus
 from typing import Any, TypeVar
 
@@ -14,6 +13,7 @@ from winnowed.config import Settings
 from winnowed.domain.reports import TokenUse
 from winnowed.errors import ConfigError, LLMError, needs_extra
 from winnowed.nlp.runtime.reply_caps import Cap, caps_to_try, may_be_about_cap, note_accepted
+from winnowed.nlp.runtime.runner import meanwhile
 
 Reply = TypeVar("Reply", bound=BaseModel)
 
@@ -45,8 +45,7 @@ def consult(
     prompt = json.dumps(data, ensure_ascii=False)
     call = _consult(settings, name, instructions + _DATA_ONLY, prompt, reply)
     # A thread of its own, since the caller may be inside a running event loop.
-    with ThreadPoolExecutor(1) as pool:
-        return pool.submit(asyncio.run, call).result()
+    return next(meanwhile(asyncio.run, [call]))
 
 
 async def _consult(

@@ -4,7 +4,6 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -37,15 +36,29 @@ class Threads:
         locks.require_none()
         if len(items) == 1 and self._all.acquire(blocking=False):
             try:
-                return iter([work(items[0], min(self._count, _MOST_THREADS_FOR_ONE_TEXT))])
+                return iter([work(items[0], self.for_one_text)])
             finally:
                 self._all.release()
         if self._count == 1 or len(items) < 2:
             return iter([work(item, 1) for item in items])
-        pool = ThreadPoolExecutor(self._count)
-        outcomes = pool.map(work, items, repeat(1))
+        return meanwhile(lambda item: work(item, 1), items, self._count)
+
+    @property
+    def for_one_text(self) -> int:
+        return min(self._count, _MOST_THREADS_FOR_ONE_TEXT)
+
+
+def meanwhile(
+    work: Callable[[Item], Outcome], items: Sequence[Item], threads: int = 1
+) -> Iterator[Outcome]:
+    """`map` on other threads. Once Python is exiting, as in `atexit`, the caller does the work."""
+    pool = ThreadPoolExecutor(threads)
+    try:
+        return pool.map(work, items)
+    except RuntimeError:
+        return map(work, items)
+    finally:
         pool.shutdown(wait=False)
-        return outcomes
 
 
 class Runner:
@@ -61,7 +74,7 @@ class Runner:
     @forks.step(awaited=True)
     def run(self, inputs: Mapping[str, NDArray[Any]], threads: int) -> NDArray[np.float32]:
         locks.require_none()
-        session = self._sessions.get(threads) or self._open(threads)
+        session = self._sessions.get(threads) or self.open(threads)
         output: NDArray[np.float32] = session.run(None, inputs)[0]
         return output
 
@@ -69,7 +82,7 @@ class Runner:
         """A child would wait for ever on a session's threads. One that has none can be shared."""
         self._sessions = {threads: each for threads, each in self._sessions.items() if threads == 1}
 
-    def _open(self, threads: int) -> "InferenceSession":
+    def open(self, threads: int) -> "InferenceSession":
         import onnxruntime
         from onnxruntime.capi import onnxruntime_pybind11_state as state
 

@@ -14,10 +14,11 @@ from winnowed.text.dates.vocabulary import (
     TRIGGERS,
     Tags,
 )
+from winnowed.text.patterns import LazyPattern
 
 _LETTERS = re.compile(r"[^\W\d_]+")
 _DIGIT_OR_UNSPACED = re.compile(f"[0-9{HAN_AND_KANA}]")
-_TOKEN = re.compile(
+_TOKEN = LazyPattern(
     r"""
       (?P<stamp>\d{4}-\d\d-\d\d)(?:T\d\d:\d\d[\d:.+Z-]*|(?!\d))
     | (?P<figure>[$€£¥#v]\d+(?:[.,/-]\d+)* | \d+(?:[.:]\d+){3,} | \d\d?:\d\d(?::\d\d)?
@@ -33,8 +34,7 @@ _TOKEN = re.compile(
     | \S | \n
     """.replace("UNSPACED", "|".join(UNSPACED_WORDS))
     .replace("HAN", HAN_AND_KANA)
-    .replace("TEXTED", r"(?:b4|2(?:day|dy|nite|night|morrow|moro|moz|mrw))\b"),
-    re.IGNORECASE | re.VERBOSE,
+    .replace("TEXTED", r"(?:b4|2(?:day|dy|nite|night|morrow|moro|moz|mrw))\b")
 )
 _SHORT_FORMS = {"wknd": "weekend", "wkend": "weekend", "b4": "before", "nxt": "next", "lst": "last"}
 _OFTEN_MISSPELT = [
@@ -92,7 +92,7 @@ def respelt(time: str) -> str:
 
 
 def tokenize(text: str) -> list[Token]:
-    tokens = _join_phrases([_token(found) for found in _TOKEN.finditer(text)], text)
+    tokens = _join_phrases([_token(found) for found in _TOKEN.compiled.finditer(text)], text)
     for index, token in enumerate(tokens):
         following = tokens[index + 1] if index + 1 < len(tokens) else EDGE
         if token.tags and _is_something_else(token, following):
