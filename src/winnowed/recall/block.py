@@ -145,7 +145,7 @@ def _labels(hit: Hit) -> Iterable[str]:
         yield f"{hit.speaker or hit.role} said"
     elif hit.kind != "memory":
         yield hit.kind
-    elif hit.speaker:
+    elif hit.speaker and not hit.text.startswith(f"{hit.speaker}:"):
         yield f"according to {hit.speaker}"
     # A message's date is the first that it names, which may be in a sentence that is not quoted.
     if hit.occurred and (hit.kind == "memory" or hit.excerpt in (None, hit.text)):
