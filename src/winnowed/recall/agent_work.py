@@ -16,7 +16,8 @@ from winnowed.store.index.arrays import Mask
 from winnowed.store.index.layout import MEMORY, MESSAGE, Flag
 from winnowed.text.tool_calls import coding_words, marks_coding
 
-_MEMORY_BEARS, _TURN_BEARS = 0.14, 0.5
+_MEMORY_BEARS, _TURN_BEARS = 0.18, 0.5
+_RIVAL, _FAINT, _MOST_RIVALS = 0.25, 0.05, 4
 _JUST_AHEAD = 1e-4
 _FEW_ROWS, _COMMON = 300, 0.08
 """In a scope of some size, a word that this share of its entries hold counts half."""
@@ -68,8 +69,16 @@ def with_lessons(ranking: Ranking, choices: Sequence[Choice]) -> list[Choice]:
     return list(kept.values())
 
 
-def least_chance(hit: Hit) -> float:
-    return _MEMORY_BEARS if hit.kind == "memory" else _TURN_BEARS
+def likely_enough(
+    hits: Sequence[Hit], chances: Sequence[float], *, with_rivals: bool
+) -> list[bool]:
+    """Which are likely enough. The less sure the best memory is, the likelier a rival is meant."""
+    pairs = list(zip(hits, chances, strict=True))
+    leading = sorted((chance for hit, chance in pairs if hit.kind == "memory"), reverse=True)
+    least = _MEMORY_BEARS
+    if with_rivals and leading and leading[0] >= least:
+        least = min(least, max(_RIVAL * leading[0], _FAINT, leading[:_MOST_RIVALS][-1]))
+    return [chance >= (least if hit.kind == "memory" else _TURN_BEARS) for hit, chance in pairs]
 
 
 def is_plain(ranking: Ranking) -> bool:

@@ -230,10 +230,11 @@ def _checked(
     if others and found.signs:
         answerable = checking.answerable(workspace, query, others, found.signs, least, is_foreign)
     others = [replace(hit, score=hit.score * answerable) for hit in others]
+    passes = agent_work.likely_enough(worked, chances, with_rivals=request.by_use)
     bearing = [
         replace(hit, score=chance * max(hit.score, _UNRANKED) ** 0.5 * _weight(hit))
-        for hit, chance in zip(worked, chances, strict=True)
-        if chance >= agent_work.least_chance(hit) or not request.abstain
+        for hit, chance, is_likely in zip(worked, chances, passes, strict=True)
+        if is_likely or not request.abstain
     ]
     bearing = later_first(sorted(bearing, key=lambda hit: -hit.score))
     kept = [*bearing, *(others if answerable >= least else ())]

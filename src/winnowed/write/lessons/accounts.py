@@ -12,13 +12,10 @@ from winnowed.text.terms import terms
 from winnowed.write.lessons.drafts import LessonDraft
 from winnowed.write.lessons.exchanges import Exchange
 
-# The least chance of being a lesson. A sentence among many has more chances to be misread, and the
-# teller is surest of reasons: the rest of a write-up is mostly an explanation of the code.
-_IN_BRIEF, _A_CAUSE, _IN_A_REMARK, _AFTER_WORK, _ELSEWHERE = 0.45, 0.5, 0.6, 0.85, 0.94
-_FOR_A_FAILURE = 0.6
-"""Work that met a failure has more to teach, so its closing account needs only this share."""
-_STANDS_ALONE = 0.03
-_REASONS: tuple[LessonKind, ...] = ("fault", "dead-end", "decision")
+_LEAST_ODDS, _TERSE, _STEEPNESS = 0.6, 6, 2.5
+"""Of being a lesson. Past so many sentences, each has more company in which to be misread."""
+_OF_A_FAULT, _WITHOUT_WORK = 1 / 8, 8
+"""An account of a mended fault needs less, and talk that changed nothing needs more."""
 _SHORT_ACCOUNT, _WRITE_UP_CHARS = 4, 600
 _JOINS, _MENDS = 0.5, 0.2
 _MOST_LESSONS, _MOST_REMARKS, _SHORTEST_REMARK = 2, 12, 40
@@ -33,10 +30,12 @@ def told_lessons(teller: Teller, exchange: Exchange) -> list[LessonDraft]:
     said += (("reply", each) for each in _write_ups(exchange)[:_MOST_REMARKS])
     said += (("remark", each) for each in _borne_out(exchange)[-_MOST_REMARKS:][::-1])
     accounts = teller.read([(part, message.text) for part, message in said])
+    least_odds = _LEAST_ODDS * max(sum(map(len, accounts)) / _TERSE, 1) ** _STEEPNESS
+    least_odds *= 1 if exchange.files or exchange.failures else _WITHOUT_WORK
     kept: list[LessonDraft] = []
     for (_, message), account in zip(said, accounts, strict=True):
         own = [each for each in account if not is_relayed(each.sentence.text, relayed)]
-        for draft in _drafts(exchange, message, own):
+        for draft in _drafts(exchange, message, own, least_odds):
             if not any(says_the_same(draft.text, other.text) for other in kept):
                 kept.append(draft)
     return kept[:_MOST_LESSONS]
@@ -75,27 +74,18 @@ def is_relayed(text: str, relayed: set[str]) -> bool:
 
 
 def _drafts(
-    exchange: Exchange, message: Message, account: Sequence[ToldSentence]
+    exchange: Exchange, message: Message, account: Sequence[ToldSentence], least_odds: float
 ) -> Iterator[LessonDraft]:
     is_closing = message is exchange.closing
     is_brief = is_closing and len(account) <= _SHORT_ACCOUNT
-    is_of_failure = is_closing and bool(exchange.failures)
-    if not is_closing:
-        least = _IN_A_REMARK if len(account) <= _SHORT_ACCOUNT else _ELSEWHERE
-    elif is_brief:
-        least = _IN_BRIEF
-    else:
-        least = _AFTER_WORK if exchange.files or is_of_failure else _ELSEWHERE
-    least *= _FOR_A_FAILURE if is_of_failure else 1
     taken: set[int] = set()
     for at in sorted(range(len(account)), key=lambda at: -account[at].teaches):
         anchor = account[at]
         worth = _matters(anchor) if is_brief else anchor.teaches
-        # After a failure and its mending, a short account's one general statement is the lesson.
-        is_general = is_brief and is_of_failure and not taken and anchor.leans < _STANDS_ALONE
-        gives_a_reason = sum(anchor.chances[kind] for kind in _REASONS) >= _A_CAUSE
-        is_a_cause = bool(exchange.files) and (gives_a_reason or is_general)
-        if at in taken or not (worth >= least or is_a_cause) or not _is_whole(anchor):
+        kind = max(get_args(LessonKind), key=anchor.chances.__getitem__)
+        is_mended = is_closing and kind == "fault" and bool(exchange.files)
+        least = least_odds * (_OF_A_FAULT if is_mended and not is_brief else 1)
+        if at in taken or worth < least * (1 - worth) or not _is_whole(anchor):
             continue
         places = _with_neighbours(account, at, taken)
         text = _joined([account[place] for place in places])
@@ -105,8 +95,7 @@ def _drafts(
             continue
         taken.update(places)
         span = Span(message, account[places[0]].sentence.start, account[places[-1]].sentence.end)
-        kind = max(get_args(LessonKind), key=anchor.chances.__getitem__)
-        yield LessonDraft(text=text, kind=kind, chance=min(max(worth, least), 1.0), spans=(span,))
+        yield LessonDraft(text=text, kind=kind, chance=min(max(worth, _JOINS), 1.0), spans=(span,))
 
 
 def _matters(told: ToldSentence) -> float:

@@ -48,6 +48,11 @@ class Exchange:
         return [step for step in self.runs if step.failed]
 
     @property
+    def has_worked(self) -> bool:
+        """Whether the last step is a command that is known to have passed."""
+        return any(each.acts and each.result and not each.failed for each in self.steps[-1:])
+
+    @property
     def files(self) -> list[str]:
         return list(dict.fromkeys(step.call.target for step in self.steps if step.changes_a_file))
 

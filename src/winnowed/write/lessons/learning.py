@@ -61,10 +61,15 @@ def _without_relayed(findings: Sequence[Finding], talk: Sequence[Message]) -> li
 
 
 def _ended(talk: Sequence[Message], start: int) -> Iterator[Exchange]:
-    """The exchanges that end at or after `start`: by their closing account, or the next prompt."""
+    """The exchanges that end at or after `start`: by their closing account, or the next prompt.
+
+    A transcript may also just stop, once a command has worked.
+    """
     found = exchanges_in(talk)
     for exchange, following in zip_longest(found, found[1:]):
         last = exchange.closing or (following.prompt if following else None)
+        if not last and exchange.has_worked:
+            last = exchange.prompt
         if last and last.position >= start:
             yield exchange
 
