@@ -19,6 +19,7 @@ FOLDS = 5
 # The data sets hold few or no such questions, so these weights are set and not fitted.
 FIXED = {
     "exact": 3.5,
+    "the name asked about": 3.0,
     "along the relations": 6.0,
     "held in the period": 2.5,
     "a summary": -1.0,

@@ -251,3 +251,19 @@ def test_a_pasted_diagnostic_is_no_convention(shop):
     work = [user(pasted), *run("go vet ./..."), assistant("Done.")]
     shop.extract(work)
     assert not shop.memories()
+
+
+def test_a_rule_is_learned_in_mid_work_or_among_status(shop):
+    remark = "Totals have to go through `round_money`, because SQLite stores decimals as floats."
+    report = (
+        "Done.\n\n- Added the export button\n- Renamed two tests\n"
+        "- The worker caches templates, so a change shows only after `make restart-worker`\n"
+        "- I didn't touch the CSS"
+    )
+    stopped = [user("totals are a cent off"), assistant(remark), *edit("shop/cart.py")]
+    shop.extract([*stopped, *run("pytest", "12 passed")], session_id="s1")
+    shop.extract([user("add an export button"), *edit("ui.py"), assistant(report)], session_id="s2")
+    newer, older = texts(shop.lessons())
+    assert older == f"Agent: {remark}"
+    assert "restart-worker" in newer and "Renamed" not in newer and "CSS" not in newer
+    assert "according to" not in shop.context("round the totals", profile=False).text

@@ -118,7 +118,8 @@ def test_english_alone_fetches_nothing(store, tmp_path, caplog):
     with Brain(store, multilingual_base=str(tmp_path / "absent")) as brain:
         tell(brain, "I live in São Paulo with my friend Zoë Müller.", "gracias!", "ok")
         brain.extract([user('How do you say "where is the station" in German?')])
-        assert brain.recall("Where do I live?")
+        tell(brain, "🎉" * 200, "─" * 80)
+        assert brain.recall("Where do I live?") and not brain.recall("😀" * 200)
     assert "other languages" not in caplog.text
 
 

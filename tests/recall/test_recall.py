@@ -244,3 +244,13 @@ def test_the_command_shows_hits_and_their_reasons(brain, cli):
     assert "keyword" in cli("recall", "bees", "--explain").out
     refused = cli("recall", "bees", "--where", "{")
     assert refused.code != 0 and "JSON" in refused.err
+
+
+def test_the_name_that_is_asked_about_leads_its_lookalikes_though_archived(brain):
+    [old] = brain.extract("The Quillon service listens on port 4410.", at="2025-01-06").memories
+    brain.consolidate(now="2026-01-05")
+    names = ["Arbalest", "Brigand", "Culverin", "Dromond", "Falchion", "Glaive", "Halberd"]
+    for number, name in enumerate(names):
+        brain.remember(f"The {name} service listens on port {5000 + number}.", at="2026-01-06")
+    assert brain.get(old.id).status == "archived"
+    assert brain.recall("Which port does the Quillon service use?", now=NOW)[0].id == old.id

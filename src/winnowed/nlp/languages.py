@@ -3,6 +3,7 @@
 import logging
 import threading
 import time
+import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
@@ -23,6 +24,12 @@ _LIKELY, _SURE = 0.5, 0.9
 _FEWEST_BYTES, _TELLING_CHARS = 10, 300
 """A stray "gracias" is no reason to load a model."""
 log = logging.getLogger(__name__)
+
+
+def _is_in_words(text: str) -> bool:
+    """Emoji and ruled lines are as strange to the English model as another language is."""
+    symbols = sum(unicodedata.category(each).startswith("S") for each in text)
+    return sum(map(str.isalpha, text)) > symbols
 
 
 class _Supply:
@@ -122,8 +129,10 @@ class Languages:
         return polyglot.carried_over(own, english.centre, is_query)
 
     def _counts(self, text: str, chance: float) -> bool:
+        if chance <= _LIKELY or not _is_in_words(text[:_TELLING_CHARS]):
+            return False
         if self._supply.is_loaded and self._settings.multilingual != "never":
-            return chance > _LIKELY
+            return True
         return (
             chance > _SURE and len(text[:_FEWEST_BYTES].encode(errors="replace")) >= _FEWEST_BYTES
         )

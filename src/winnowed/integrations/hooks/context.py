@@ -98,10 +98,11 @@ def _of_the_project(brain: Brain, view: AgentView) -> Iterator[Hit]:
 def _is_general(lesson: Memory) -> bool:
     """Any other lesson waits for the prompt, file, command or error that it is about."""
     cites = Citations.of(lesson.metadata)
-    # A way to build or test has earned its place when another way failed and this one worked.
+    # A way to build or test, or the agent's own rule, earns its place when another way failed.
     named = (each for each in cites.works if set(terms(each)) & set(terms(lesson.text)))
     is_shown = lesson.attribute == "build" and bool(cites.before) and any(map(is_check, named))
     is_sure = lesson.attribute == "convention" and lesson.confidence >= _SURE_LESSON
+    is_sure &= bool(cites.errors)
     return (is_shown or is_sure or _was_reported(lesson)) and not lesson.flag
 
 

@@ -142,7 +142,16 @@ class KeywordRetriever:
             "bm25 two before": scores[pool.before2],
             "bm25 of session": self._session_scores(pool),
             "exact": pool.with_keys(exact)[pool.own],
+            "the name asked about": pool.in_context(matches.terms > 0) @ self._names(),
         }
+
+    def _names(self) -> Scores:
+        """For each term, its share in the query's names, and less the commoner it is."""
+        named = terms(" ".join(self._search.plan.names))
+        is_name = np.array([term in named for term in self.terms], np.bool_) & (self.holding > 0)
+        rarest = rarity(np.ones(1), len(self._search.index))
+        shares: Scores = is_name * self.rarity / rarest / max(np.count_nonzero(is_name), 1)
+        return shares
 
     def _summed(self, weights: Scores) -> Scores:
         scores = np.zeros(len(self._search.index), np.float32)

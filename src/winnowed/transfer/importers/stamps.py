@@ -11,7 +11,7 @@ from winnowed.transfer.importers.locales import hour_of_day, words_in
 DIRECTION_MARKS = "\u061c\u200e\u200f\u202a\u202b\u202c\u2066\u2067\u2068\u2069\ufeff"
 _UNMARKED = dict.fromkeys(map(ord, DIRECTION_MARKS))
 _TIME = re.compile(r"(?<!\d)(\d\d?)(?:[:.]| h )(\d\d)(?:(?:[:.]| min )(\d\d)(?: s)?)?(?!\d)")
-_IDEOGRAPHIC_DATE = re.compile(r"(\d+) ?[年년] ?(\d+) ?[月월] ?(\d+) ?[日일]")
+_IDEOGRAPHIC_DATE = re.compile(r"(?<!\d)(\d{1,4}) ?[年년] ?(\d\d?) ?[月월] ?(\d\d?) ?[日일]")
 _MOST_WORDS = 5
 
 

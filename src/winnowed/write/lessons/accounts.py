@@ -12,7 +12,7 @@ from winnowed.text.terms import terms
 from winnowed.write.lessons.drafts import LessonDraft
 from winnowed.write.lessons.exchanges import Exchange
 
-_LEAST_ODDS, _TERSE, _STEEPNESS = 0.6, 6, 2.5
+_LEAST_ODDS, _TERSE, _STEEPNESS = 0.6, 6, 2
 """Of being a lesson. Past so many sentences, each has more company in which to be misread."""
 _OF_A_FAULT, _WITHOUT_WORK = 1 / 8, 8
 """An account of a mended fault needs less, and talk that changed nothing needs more."""
@@ -81,10 +81,10 @@ def _drafts(
     taken: set[int] = set()
     for at in sorted(range(len(account)), key=lambda at: -account[at].teaches):
         anchor = account[at]
-        worth = _matters(anchor) if is_brief else anchor.teaches
+        worth = _matters(anchor) if is_brief and exchange.files else anchor.teaches
         kind = max(get_args(LessonKind), key=anchor.chances.__getitem__)
-        is_mended = is_closing and kind == "fault" and bool(exchange.files)
-        least = least_odds * (_OF_A_FAULT if is_mended and not is_brief else 1)
+        is_mended = kind == "fault" and bool(exchange.files)
+        least = least_odds * (_OF_A_FAULT if is_mended and len(account) > _SHORT_ACCOUNT else 1)
         if at in taken or worth < least * (1 - worth) or not _is_whole(anchor):
             continue
         places = _with_neighbours(account, at, taken)
