@@ -150,7 +150,7 @@ class KeywordRetriever:
         named = terms(" ".join(self._search.plan.names))
         is_name = np.array([term in named for term in self.terms], np.bool_) & (self.holding > 0)
         rarest = rarity(np.ones(1), len(self._search.index))
-        shares: Scores = is_name * self.rarity / rarest / max(np.count_nonzero(is_name), 1)
+        shares: Scores = is_name * self.rarity / rarest / max(int(is_name.sum()), 1)
         return shares
 
     def _summed(self, weights: Scores) -> Scores:
