@@ -64,6 +64,7 @@ class KeywordRetriever:
         self._held = [_weighed(*found[at], lengths, usual) for at in kept]
         self.holding = np.array([len(each.rows) for each in self._held], np.intp)
         self.rarity = rarity(self.holding.astype(np.float64), total)
+        self._rarest = rarity(np.ones(1), max(total, 1))
         self._bm25 = Leaderboard(self._summed(self.rarity), 0)
         self._top = float(self._bm25[self._bm25.top(1, 0)].max(initial=1e-9))
         self._exact: list[Rows] = []
@@ -149,8 +150,7 @@ class KeywordRetriever:
         """For each term, its share in the query's names, and less the commoner it is."""
         named = terms(" ".join(self._search.plan.names))
         is_name = np.array([term in named for term in self.terms], np.bool_) & (self.holding > 0)
-        rarest = rarity(np.ones(1), len(self._search.index))
-        shares: Scores = is_name * self.rarity / rarest / max(int(is_name.sum()), 1)
+        shares: Scores = is_name * self.rarity / self._rarest / max(int(is_name.sum()), 1)
         return shares
 
     def _summed(self, weights: Scores) -> Scores:
