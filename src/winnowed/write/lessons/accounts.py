@@ -76,16 +76,13 @@ def is_relayed(text: str, relayed: set[str]) -> bool:
 def _drafts(
     exchange: Exchange, message: Message, account: Sequence[ToldSentence], least_odds: float
 ) -> Iterator[LessonDraft]:
-    is_closing = message is exchange.closing
-    is_brief = is_closing and len(account) <= _SHORT_ACCOUNT
     taken: set[int] = set()
     for at in sorted(range(len(account)), key=lambda at: -account[at].teaches):
         anchor = account[at]
-        worth = _matters(anchor) if is_brief and exchange.files else anchor.teaches
         kind = max(get_args(LessonKind), key=anchor.chances.__getitem__)
-        is_mended = kind == "fault" and bool(exchange.files)
-        least = least_odds * (_OF_A_FAULT if is_mended and len(account) > _SHORT_ACCOUNT else 1)
-        if at in taken or worth < least * (1 - worth) or not _is_whole(anchor):
+        is_mended = kind == "fault" and bool(exchange.files) and len(account) > _SHORT_ACCOUNT
+        least = max(least_odds * _OF_A_FAULT, _LEAST_ODDS) if is_mended else least_odds
+        if at in taken or anchor.teaches < least / (1 + least) or not _is_whole(anchor):
             continue
         places = _with_neighbours(account, at, taken)
         text = _joined([account[place] for place in places])
@@ -95,7 +92,7 @@ def _drafts(
             continue
         taken.update(places)
         span = Span(message, account[places[0]].sentence.start, account[places[-1]].sentence.end)
-        yield LessonDraft(text=text, kind=kind, chance=min(max(worth, _JOINS), 1.0), spans=(span,))
+        yield LessonDraft(text=text, kind=kind, chance=min(anchor.teaches, 1.0), spans=(span,))
 
 
 def _matters(told: ToldSentence) -> float:
