@@ -171,7 +171,7 @@ def report(model: Checker) -> None:
 
 
 def main() -> None:
-    given = timed_parser(__doc__, minutes=28, rate=1e-3).parse_args()
+    given = timed_parser(__doc__, minutes=55, rate=1e-3).parse_args()
     torch.manual_seed(0)
     chance, model = random.Random(given.minutes), Checker()
     if given.resume:

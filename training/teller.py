@@ -153,7 +153,7 @@ def report(model: Teller) -> None:
 
 
 def main() -> None:
-    given = timed_parser(__doc__, minutes=14, rate=1e-3).parse_args()
+    given = timed_parser(__doc__, minutes=50, rate=1e-3).parse_args()
     torch.manual_seed(0)
     chance, model = random.Random(0), Teller()
     if given.resume:

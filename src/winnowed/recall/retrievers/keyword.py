@@ -148,7 +148,9 @@ class KeywordRetriever:
 
     def _names(self) -> Scores:
         """For each term, its share in the query's names, and less the commoner it is."""
-        named = terms(" ".join(self._search.plan.names))
+        # In some languages every noun has a capital.
+        is_english = self._search.encoding.language == "english"
+        named = terms(" ".join(self._search.plan.names)) if is_english else []
         is_name = np.array([term in named for term in self.terms], np.bool_) & (self.holding > 0)
         shares: Scores = is_name * self.rarity / self._rarest / max(int(is_name.sum()), 1)
         return shares
