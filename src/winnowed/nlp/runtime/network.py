@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from winnowed.nlp.runtime.files import ModelFiles
-from winnowed.nlp.runtime.runner import Runner, Threads, damaged, meanwhile
+from winnowed.nlp.runtime.runner import Runner, Threads, damaged
 
 # Token ids, and how many of them belong to the first text of a pair.
 Input = tuple[Sequence[int], int]
@@ -18,8 +18,8 @@ Input = tuple[Sequence[int], int]
 
 class Vocabulary:
     def __init__(self, files: ModelFiles) -> None:
-        self.config = _config(files)
         try:
+            self.config: dict[str, Any] = json.loads(files.config.read_bytes())
             tokenizer = Tokenizer.from_file(str(files.tokenizer))
         except (OSError, ValueError) as error:
             raise damaged(files.folder, error) from error
@@ -36,27 +36,15 @@ class Network(Vocabulary):
     """A model that the reader builds on runs in two stages: its trunk, and the rest."""
 
     def __init__(self, files: ModelFiles, threads: int | None) -> None:
-        self.config = _config(files)
+        super().__init__(files)
         self._threads = Threads(threads)
         self.stages = [Runner(files.graph(stage)) for stage in range(self.config["stages"])]
-        # Compiling the tokenizer lets other threads run, and takes as long as opening the graphs.
-        compiled = meanwhile(super().__init__, [files])
-        for stage in self.stages:
-            stage.open(self._threads.for_one_text)
-        next(compiled)
 
     def run(
         self, inputs: Sequence[Input], stages: int | None = None
     ) -> Iterator[list[NDArray[np.float32]]]:
         """For each input, in order, the output of each stage."""
         return self._threads.map(partial(_through, self.stages[:stages]), inputs)
-
-
-def _config(files: ModelFiles) -> dict[str, Any]:
-    try:
-        return dict(json.loads(files.config.read_bytes()))
-    except (OSError, ValueError) as error:
-        raise damaged(files.folder, error) from error
 
 
 def _through(stages: Sequence[Runner], one: Input, threads: int) -> list[NDArray[np.float32]]:

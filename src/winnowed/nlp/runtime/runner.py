@@ -36,16 +36,12 @@ class Threads:
         locks.require_none()
         if len(items) == 1 and self._all.acquire(blocking=False):
             try:
-                return iter([work(items[0], self.for_one_text)])
+                return iter([work(items[0], min(self._count, _MOST_THREADS_FOR_ONE_TEXT))])
             finally:
                 self._all.release()
         if self._count == 1 or len(items) < 2:
             return iter([work(item, 1) for item in items])
         return meanwhile(lambda item: work(item, 1), items, self._count)
-
-    @property
-    def for_one_text(self) -> int:
-        return min(self._count, _MOST_THREADS_FOR_ONE_TEXT)
 
 
 def meanwhile(
@@ -74,7 +70,7 @@ class Runner:
     @forks.step(awaited=True)
     def run(self, inputs: Mapping[str, NDArray[Any]], threads: int) -> NDArray[np.float32]:
         locks.require_none()
-        session = self._sessions.get(threads) or self.open(threads)
+        session = self._sessions.get(threads) or self._open(threads)
         output: NDArray[np.float32] = session.run(None, inputs)[0]
         return output
 
@@ -82,7 +78,7 @@ class Runner:
         """A child would wait for ever on a session's threads. One that has none can be shared."""
         self._sessions = {threads: each for threads, each in self._sessions.items() if threads == 1}
 
-    def open(self, threads: int) -> "InferenceSession":
+    def _open(self, threads: int) -> "InferenceSession":
         import onnxruntime
         from onnxruntime.capi import onnxruntime_pybind11_state as state
 
