@@ -15,6 +15,8 @@ ANSWERS_READ, WORK_READ = 4, 8
 _DOUBT = (0.01, 0.97)
 _SUREST, _PLAINLY = 4.0, 2.5
 """The checker's logits lie within the first."""
+_FAR_ABOVE = 0.6
+"""The checker hardly ever overturns cheap signs that clear the bar by this much."""
 _READ_CHARS = 300
 _WITH_NO_CHECKER = 0.7
 """A power that raises low chances: in other languages, no checker rescues an oblique answer."""
@@ -59,8 +61,9 @@ def answerable(
     # Telling a hit's language takes a model's pass, so it is spared where hits pass in any case.
     if lowest < max(least, ABSTAIN_BELOW) and _is_read_as_foreign(workspace, hits[0]):
         return chance("answerable, multilingual", signs)
-    if not lowest < least <= highest:
-        return min(max(chance("answerable", signs), lowest), highest)
+    unchecked = chance("answerable", signs)
+    if not lowest < least <= highest or unchecked - least >= _FAR_ABOVE:
+        return min(max(unchecked, lowest), highest)
     found = 0.0
     for some in (hits[:1], hits[1:ANSWERS_READ]):
         found = max([found, *map(given, logits(workspace, query, some))])
